@@ -1,0 +1,64 @@
+/* The parts of the access API that are not inline. */
+#include "logs.h"
+#include <lull/access.h>
+
+static const lull_access_hooks *hooks(const lull_thread *thread) {
+    return &thread->heap->collector->access;
+}
+
+void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value) {
+    unsigned kind = lull_block_kind_at(m, value) & m->watched_kinds;
+    if (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))
+        remember(lull_thread_of(m), slot, previous, value, kind);
+    if (kind & LULL_BLOCK_OLD) dirty_card(lull_thread_of(m), slot, value);
+}
+
+lull_ref lull_load_slow(lull_mutator *m, lull_slot *slot) {
+    return hooks(lull_thread_of(m))->load(lull_thread_of(m), slot, false);
+}
+
+lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
+    lull_thread *thread = lull_thread_of(m);
+    lull_ref value = m->barriers & LULL_BARRIER_HOOK_LOAD ? hooks(thread)->load(thread, slot, true)
+                                                          : lull_slot_read(slot);
+    if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, value);
+    return value;
+}
+
+/* Two racing stores may both log the same old value and neither the one in between. That one was
+ * stored after the snapshot, so it does not depend on this slot to be marked. */
+void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
+    lull_thread *thread = lull_thread_of(m);
+    if (m->barriers & LULL_BARRIER_HOOK_STORE) {
+        hooks(thread)->store(thread, holder, slot, value, false);
+        return;
+    }
+    keep_in_snapshot(thread, lull_slot_read(slot));
+    lull_store_and_watch(m, slot, value);
+}
+
+void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
+    lull_thread *thread = lull_thread_of(m);
+    if (m->barriers & LULL_BARRIER_HOOK_STORE)
+        hooks(thread)->store(thread, holder, slot, value, true);
+    else
+        lull_store_and_watch(m, slot, value);
+}
+
+bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref *expected,
+                           lull_ref desired) {
+    lull_thread *thread = lull_thread_of(m);
+    if (m->barriers & (LULL_BARRIER_HOOK_LOAD | LULL_BARRIER_HOOK_STORE))
+        return hooks(thread)->compare_and_swap(thread, holder, slot, expected, desired);
+    if (!LULL_CAS(slot->raw, *expected, desired)) return false;
+    if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, *expected);
+    if (lull_is_watched(m, slot, desired)) lull_stored_slow(m, slot, *expected, desired);
+    return true;
+}
+
+void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count) {
+    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof *to)
+        for (size_t i = 0; i < count; i++) lull_store(m, holder, &to[i], lull_load(m, &from[i]));
+    else
+        for (size_t i = count; i-- > 0;) lull_store(m, holder, &to[i], lull_load(m, &from[i]));
+}

@@ -1,0 +1,71 @@
+/* The collector's end of the barriers. */
+#include "logs.h"
+#include <lull/kit/verifier.h>
+
+static void flush_logs(lull_thread *thread) {
+    lull_barriers *barriers = thread->heap->barriers;
+    lull_log_flush(&thread->logs[REMEMBERED_LOG], &barriers->remembered);
+    lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);
+    lull_log_flush(&thread->logs[SNAPSHOT_LOG], barriers->inbox);
+}
+
+static size_t card_table_bytes(const lull_heap *heap) {
+    return heap->blocks.reserved_bytes / LULL_CARD_BYTES;
+}
+
+bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *inbox) {
+    barriers->heap = heap;
+    barriers->inbox = inbox;
+    barriers->cards = lull_table_new(heap, card_table_bytes(heap));
+    heap->barriers = barriers;
+    heap->flush_logs = flush_logs;
+    return barriers->cards && lull_queue_init(&barriers->remembered, heap) &&
+           lull_queue_init(&barriers->dirty_cards, heap);
+}
+
+void lull_barriers_clear(lull_barriers *barriers) {
+    /* A dirty card that is in no log would never be logged again. */
+    if (barriers->dirty_cards.length || barriers->heap->logs_lost)
+        lull_table_wipe(barriers->cards, card_table_bytes(barriers->heap));
+    lull_queue_clear(&barriers->remembered);
+    lull_queue_clear(&barriers->dirty_cards);
+}
+
+size_t lull_cards_clean(lull_barriers *barriers) {
+    lull_packet *packet = lull_queue_pop(&barriers->dirty_cards), *log = NULL;
+    if (!packet) return 0;
+    size_t count = packet->count;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch((const void *)packet->items[i]);
+        __builtin_prefetch(card_of(barriers, (const void *)packet->items[i]), 1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const lull_slot *slots = (const lull_slot *)packet->items[i];
+        /* Pairs with the release in dirty_card. */
+        uint8_t dirty = __atomic_exchange_n(card_of(barriers, slots), 0, __ATOMIC_ACQUIRE);
+        LULL_EACH_BIT (rest, dirty) {
+            lull_ref value = lull_slot_read(&slots[lull_lowest_bit(rest)]);
+            if (lull_is_object(value) && lull_is_unmarked_old(barriers->heap, value))
+                lull_log_append(&log, barriers->inbox, value);
+        }
+    }
+    lull_log_flush(&log, barriers->inbox);
+    lull_packet_free(barriers->heap, packet);
+    return count * LULL_CARD_BYTES;
+}
+
+static void declare_slot(void *verifier, uintptr_t slot) {
+    lull_declare_remembered(verifier, (const lull_slot *)slot);
+}
+
+static void declare_card(void *context, uintptr_t card) {
+    lull_verifier *verifier = context;
+    const lull_slot *slots = (const lull_slot *)card;
+    LULL_EACH_BIT (rest, *card_of(verifier->heap->barriers, slots))
+        lull_declare_grey(verifier, &slots[lull_lowest_bit(rest)]);
+}
+
+void lull_barriers_declare(lull_barriers *barriers, lull_verifier *verifier) {
+    lull_queue_visit(&barriers->remembered, declare_slot, verifier);
+    lull_queue_visit(&barriers->dirty_cards, declare_card, verifier);
+}

@@ -1,0 +1,70 @@
+/* Every read and write of a slot goes through here. None of these calls is a safepoint.
+ *
+ * `holder` is the object that contains the slot, or NULL for a global or a handle. Stores release
+ * and loads acquire, so a thread that loads a reference sees the object as it was initialised. */
+#ifndef LULL_ACCESS_H
+#define LULL_ACCESS_H
+
+#include <lull/mutator.h>
+
+LULL_BEGIN_DECLS
+
+lull_ref lull_load_slow(lull_mutator *m, lull_slot *slot) LULL_COLD;
+void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value);
+void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) LULL_COLD;
+void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value);
+
+LULL_INLINE uint8_t lull_block_kind_at(const lull_mutator *m, const void *address) {
+    /* Relaxed: a change that matters to a mutator is followed by a pause or a handshake. */
+    return __atomic_load_n(&m->block_kinds[(uintptr_t)address >> m->block_shift], __ATOMIC_RELAXED);
+}
+
+LULL_INLINE bool lull_is_watched(const lull_mutator *m, const lull_slot *slot, lull_ref value) {
+    return lull_is_object(value) && (lull_block_kind_at(m, value) & m->watched_kinds) &&
+           !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG);
+}
+
+LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref value) {
+    if (LULL_UNLIKELY(lull_is_watched(m, slot, value))) {
+        lull_ref previous = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
+        __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
+        lull_stored_slow(m, slot, previous, value);
+    } else {
+        __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
+    }
+}
+
+LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
+    if (LULL_UNLIKELY(m->barriers & LULL_BARRIER_HOOK_LOAD)) return lull_load_slow(m, slot);
+    return __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
+}
+
+LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
+    if (LULL_UNLIKELY(m->barriers & (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE)))
+        lull_store_slow(m, holder, slot, value);
+    else
+        lull_store_and_watch(m, slot, value);
+}
+
+/* A cheaper first store into the thread's newest object, valid until its next possible safepoint
+ * and until the object is published. */
+LULL_INLINE void lull_init(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
+    if (LULL_UNLIKELY(m->barriers & (LULL_BARRIER_FRESH_OLD | LULL_BARRIER_HOOK_STORE)))
+        lull_init_slow(m, holder, slot, value);
+    else
+        slot->raw = value;
+}
+
+/* Sequentially consistent. On failure `*expected` becomes what the slot held. */
+bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref *expected,
+                           lull_ref desired);
+
+/* Copies `count` slots as memmove would, each of them atomically. `holder` contains `to`. */
+void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count);
+
+/* A load that also tells a marking in progress that the referent is alive. */
+lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot);
+
+LULL_END_DECLS
+
+#endif

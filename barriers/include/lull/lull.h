@@ -1,0 +1,11 @@
+/* Everything that an embedder needs. docs/embedding.md is the guide. */
+#ifndef LULL_LULL_H
+#define LULL_LULL_H
+
+#include <lull/access.h>
+#include <lull/handles.h>
+#include <lull/heap.h>
+#include <lull/roots.h>
+#include <lull/telemetry.h>
+
+#endif

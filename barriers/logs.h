@@ -1,0 +1,50 @@
+/* Each barrier's slow path. */
+#ifndef LULL_BARRIERS_LOGS_H
+#define LULL_BARRIERS_LOGS_H
+
+#include <lull/kit/barriers.h>
+#include <lull/kit/marker.h>
+
+enum { REMEMBERED_LOG, CARD_LOG, SNAPSHOT_LOG };
+
+/* `previous` is what the slot held a moment before, or NULL if that is unknown. */
+LULL_INLINE void remember(lull_thread *thread, lull_slot *slot, lull_ref previous, lull_ref value,
+                          unsigned kind) {
+    const lull_blocks *blocks = &thread->heap->blocks;
+    if (kind & LULL_BLOCK_YOUNG) {
+        /* Whoever put a young reference there logged the slot, and only a pause reads the log. */
+        if (lull_is_object(previous) && lull_kind_at(blocks, previous) & LULL_BLOCK_YOUNG) return;
+    } else if (!(((uintptr_t)slot ^ (uintptr_t)value) >> blocks->shift)) {
+        return;
+    }
+    lull_queue *queue = &thread->heap->barriers->remembered;
+    if (lull_log_append(&thread->logs[REMEMBERED_LOG], queue, slot) &&
+        LULL_GET(queue->length) > queue->budget)
+        lull_request_collection(thread);
+}
+
+LULL_INLINE uint8_t *card_of(const lull_barriers *barriers, const void *address) {
+    return &barriers->cards[(size_t)((const char *)address - barriers->heap->blocks.base) /
+                            LULL_CARD_BYTES];
+}
+
+/* Skipping marked referents is what lets precleaning converge: as marking ends, so does dirtying.
+ *
+ * The release pairs with the cleaner's exchange. If the card was dirty, the cleaner has yet to
+ * clear it, and will then see the store; if it was clean, it is logged again. */
+LULL_INLINE void dirty_card(lull_thread *thread, lull_slot *slot, lull_ref value) {
+    lull_barriers *barriers = thread->heap->barriers;
+    if (lull_bitmap_test(thread->heap->marks, value)) return;
+    uint8_t bit = (uint8_t)(1U << (uintptr_t)slot % LULL_CARD_BYTES / sizeof *slot);
+    if (!__atomic_fetch_or(card_of(barriers, slot), bit, __ATOMIC_RELEASE))
+        lull_log_append(&thread->logs[CARD_LOG], &barriers->dirty_cards,
+                        (const char *)slot - (uintptr_t)slot % LULL_CARD_BYTES);
+}
+
+/* Young objects need no logging: marking starts with none, and promotion marks them. */
+LULL_INLINE void keep_in_snapshot(lull_thread *thread, lull_ref value) {
+    if (lull_is_object(value) && lull_is_unmarked_old(thread->heap, value))
+        lull_log_append(&thread->logs[SNAPSHOT_LOG], thread->heap->barriers->inbox, value);
+}
+
+#endif

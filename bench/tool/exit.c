@@ -1,0 +1,27 @@
+#include "tool.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void die(const lull_error *error) {
+    static const int statuses[] = {[LULL_OK] = EXIT_SYSTEM,
+                                   [LULL_INVALID] = EXIT_USAGE,
+                                   [LULL_OUT_OF_MEMORY] = EXIT_OUT_OF_MEMORY,
+                                   [LULL_SYSTEM] = EXIT_SYSTEM,
+                                   [LULL_CORRUPT] = EXIT_CORRUPT};
+    /* Never unlocked: of several threads that fail at once, one speaks. */
+    flockfile(stderr);
+    fprintf(stderr, "%slull: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", error->message);
+    _exit(statuses[error->status]);
+}
+
+void *must_have(void *memory) {
+    if (!memory) die(&(lull_error){LULL_SYSTEM, "the process has run out of memory"});
+    return memory;
+}
+
+void *must_allocate(size_t bytes) {
+    bytes += 64 - bytes % 64;
+    return memset(must_have(aligned_alloc(64, bytes)), 0, bytes);
+}

@@ -1,0 +1,143 @@
+/* A result as JSON. docs/running.md describes the format. */
+#include "result.h"
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+
+enum { FORMAT_VERSION = 1 };
+
+#define INTEGER(value) ((json_int_t)(value))
+
+static double ms(uint64_t ns) { return (double)ns / 1e6; }
+
+static json_t *of_times(const histogram *times) {
+    return json_pack("{sI sf sf sf sf sf}", "count", INTEGER(times->count), "total",
+                     ms(times->total), "p50", ms(histogram_quantile(times, P50)), "p99",
+                     ms(histogram_quantile(times, P99)), "p999",
+                     ms(histogram_quantile(times, P999)), "max", ms(times->max));
+}
+
+static json_t *of_tally(const tally *sum, bool with_target) {
+    json_t *object = of_times(&sum->times);
+    double share = sum->times.count ? (double)sum->within_target / (double)sum->times.count : 1;
+    if (with_target) json_object_set_new(object, "within_target", json_real(share));
+    return object;
+}
+
+static json_t *of_tallies(const tally *list, bool with_target) {
+    json_t *object = json_object();
+    for (; list; list = list->next)
+        json_object_set_new(object, list->name, of_tally(list, with_target));
+    return object;
+}
+
+/* As text, in the form that the command line takes: a seed does not fit a JSON number. */
+static json_t *of_options(const run_result *result) {
+    json_t *object = json_object();
+    for (const lull_option *option = plan_options; option->name; option++) {
+        uint64_t value = *(const uint64_t *)((const char *)result->plan + option->offset);
+        json_object_set_new(object, option->name,
+                            json_string(lull_option_format(option, value).text));
+    }
+    const lull_option *tables[] = {lull_heap_options(),
+                                   lull_collector_options(result->plan->collector)};
+    for (size_t i = 0; i < 2; i++)
+        for (const lull_option *option = tables[i]; option->name; option++)
+            json_object_set_new(
+                object, option->name,
+                json_string(
+                    lull_option_format(option, lull_heap_option(result->heap, option)).text));
+    return object;
+}
+
+static json_t *of_counters(const run_result *result) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < result->to.counter_count; i++)
+        json_object_set_new(object, result->to.counters[i].name,
+                            json_integer(INTEGER(MEASURED(result, counters[i].value))));
+    return object;
+}
+
+static double seconds_in(const run_result *result, const lull_event *event) {
+    return ((double)event->start_ns - (double)result->from.wall_ns) / 1e9;
+}
+
+static json_t *of_worst_pauses(const run_result *result) {
+    json_t *array = json_array();
+    const lull_event *worst = result->events->worst;
+    for (const lull_event *event = worst; event < worst + WORST_PAUSES && event->kind; event++) {
+        const lull_pause_details *pause = &event->pause;
+        json_t *phases = json_pack("{sf}", "safepoint", ms(pause->safepoint_ns));
+        for (uint32_t i = 0; i < pause->phase_count; i++)
+            json_object_set_new(phases, pause->phases[i].name, json_real(ms(pause->phases[i].ns)));
+        json_array_append_new(
+            array, json_pack("{sf ss ss sf sf sf si so}", "at_s", seconds_in(result, event), "kind",
+                             event->kind, "cause", event->cause, "ms", ms(event->duration_ns),
+                             "predicted_ms", ms(pause->predicted_ns), "cpu_ms", ms(pause->cpu_ns),
+                             "workers", (int)pause->workers, "phases_ms", phases));
+    }
+    return array;
+}
+
+static json_t *of_regions(const run_result *result) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < result->events->region_count; i++) {
+        const lull_event *event = &result->events->regions[i];
+        const lull_region_details *region = &event->region;
+        json_array_append_new(
+            array, json_pack("{sf sI sI sI sI sf sf}", "at_s", seconds_in(result, event), "region",
+                             INTEGER(region->index), "live_bytes", INTEGER(region->live_bytes),
+                             "reclaimable_bytes", INTEGER(region->reclaimable_bytes),
+                             "remembered_slots", INTEGER(region->remembered_slots), "predicted_ms",
+                             ms(region->predicted_ns), "real_ms", ms(event->duration_ns)));
+    }
+    return array;
+}
+
+void print_json(const run_result *result) {
+    const timeline *events = result->events;
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"format", json_integer(FORMAT_VERSION)},
+        {"version", json_string(LULL_VERSION)},
+        {"workload", json_string(result->plan->workload->name)},
+        {"collector", json_string(lull_collector_name(result->plan->collector))},
+        {"complete", json_boolean(!result->interrupted)},
+        {"stage", json_string(stage_names[result->measured])},
+        {"checksum",
+         result->interrupted ? json_null() : json_sprintf("%016" PRIx64, result->checksum)},
+        {"steps", json_integer(INTEGER(result->steps))},
+        {"wall_s", json_real((double)MEASURED(result, wall_ns) / 1e9)},
+        {"cpu_s", json_real((double)MEASURED(result, cpu_ns) / 1e9)},
+        {"latency_ms", result->latencies.count ? of_times(&result->latencies) : json_null()},
+        {"pause_ms", of_tally(&events->pauses, true)},
+        {"pause_kinds", of_tallies(events->pause_kinds, true)},
+        {"pause_causes", of_tallies(events->pause_causes, true)},
+        {"pause_phases", of_tallies(events->pause_phases, false)},
+        {"missed_target_by_phase", of_tallies(events->misses, false)},
+        {"worst_misses", of_worst_pauses(result)},
+        {"stall_ms", of_tally(&events->stalls, false)},
+        {"stall_kinds", of_tallies(events->stall_kinds, false)},
+        {"concurrent_phases", of_tallies(events->concurrent_phases, false)},
+        {"collections",
+         json_pack("{sI sI sI sI}", "young", INTEGER(MEASURED(result, stats.collections.young)),
+                   "mixed", INTEGER(MEASURED(result, stats.collections.mixed)), "concurrent",
+                   INTEGER(MEASURED(result, stats.collections.concurrent)), "full",
+                   INTEGER(MEASURED(result, stats.collections.full)))},
+        {"heap_bytes", json_integer(INTEGER(result->to.stats.capacity_bytes))},
+        {"live_bytes", json_integer(INTEGER(result->to.stats.live_bytes))},
+        {"allocated_bytes", json_integer(INTEGER(MEASURED(result, stats.allocated_bytes)))},
+        {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
+        {"counters", of_counters(result)},
+        {"region_choices", of_regions(result)},
+        {"options", of_options(result)},
+    };
+    json_t *object = must_have(json_object());
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++)
+        json_object_set_new(object, members[i].key, must_have(members[i].value));
+    json_dumpf(object, stdout, JSON_REAL_PRECISION(9));
+    putchar('\n');
+    json_decref(object);
+}

@@ -1,0 +1,44 @@
+#include "tool.h"
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "Run a workload under a collector, and measure it", command_run},
+    {"list", "Show the collectors, the workloads and their options", command_list},
+    {0},
+};
+
+static int usage(FILE *out, int status) {
+    fputs("Usage: lull COMMAND [OPTION...]\n\n", out);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(out, "  %-8s%s\n", command->name, command->summary);
+    fputs("\nTry 'lull run cache --collector=g1', or 'lull COMMAND --help'.\n", out);
+    return status;
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) return usage(stderr, EXIT_USAGE);
+    const char *word = argv[1] + strspn(argv[1], "-");
+    if (lull_names_match(word, "help") || lull_names_match(word, "h")) return usage(stdout, 0);
+    if (lull_names_match(word, "version")) return puts("lull " LULL_VERSION) < 0;
+    lull_suggestion suggestion = {.typed = argv[1]};
+    for (const struct command *command = commands; command->name; command++) {
+        if (lull_names_match(argv[1], command->name)) return command->run(argc - 1, argv + 1);
+        lull_suggestion_offer(&suggestion, command->name);
+    }
+    lull_error error;
+    lull_fail_unknown(&error, "command", &suggestion);
+    die(&error);
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    lull_error error;
+    lull_fail(&error, LULL_SYSTEM, "cannot write the output: %s", strerror(errno));
+    die(&error);
+}

@@ -1,0 +1,31 @@
+/* What `lull run` was asked to do. */
+#ifndef LULL_TOOL_PLAN_H
+#define LULL_TOOL_PLAN_H
+
+#include "tool.h"
+
+#define DEFAULT_COLLECTOR "g1"
+
+typedef struct run_plan {
+    const lull_workload *workload;
+    const lull_collector *collector;
+    uint64_t size, warmup, ops, rate, seed, threads, json;
+    char *heap_options; /* For lull_heap_create. The caller frees it. */
+} run_plan;
+
+/* The options of a run, other than the heap's and the collector's. */
+extern const lull_option plan_options[];
+
+/* The heap's options, with the tool's own defaults. */
+const lull_option *plan_heap_options(void);
+
+/* Dies on bad usage. */
+run_plan plan_from_arguments(int argc, char **argv);
+
+/* "Help text (default 10ms; 50us to 60s)". The caller frees it. */
+char *describe_option(const lull_option *option);
+
+/* "SIZE", "TIME", ... */
+const char *option_placeholder(const lull_option *option);
+
+#endif

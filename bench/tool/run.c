@@ -1,0 +1,148 @@
+/* lull run. The main thread only watches: it drains events, shows progress and takes signals. */
+#include "result.h"
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* Each wake-up can displace a mutator for a moment, so they are rare. */
+enum { TICK_MS = 100, EVENT_BATCH = 64 };
+/* After a signal, how long the threads get to reach the end of their step. */
+enum { GRACE_TICKS = 20 };
+
+typedef struct watcher {
+    runner *run;
+    run_result *result;
+    timeline *untimed; /* Shown only if the run is interrupted before its timed part. */
+    bool on_terminal;
+} watcher;
+
+static uint64_t heap_option(const lull_heap *heap, const char *name) {
+    return lull_heap_option(heap, lull_option_find(lull_heap_options(), name));
+}
+
+static void corrupted(const lull_error *error, void *context) {
+    (void)context;
+    lull_error said;
+    lull_fail(&said, LULL_CORRUPT, "the heap is corrupt: %s", error->message);
+    die(&said);
+}
+
+/* An event that touches the timed part counts whole. */
+static void drain_events(watcher *self) {
+    const runner *run = self->run;
+    lull_event events[EVENT_BATCH];
+    for (size_t count; (count = lull_events_read(run->heap, events, EVENT_BATCH));) {
+        stage now = runner_stage(run);
+        for (const lull_event *event = events; event < events + count; event++) {
+            if (now < STAGE_TIMED ||
+                event->start_ns + event->duration_ns < run->began[STAGE_TIMED].wall_ns)
+                timeline_add(self->untimed, event);
+            else if (now == STAGE_TIMED || event->start_ns < run->began[STAGE_FINISH].wall_ns)
+                timeline_add(self->result->events, event);
+        }
+    }
+}
+
+static void show_progress(const watcher *self) {
+    const run_plan *plan = self->run->plan;
+    stage now = runner_stage(self->run);
+    uint64_t steps = now == STAGE_WARM_UP ? plan->warmup : now == STAGE_TIMED ? plan->ops : 0;
+    const histogram *pauses =
+        &(now < STAGE_TIMED ? self->untimed : self->result->events)->pauses.times;
+    fprintf(stderr, "\r\033[K%s", stage_names[now]);
+    if (steps)
+        fprintf(stderr, " %3.0f%%",
+                100 * (double)runner_steps(self->run) / (double)(steps * plan->threads));
+    fprintf(stderr, ", %" PRIu64 " pauses, longest %s, %s in use", pauses->count,
+            lull_format_time(pauses->max).text,
+            lull_format_size(lull_stats_read(self->run->heap).used_bytes).text);
+}
+
+/* Returns the signal that came, or 0 when the run is done. */
+static int watch(watcher *self, int signal_fd) {
+    struct pollfd sources[] = {{signal_fd, POLLIN}, {self->run->done_fd, POLLIN}};
+    struct signalfd_siginfo signal = {0};
+    while (!sources[1].revents && !signal.ssi_signo) {
+        if (poll(sources, 2, TICK_MS) > 0 && !sources[1].revents &&
+            read(signal_fd, &signal, sizeof signal) < 0)
+            signal.ssi_signo = SIGINT;
+        drain_events(self);
+        if (self->on_terminal) show_progress(self);
+    }
+    if (self->on_terminal) fputs("\r\033[K", stderr);
+    return (int)signal.ssi_signo;
+}
+
+static void measure(watcher *self, bool timed) {
+    const runner *run = self->run;
+    run_result *result = self->result;
+    stage now = runner_stage(run);
+    bool ended = timed && now >= STAGE_FINISH;
+    result->measured = timed ? STAGE_TIMED : now;
+    result->from = run->began[timed ? STAGE_TIMED : STAGE_SET_UP];
+    result->to = ended ? run->began[STAGE_FINISH] : snapshot_take(run->heap);
+    result->steps = runner_steps(run);
+    if (ended) runner_add_latencies(run, &result->latencies);
+    drain_events(self);
+    if (!timed) result->events = self->untimed;
+}
+
+static void print(const run_result *result) {
+    (result->plan->json ? print_json : print_summary)(result);
+}
+
+/* The threads are left running: they may be far from the end of their set-up. */
+static _Noreturn void report_interruption(watcher *self, int signal) {
+    bool timed = runner_stage(self->run) >= STAGE_TIMED;
+    if (timed) runner_stop(self->run);
+    for (int tick = 0; timed && tick < GRACE_TICKS && runner_stage(self->run) < STAGE_FINISH;
+         tick++)
+        poll(NULL, 0, TICK_MS);
+    self->result->interrupted = true;
+    measure(self, timed);
+    print(self->result);
+    fflush(stdout);
+    _exit(128 + signal);
+}
+
+/* Threads inherit the mask, so this comes before any is started. */
+static int take_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    int fd = signalfd(-1, &signals, SFD_CLOEXEC);
+    if (fd < 0) die(&(lull_error){LULL_SYSTEM, "cannot create a signalfd"});
+    return fd;
+}
+
+int command_run(int argc, char **argv) {
+    run_plan plan = plan_from_arguments(argc, argv);
+    lull_error error;
+    lull_heap *heap = lull_heap_create(plan.collector, plan.heap_options, &error);
+    if (!heap) die(&error);
+    lull_on_corruption(heap, corrupted, NULL);
+
+    int signal_fd = take_signals();
+    uint64_t target_ns = heap_option(heap, "pause-target");
+    run_result result = {&plan, heap, .events = timeline_new(target_ns)};
+    watcher self = {runner_start(&plan, heap), &result, timeline_new(target_ns),
+                    isatty(STDERR_FILENO)};
+    int signal = watch(&self, signal_fd);
+    if (signal) report_interruption(&self, signal);
+    measure(&self, true);
+    result.checksum = runner_join(self.run);
+    print(&result);
+
+    timeline_free(result.events);
+    timeline_free(self.untimed);
+    lull_heap_destroy(heap, NULL);
+    free(plan.heap_options);
+    close(signal_fd);
+    return 0;
+}

@@ -1,0 +1,150 @@
+/* A result for people. */
+#include "result.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define TIME(ns) lull_format_time(ns).text
+#define SIZE(bytes) lull_format_size(bytes).text
+
+enum { BAR_WIDTH = 40 };
+
+static void print_heading(const run_result *result) {
+    const run_plan *plan = result->plan;
+    if (result->interrupted)
+        printf("INCOMPLETE: interrupted in the %s part%s\n\n", stage_names[result->measured],
+               result->measured == STAGE_TIMED ? ""
+                                               : "; nothing was timed, and this is all so far");
+    printf("%s on %s: %" PRIu64 " thread%s, heap %s, pause target %s\n", plan->workload->name,
+           lull_collector_name(plan->collector), plan->threads, plan->threads == 1 ? "" : "s",
+           SIZE(result->to.stats.capacity_bytes), TIME(result->events->target_ns));
+    printf("  %" PRIu64 " steps in %s (CPU %s), allocating %s", result->steps,
+           TIME(MEASURED(result, wall_ns)), TIME(MEASURED(result, cpu_ns)),
+           SIZE(MEASURED(result, stats.allocated_bytes)));
+    if (!result->interrupted) printf("; checksum %016" PRIx64, result->checksum);
+    printf("\n  collections: %" PRIu64 " young, %" PRIu64 " mixed, %" PRIu64 " concurrent, %" PRIu64
+           " full\n",
+           MEASURED(result, stats.collections.young), MEASURED(result, stats.collections.mixed),
+           MEASURED(result, stats.collections.concurrent),
+           MEASURED(result, stats.collections.full));
+    if (MEASURED(result, stats.events_dropped))
+        printf("  WARNING: the tables lack %" PRIu64 " events; raise --event-buffer\n",
+               MEASURED(result, stats.events_dropped));
+}
+
+static void print_columns(const char *title, const char *last) {
+    printf("\n%-16s%9s%10s%10s%10s%10s%10s%s\n", title, "count", "total", "p50", "p99", "p99.9",
+           "max", last);
+}
+
+static void print_times(const char *name, const histogram *times) {
+    printf("  %-14s%9" PRIu64 "%10s%10s%10s%10s%10s", name, times->count, TIME(times->total),
+           TIME(histogram_quantile(times, P50)), TIME(histogram_quantile(times, P99)),
+           TIME(histogram_quantile(times, P999)), TIME(times->max));
+}
+
+static void print_pauses(const char *name, const tally *sum) {
+    print_times(name, &sum->times);
+    /* Rounded down, so that 100% means all. */
+    uint64_t per_mille = sum->within_target * 1000 / sum->times.count;
+    printf("%10.1f%%\n", (double)per_mille / 10);
+}
+
+static void print_tallies(const char *title, const tally *list) {
+    if (list) print_columns(title, "");
+    for (; list; list = list->next) {
+        print_times(list->name, &list->times);
+        putchar('\n');
+    }
+}
+
+static void print_histogram(const timeline *events) {
+    const uint64_t *counts = events->pauses_by_share;
+    size_t first = 0, last = TARGET_SHARES;
+    while (!counts[first]) first++;
+    while (!counts[last]) last--;
+    puts("\nPause lengths");
+    for (size_t row = first; row <= last; row++) {
+        double edge =
+            target_shares[row < TARGET_SHARES ? row : row - 1] * (double)events->target_ns;
+        uint64_t total = events->pauses.times.count,
+                 bar = (counts[row] * BAR_WIDTH + total - 1) / total;
+        printf("  %-5s%9s%9" PRIu64 "  ", row < TARGET_SHARES ? "up to" : "over",
+               TIME((uint64_t)edge), counts[row]);
+        while (bar--) putchar('#');
+        putchar('\n');
+    }
+}
+
+static void print_miss(const lull_event *event) {
+    lull_phase part = longest_part(event);
+    printf("  %s %s (%s): %s in %s", TIME(event->duration_ns), event->kind, event->cause,
+           TIME(part.ns), part.name);
+    if (event->pause.predicted_ns) printf("; predicted %s", TIME(event->pause.predicted_ns));
+    printf("; its thread ran for %s\n", TIME(event->pause.cpu_ns));
+}
+
+static void print_misses(const timeline *events) {
+    uint64_t missed = events->pauses.times.count - events->pauses.within_target;
+    if (!missed) {
+        puts("\nNo pause missed the target.");
+        return;
+    }
+    printf("\n%" PRIu64 " of the pauses missed the target. Their longest part was:", missed);
+    for (const tally *part = events->misses; part; part = part->next)
+        printf(" %s in %" PRIu64 "%s", part->name, part->times.count, part->next ? "," : ".\n");
+    for (size_t i = 0; i < WORST_PAUSES && events->worst[i].kind; i++)
+        print_miss(&events->worst[i]);
+}
+
+static void print_counters(const run_result *result) {
+    const char *heading = "\nCounters\n";
+    for (size_t i = 0; i < result->to.counter_count; i++) {
+        const char *name = result->to.counters[i].name;
+        uint64_t value = MEASURED(result, counters[i].value);
+        if (!value) continue;
+        printf("%s  %-26s", heading, name);
+        if (strstr(name, "_bytes"))
+            printf("%10s\n", SIZE(value));
+        else
+            printf("%10" PRIu64 "\n", value);
+        heading = "";
+    }
+}
+
+static void print_regions(const timeline *events) {
+    if (events->region_count)
+        printf("\n%-16s%10s%13s%8s%11s%10s\n", "Region chosen", "live", "reclaimable", "slots",
+               "predicted", "real");
+    for (size_t i = 0; i < events->region_count; i++) {
+        const lull_region_details *region = &events->regions[i].region;
+        printf("  %-14" PRIu64 "%10s%13s%8" PRIu64 "%11s%10s\n", region->index,
+               SIZE(region->live_bytes), SIZE(region->reclaimable_bytes), region->remembered_slots,
+               TIME(region->predicted_ns), TIME(events->regions[i].duration_ns));
+    }
+}
+
+void print_summary(const run_result *result) {
+    const timeline *events = result->events;
+    const histogram *latencies = &result->latencies;
+    print_heading(result);
+    if (latencies->count)
+        printf("  latency at %" PRIu64 " steps/s: p50 %s, p99 %s, p99.9 %s, max %s\n",
+               result->plan->rate, TIME(histogram_quantile(latencies, P50)),
+               TIME(histogram_quantile(latencies, P99)), TIME(histogram_quantile(latencies, P999)),
+               TIME(latencies->max));
+    if (events->pauses.times.count) {
+        print_columns("Pauses", "  in target");
+        for (const tally *kind = events->pause_kinds; kind; kind = kind->next)
+            print_pauses(kind->name, kind);
+        print_pauses("all", &events->pauses);
+        print_histogram(events);
+        print_misses(events);
+    } else {
+        puts("\nThere was no pause.");
+    }
+    print_tallies("Stalls", events->stall_kinds);
+    print_tallies("Concurrent", events->concurrent_phases);
+    print_counters(result);
+    print_regions(events);
+}

@@ -1,0 +1,22 @@
+/* The commands, and how they end. */
+#ifndef LULL_TOOL_H
+#define LULL_TOOL_H
+
+#include <lull/workload.h>
+
+enum { EXIT_SYSTEM = 1, EXIT_USAGE = 2, EXIT_OUT_OF_MEMORY = 3, EXIT_CORRUPT = 4 };
+
+/* Each gets the arguments from its own name on, and returns the exit status. */
+int command_run(int argc, char **argv);
+int command_list(int argc, char **argv);
+
+/* Prints the message and exits with the status that belongs to it, whatever other threads do. */
+_Noreturn void die(const lull_error *error);
+
+/* Zeroed, and aligned to a cache line. Dies if there is no memory. */
+void *must_allocate(size_t bytes);
+
+/* Dies if `memory` is NULL. */
+void *must_have(void *memory);
+
+#endif

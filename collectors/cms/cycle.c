@@ -1,0 +1,64 @@
+/* Steps 2 to 5 of a cycle. */
+#include "cms.h"
+
+/* The longer a card waits, the more stores one cleaning serves. But the log must stay short. */
+enum { MAX_WAITING_CARD_PACKETS = 256 };
+
+void cms_set_marking(lull_heap *heap, bool marking) {
+    ((cms *)heap->state)->marking = heap->allocate_marked = marking;
+    lull_set_barriers(heap, 0, LULL_BLOCK_YOUNG | (marking ? LULL_BLOCK_OLD : 0));
+}
+
+static size_t mark_step(void *context, unsigned worker, bool alone) {
+    cms *gc = context;
+    if (LULL_GET(gc->barriers.dirty_cards.length) > MAX_WAITING_CARD_PACKETS)
+        lull_cards_clean(&gc->barriers);
+    return lull_marker_step(&gc->marker, worker, alone);
+}
+
+static size_t preclean_step(void *context, unsigned worker, bool alone) {
+    cms *gc = context;
+    size_t cleaned = lull_cards_clean(&gc->barriers);
+    return cleaned + lull_marker_step(&gc->marker, worker, alone);
+}
+
+static void sweep_block(void *context, uint32_t block, size_t live_bytes) {
+    (void)live_bytes;
+    cms *gc = context;
+    lull_heap *heap = gc->old.heap;
+    unsigned large = lull_kind_of(&heap->blocks, block) & LULL_BLOCK_LARGE;
+    lull_block_make_old(&heap->blocks, block, large);
+    if (large)
+        lull_clear_marks(heap, block);
+    else
+        lull_free_lists_sweep(&gc->old, block);
+}
+
+size_t cms_sweep_step(void *gc, unsigned worker, bool alone) {
+    (void)worker, (void)alone;
+    return lull_sweep_step(&((cms *)gc)->sweep, sweep_block, gc);
+}
+
+bool cms_run_cycle(lull_heap *heap) {
+    cms *gc = heap->state;
+    lull_cycle *cycle = &gc->cycle;
+    size_t live = lull_cycle_expected_live(cycle);
+    lull_concurrent_phase mark = {"mark", mark_step, gc, live, 90};
+    lull_concurrent_phase preclean = {"preclean", preclean_step, gc, live / 16, 95};
+    lull_concurrent_phase sweep = {"sweep", cms_sweep_step, gc};
+
+    lull_pause remark;
+    if (!lull_cycle_phase(cycle, mark) ||
+        !lull_cycle_remark(cycle, &remark, preclean, cms_collect_for_remark))
+        return false;
+    cms_set_marking(heap, false);
+    lull_evacuator_retire_spans(&gc->young.evacuator);
+    lull_free_lists_clear(&gc->old);
+    lull_sweep_begin(&gc->sweep, heap);
+    gc->took_from_eden = false;
+    LULL_SET(heap->stats.live_bytes, gc->marker.marked_bytes);
+    lull_cycle_delivered(cycle);
+    lull_pause_end(&remark);
+
+    return lull_cycle_phase(cycle, sweep);
+}

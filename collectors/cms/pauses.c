@@ -1,0 +1,130 @@
+/* Young collections, the initial mark, the fallback to a compaction, and the sizing after each. */
+#include "cms.h"
+#include <lull/kit/evacuate_loop.h>
+
+/* Holes are no use to eden, and old blocks rarely empty, so whole blocks are held back for it. */
+static size_t eden_reserve(const cms *gc) {
+    return gc->young.wanted_bytes + gc->young.wanted_bytes / 2 + lull_young_min_room(&gc->young);
+}
+
+/* Before a fresh block, try this many steps of a sweep that the cycle's thread is behind with. */
+enum { LAZY_SWEEP_STEPS = 8 };
+
+static lull_span refill_without_holes(cms *gc, unsigned worker, size_t bytes) {
+    lull_blocks *blocks = &gc->old.heap->blocks;
+    for (unsigned steps = 0;; steps++) {
+        bool spare_blocks = lull_young_room(&gc->young) > eden_reserve(gc);
+        if ((spare_blocks && steps >= LAZY_SWEEP_STEPS && lull_free_bytes(blocks)) ||
+            !cms_sweep_step(gc, worker, false)) {
+            if (!spare_blocks) LULL_SET(gc->took_from_eden, true);
+            return lull_blocks_take_old(blocks);
+        }
+        lull_span hole = lull_free_lists_take(&gc->old, worker, (lull_span){0}, bytes);
+        if (hole.cursor) return hole;
+    }
+}
+
+LULL_INLINE lull_span refill_old(lull_copier *copier, lull_span rest, size_t bytes) {
+    cms *gc = copier->evacuator->heap->state;
+    lull_span hole = lull_free_lists_take(&gc->old, copier->worker, rest, bytes);
+    return hole.cursor ? hole : refill_without_holes(gc, copier->worker, bytes);
+}
+
+LULL_INLINE void grey_old_referent(lull_copier *copier, lull_slot *slot, lull_ref value,
+                                   bool parallel) {
+    (void)slot, (void)parallel;
+    if (!lull_bitmap_test(copier->evacuator->heap->marks, value)) lull_copier_shade(copier, value);
+}
+
+void cms_evacuate(void *evacuator, unsigned worker) {
+    lull_evacuate_loop(evacuator, worker, refill_old, grey_old_referent);
+}
+
+static size_t free_bytes(const cms *gc) {
+    return lull_young_room(&gc->young) + LULL_GET(gc->old.bytes);
+}
+
+lull_occupancy cms_occupancy(const lull_heap *heap) {
+    const cms *gc = heap->state;
+    size_t blocks = lull_young_room(&gc->young), holes = LULL_GET(gc->old.bytes);
+    size_t headroom = lull_minus(blocks, eden_reserve(gc)) + holes;
+    return (lull_occupancy){lull_minus(heap->blocks.capacity, blocks + holes),
+                            lull_minus(headroom, lull_young_pending_bytes(&gc->young)),
+                            gc->young.eden_budget};
+}
+
+void cms_resize(cms *gc) {
+    const lull_heap *heap = gc->old.heap;
+    size_t work = lull_work_budget(&gc->young.predictor, heap->settings.pause_target_ns, false);
+    /* Eden must fit in whole blocks, and all of it must be able to survive. */
+    lull_young_resize(&gc->young, work,
+                      lull_min(lull_free_bytes(&heap->blocks) / 4 * 3, free_bytes(gc) / 3));
+}
+
+static void compact(cms *gc, lull_pause *pause) {
+    lull_cycle_abort(&gc->cycle);
+    cms_set_marking(pause->heap, false);
+    lull_barriers_clear(&gc->barriers);
+    lull_free_lists_clear(&gc->old);
+    gc->sweep = (lull_sweep){0};
+    gc->took_from_eden = false;
+    lull_compact(&gc->compactor, pause);
+    lull_young_forget(&gc->young);
+}
+
+static bool short_of_room(const cms *gc, size_t wanted) {
+    return free_bytes(gc) < wanted ||
+           lull_young_room(&gc->young) < lull_young_min_room(&gc->young) / 2;
+}
+
+/* Returns false if it had to compact. */
+static bool collect_young(cms *gc, lull_pause *pause, bool promote_all) {
+    lull_young_request request = {promote_all, gc->marking ? LULL_BLOCK_OLD : 0};
+    if (!lull_young_collect(&gc->young, pause, request).failed) return true;
+    pause->event.cause = "promotion-failure";
+    compact(gc, pause);
+    return false;
+}
+
+void cms_collect_for_remark(lull_pause *pause) {
+    cms *gc = pause->heap->state;
+    collect_young(gc, pause, true);
+    cms_resize(gc);
+}
+
+static void initial_mark(cms *gc, lull_pause *pause) {
+    pause->event.kind = "initial-mark";
+    lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
+    cms_set_marking(pause->heap, true);
+    lull_cycle_start(&gc->cycle);
+    lull_pause_phase(pause, "roots");
+}
+
+static void collect_generation(cms *gc, lull_pause *pause, bool cycle_requested) {
+    bool running = lull_cycle_is_running(&gc->cycle);
+    bool tapped = gc->took_from_eden && gc->cycle.start_occupancy == LULL_AUTO;
+    bool starts_cycle = !running && (cycle_requested || tapped || lull_cycle_is_due(&gc->cycle));
+    if (!collect_young(gc, pause, starts_cycle)) return;
+
+    if (short_of_room(gc, 3 * gc->young.wanted_bytes) && cms_sweep_step(gc, 0, true)) {
+        while (short_of_room(gc, 3 * gc->young.wanted_bytes) && cms_sweep_step(gc, 0, true)) {
+        }
+        lull_pause_phase(pause, "sweep");
+    }
+    if (short_of_room(gc, lull_young_min_room(&gc->young))) {
+        pause->event.cause = gc->marking ? "concurrent-mode-failure" : "heap-full";
+        LULL_ADD(gc->concurrent_mode_failures, gc->marking);
+        compact(gc, pause);
+    } else if (starts_cycle) {
+        initial_mark(gc, pause);
+    }
+}
+
+void cms_collect(lull_pause *pause, lull_collection collection) {
+    cms *gc = pause->heap->state;
+    if (collection == LULL_COLLECT_FULL)
+        compact(gc, pause);
+    else
+        collect_generation(gc, pause, collection == LULL_COLLECT_CONCURRENT);
+    cms_resize(gc);
+}

@@ -1,0 +1,79 @@
+/* The descriptor: options, set-up, allocation and invariants. */
+#include "g1.h"
+#include <lull/kit/verifier.h>
+
+static const char *const choices[] = {
+    [G1_BY_VALUE] = "value", [G1_AT_RANDOM] = "random", [G1_OLDEST_FIRST] = "oldest", NULL};
+
+static const lull_option options[] = {
+    LULL_YOUNG_OPTIONS(g1, "15"),
+    LULL_CYCLE_OPTIONS(g1),
+    LULL_MARKER_OPTIONS(g1),
+    {"region-choice", LULL_OPTION_CHOICE, offsetof(g1, choice), "value",
+     .help = "Which old regions go first. Value: bytes reclaimed for each unit of predicted time",
+     .choices = choices},
+    {"live-threshold", LULL_OPTION_PERCENT, offsetof(g1, live_threshold), "85", 1, 100,
+     "An old region that is fuller than this is never evacuated"},
+    {"waste", LULL_OPTION_PERCENT, offsetof(g1, waste), "25", 0, 99,
+     "The share of the candidates' garbage that a cycle leaves for a later one"},
+    {"log-choices", LULL_OPTION_FLAG, offsetof(g1, log_choices), "off", 0, 1,
+     "Record an event, with its predicted and its real cost, for each old region evacuated"},
+    {0},
+};
+
+static bool start(lull_heap *heap, lull_error *error) {
+    (void)error;
+    g1 *gc = heap->state;
+    lull_queue *inbox = &gc->marker.inbox;
+    size_t regions = heap->blocks.count;
+    if (!(gc->candidates = lull_table_new(heap, regions * sizeof *gc->candidates)) ||
+        !(gc->jobs = lull_table_new(heap, regions * sizeof *gc->jobs)) ||
+        !(gc->predictions = lull_table_new(heap, regions * sizeof *gc->predictions)) ||
+        !lull_marker_init(&gc->marker, heap) || !lull_barriers_init(&gc->barriers, heap, inbox) ||
+        !lull_young_init(&gc->young, heap, g1_evacuate, &gc->barriers.remembered, inbox) ||
+        !lull_remsets_init(&gc->remsets, heap) ||
+        !lull_compactor_init(&gc->compactor, &gc->marker) ||
+        !lull_counter_publish(heap, "old_copied_bytes", &gc->old_copied_bytes) ||
+        !lull_counter_publish(heap, "old_reclaimed_bytes", &gc->old_reclaimed_bytes) ||
+        !lull_counter_publish(heap, "empty_region_bytes", &gc->sweep.freed_bytes))
+        return false;
+    g1_set_marking(heap, false);
+    g1_resize(gc);
+    return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){g1_run_cycle, g1_occupancy});
+}
+
+static lull_span refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
+    return lull_young_refill(&((g1 *)heap->state)->young, min_bytes, max_bytes);
+}
+
+static bool admit_large(lull_heap *heap, size_t bytes) {
+    return lull_young_admit_large(&((g1 *)heap->state)->young, bytes);
+}
+
+static void adopt_large(lull_heap *heap, lull_ref object) {
+    lull_young_adopt_large(&((g1 *)heap->state)->young, object);
+}
+
+static void declare_invariants(lull_verifier *verifier) {
+    const lull_heap *heap = verifier->heap;
+    g1 *gc = heap->state;
+    verifier->remembered_kinds = LULL_BLOCK_YOUNG | (gc->sets_complete ? LULL_BLOCK_TRACKED : 0);
+    if (heap->allocate_marked && !(heap->world.barriers & LULL_BARRIER_SNAPSHOT))
+        verifier->marked_until = UINT64_MAX;
+    lull_barriers_declare(&gc->barriers, verifier);
+    lull_remsets_declare(&gc->remsets, verifier);
+}
+
+const lull_collector lull_g1 = {
+    LULL_COLLECTOR_HEADER,
+    .name = "g1",
+    .summary = "Garbage-first: regions, concurrent marking, and evacuation within a pause target",
+    .state_bytes = sizeof(g1),
+    .options = options,
+    .start = start,
+    .refill = refill,
+    .admit_large = admit_large,
+    .adopt_large = adopt_large,
+    .collect = g1_collect,
+    .declare_invariants = declare_invariants,
+};

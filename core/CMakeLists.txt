@@ -1,0 +1,11 @@
+# The embedder's headers. The access API is part of them, but core itself cannot see it.
+add_library(lull_headers INTERFACE)
+target_include_directories(lull_headers INTERFACE include ${PROJECT_SOURCE_DIR}/barriers/include)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(lull_core OBJECT ${sources})
+target_include_directories(lull_core PRIVATE include .)
+target_link_libraries(lull_core PRIVATE PkgConfig::URCU PkgConfig::JEMALLOC PkgConfig::HWLOC)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(lull_core PRIVATE -mpopcnt)
+endif()

@@ -1,0 +1,115 @@
+/* Allocation's slow path: pace, ask the collector for memory, collect if it has none, give up. */
+#include "heap/runtime.h"
+#include <string.h>
+
+/* A span stays in the first-level cache between being zeroed and being used. */
+#define SPAN_BYTES (16 * LULL_KIB)
+/* A larger object gets memory of its own, rather than waste the rest of the thread's span. */
+#define MAX_SPAN_OBJECT (2 * LULL_KIB)
+/* Zeroing more than this would keep a pause waiting. */
+#define MAX_ZEROED_WHILE_RUNNING (128 * LULL_KIB)
+
+/* The overhead limit: so many full collections in a row, each longer than the time since the last
+ * one, that leave under this share of the heap free. */
+enum { FUTILE_COLLECTIONS = 5, FUTILE_FREE_PERCENT = 2 };
+
+static lull_span claim(lull_heap *heap, size_t bytes) {
+    lull_blocks *blocks = &heap->blocks;
+    if (!lull_is_large(blocks, bytes))
+        return heap->collector->refill(heap, bytes, bytes > MAX_SPAN_OBJECT ? bytes : SPAN_BYTES);
+    if (!heap->collector->admit_large(heap, bytes)) return (lull_span){0};
+    uint32_t first = lull_blocks_take_low(blocks, lull_blocks_for(blocks, bytes));
+    if (first == LULL_NO_BLOCK) return (lull_span){0};
+    return (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first) + bytes};
+}
+
+static bool hit_overhead_limit(const lull_pause *pause) {
+    runtime *rt = runtime_of(pause->heap);
+    const lull_blocks *blocks = &rt->heap.blocks;
+    uint64_t start = pause->event.start_ns, now = lull_now_ns();
+    bool scarce = lull_free_bytes(blocks) < blocks->capacity / 100 * FUTILE_FREE_PERCENT;
+    bool futile = scarce && start - rt->last_full_ns < now - start;
+    rt->last_full_ns = now;
+    rt->futile_collections = futile ? rt->futile_collections + 1 : 0;
+    if (rt->futile_collections < FUTILE_COLLECTIONS) return false;
+    rt->futile_collections = 0;
+    return true;
+}
+
+/* The memory is claimed inside the pause, so that no other thread can take it first. */
+static lull_span collect_and_claim(lull_thread *thread, size_t bytes) {
+    lull_heap *heap = thread->heap;
+    lull_world_lock(thread);
+    lull_span span = claim(heap, bytes);
+    if (span.cursor) {
+        lull_lock_drop(&heap->world.lock);
+        return span;
+    }
+    lull_pause pause;
+    lull_pause_begin_locked(&pause, thread, "allocation");
+    const uint64_t *fulls = &heap->stats.collections.full, fulls_before = *fulls;
+    lull_collect_in(&pause, LULL_COLLECT_YOUNG);
+    if (*fulls == fulls_before && !(span = claim(heap, bytes)).cursor) {
+        pause.event.cause = lull_is_large(&heap->blocks, bytes) ? "large-object" : "heap-full";
+        lull_collect_in(&pause, LULL_COLLECT_FULL);
+    }
+    if (*fulls != fulls_before && !hit_overhead_limit(&pause)) span = claim(heap, bytes);
+    lull_pause_end(&pause);
+    return span;
+}
+
+static lull_ref out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes) {
+    const lull_heap *heap = thread->heap;
+    lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
+              "out of memory: no room for %s (%s); %s is live in a heap of %s",
+              lull_format_size(bytes).text, type->name,
+              lull_format_size(LULL_GET(heap->stats.live_bytes)).text,
+              lull_format_size(heap->blocks.capacity).text);
+    return NULL;
+}
+
+static void zero(lull_mutator *m, lull_span span) {
+    /* Only a large object is this long, and no pause touches its blocks until it is adopted. */
+    size_t bytes = lull_span_bytes(span);
+    bool blocking = bytes > MAX_ZEROED_WHILE_RUNNING &&
+                    lull_kind_at(&lull_heap_of(m)->blocks, span.cursor) == LULL_BLOCK_RESERVED;
+    if (blocking) lull_enter_blocking(m);
+    memset(span.cursor, 0, bytes);
+    if (blocking) lull_leave_blocking(m);
+}
+
+lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) {
+    lull_thread *thread = lull_thread_of(m);
+    lull_heap *heap = thread->heap;
+    if (length > (type->element_bytes ? LULL_MAX_ARRAY_LENGTH : 0)) {
+        lull_fail(&thread->error, LULL_INVALID, "an object of type %s cannot have %zu elements",
+                  type->name, length);
+        return NULL;
+    }
+    size_t bytes = lull_array_bytes(type, length);
+    if (bytes > heap->blocks.capacity) return out_of_memory(thread, type, bytes);
+
+    lull_poll(m);
+    if (heap->cycle) lull_cycle_pace(thread);
+    lull_span span = claim(heap, bytes);
+    if (!span.cursor) span = collect_and_claim(thread, bytes);
+    if (!span.cursor) return out_of_memory(thread, type, bytes);
+    zero(m, span);
+
+    lull_array_header *object = (lull_array_header *)span.cursor;
+    object->header.bits = type->header;
+    if (type->element_bytes) object->length = length;
+    if (lull_is_large(&heap->blocks, bytes)) heap->collector->adopt_large(heap, object);
+    m->barriers = heap->world.barriers;
+    if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
+        m->barriers |= LULL_BARRIER_FRESH_OLD;
+
+    size_t claimed = lull_span_bytes(span);
+    if (claimed > bytes) {
+        claimed -= lull_span_bytes((lull_span){m->cursor, m->limit});
+        m->cursor = span.cursor + bytes;
+        m->limit = span.limit;
+    }
+    LULL_ADD(heap->stats.allocated_bytes, claimed);
+    return object;
+}

@@ -1,0 +1,125 @@
+/* Creating and destroying a heap. */
+#include "heap/runtime.h"
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define SETTING(field) offsetof(lull_heap_settings, field)
+
+static const lull_option heap_options[] = {
+    {"heap", LULL_OPTION_SIZE, SETTING(bytes), "256M", 64 * LULL_KIB, LULL_MIB *LULL_MIB,
+     "The whole object heap, nursery and copy reserve included"},
+    {"pause-target", LULL_OPTION_TIME, SETTING(pause_target_ns), "10ms", 50 * LULL_MICROSECOND,
+     60000 * LULL_MILLISECOND, "The longest that a pause should take"},
+    {"workers", LULL_OPTION_COUNT, SETTING(workers), "auto", 1, 256,
+     "Threads that may share a pause's work. Auto: from the cores that the process may use"},
+    {"block-size", LULL_OPTION_SIZE, SETTING(block_bytes), "auto", 4 * LULL_KIB, 32 * LULL_MIB,
+     "The heap's unit, and a region; a power of two. Auto: 1/2048 of the heap, from 8K to 64K"},
+    {"verify", LULL_OPTION_FLAG, SETTING(verify), "off", 0, 1,
+     "Check the heap before and after every pause"},
+    {"pretouch", LULL_OPTION_FLAG, SETTING(pretouch), "off", 0, 1,
+     "Touch the whole heap at the start, so that no page fault comes later"},
+    {"event-buffer", LULL_OPTION_COUNT, SETTING(events), "4096", 16, 1 << 24,
+     "Events that the heap holds until they are read"},
+    {0},
+};
+
+enum { MIN_BLOCKS = 8, MAX_AUTO_BLOCKS = 1 << 18 };
+
+const lull_option *lull_heap_options(void) { return heap_options; }
+const char *lull_collector_name(const lull_collector *collector) { return collector->name; }
+const char *lull_collector_summary(const lull_collector *collector) { return collector->summary; }
+
+const lull_option *lull_collector_options(const lull_collector *collector) {
+    static const lull_option none[] = {{0}};
+    return collector->options ? collector->options : none;
+}
+
+uint64_t lull_heap_option(const lull_heap *heap, const lull_option *option) {
+    bool is_heaps = lull_option_find(heap_options, option->name) == option;
+    const char *values = is_heaps ? (const void *)&heap->settings : heap->state;
+    return *(const uint64_t *)(values + option->offset);
+}
+
+static bool check_descriptor(const lull_collector *collector, lull_error *error) {
+    if (collector->size != sizeof *collector || strcmp(collector->version, LULL_VERSION) != 0)
+        return lull_fail(error, LULL_INVALID,
+                         "the collector was built for lull %s, and this is lull %s: rebuild it",
+                         collector->version, LULL_VERSION);
+    return true;
+}
+
+static size_t default_block_bytes(size_t heap_bytes) {
+    size_t bytes = lull_clamp(heap_bytes / 2048, 8 * LULL_KIB, 64 * LULL_KIB);
+    return (size_t)1 << lull_log2(lull_max(bytes, heap_bytes / MAX_AUTO_BLOCKS));
+}
+
+/* Past eight workers, each further core brings less than it costs in coordination. */
+static unsigned default_workers(unsigned cores) {
+    return cores <= 8 ? cores : (unsigned)lull_min(8 + (cores - 8) * 5 / 8, 256);
+}
+
+static bool resolve_settings(runtime *rt, lull_error *error) {
+    lull_heap_settings *settings = &rt->heap.settings;
+    if (settings->workers == LULL_AUTO) settings->workers = default_workers(rt->machine.cores);
+    if (settings->block_bytes == LULL_AUTO)
+        settings->block_bytes = default_block_bytes(settings->bytes);
+    if (settings->block_bytes & (settings->block_bytes - 1))
+        return lull_fail(error, LULL_INVALID, "block-size must be a power of two, not %zu bytes",
+                         (size_t)settings->block_bytes);
+    if (settings->bytes / settings->block_bytes < MIN_BLOCKS)
+        return lull_fail(error, LULL_INVALID, "a heap of %s has fewer than %d blocks of %s",
+                         lull_format_size(settings->bytes).text, MIN_BLOCKS,
+                         lull_format_size(settings->block_bytes).text);
+    if (settings->pretouch && settings->bytes > rt->machine.memory_bytes)
+        return lull_fail(error, LULL_INVALID,
+                         "a heap of %s cannot be touched: this process may use only %s of memory",
+                         lull_format_size(settings->bytes).text,
+                         lull_format_size(rt->machine.memory_bytes).text);
+    return true;
+}
+
+static bool start(runtime *rt, const char *options, lull_error *error) {
+    lull_heap *heap = &rt->heap;
+    if (!lull_machine_probe(&rt->machine) || !lull_arenas_create(rt)) return false;
+    heap->cores = rt->machine.cores;
+    heap->state = lull_metadata_new(heap, heap->collector->state_bytes);
+    lull_option_target targets[] = {{heap_options, &heap->settings},
+                                    {lull_collector_options(heap->collector), heap->state}};
+    return heap->state && lull_options_apply(targets, LULL_COUNT_OF(targets), options, error) &&
+           resolve_settings(rt, error) && lull_blocks_init(heap) && lull_types_init(rt) &&
+           lull_packets_init(rt) && lull_events_init(rt) && lull_gang_init(rt) &&
+           (!heap->settings.verify || lull_verifier_init(rt)) &&
+           heap->collector->start(heap, error);
+}
+
+static void dispose(runtime *rt) {
+    lull_join_spawned(rt);
+    lull_clean_up(rt);
+    munmap(rt, sizeof *rt);
+}
+
+lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
+                            lull_error *error) {
+    if (!collector || !check_descriptor(collector, error)) return NULL;
+    lull_error cause = {LULL_OK};
+    runtime *rt = lull_map(sizeof *rt);
+    if (rt) rt->heap.collector = collector;
+    if (rt && start(rt, options, &cause)) return &rt->heap;
+    if (cause.status == LULL_OK)
+        lull_fail(&cause, LULL_SYSTEM, "cannot get the memory or the threads for a heap: %s",
+                  strerror(errno));
+    if (error) *error = cause;
+    if (rt) dispose(rt);
+    return NULL;
+}
+
+bool lull_heap_destroy(lull_heap *heap, lull_error *error) {
+    if (!heap) return true;
+    unsigned attached = LULL_ACQUIRE(heap->world.users); /* Pairs with lull_detach. */
+    if (attached)
+        return lull_fail(error, LULL_INVALID,
+                         "cannot destroy a heap that %u mutators are attached to", attached);
+    dispose(runtime_of(heap));
+    return true;
+}

@@ -1,0 +1,90 @@
+/* The part of a heap that collectors do not see, and the calls between core's own files. */
+#ifndef LULL_CORE_RUNTIME_H
+#define LULL_CORE_RUNTIME_H
+
+#include "memory/machine.h"
+#include <lull/kit/heap.h>
+#include <lull/kit/work.h>
+
+#pragma GCC visibility push(hidden)
+
+typedef struct runtime {
+    lull_heap heap;
+    lull_machine machine;
+    unsigned *arenas; /* jemalloc's, one for each NUMA node. */
+    unsigned arena_count;
+    struct clean_up *clean_ups;
+
+    lull_type *types;
+    uint32_t type_count;
+    lull_lock types_lock;
+
+    lull_pile free_packets;
+    lull_packet *packets;
+    size_t packets_carved;
+
+    struct spawned *spawned;
+    struct gang *gang;
+    struct event_ring *events;
+    struct published_counter {
+        const char *name;
+        const uint64_t *value;
+    } counters[LULL_MAX_COUNTERS];
+    size_t counter_count;
+
+    lull_verifier *verifier;
+    lull_corruption_handler *on_corruption;
+    void *corruption_context;
+
+    unsigned futile_collections;
+    uint64_t last_full_ns;
+} runtime;
+
+LULL_INLINE runtime *runtime_of(const lull_heap *heap) { return (runtime *)heap; }
+
+/* Each returns false with errno set. */
+bool lull_arenas_create(runtime *rt);
+bool lull_blocks_init(lull_heap *heap);
+bool lull_types_init(runtime *rt);
+bool lull_packets_init(runtime *rt);
+bool lull_events_init(runtime *rt);
+bool lull_gang_init(runtime *rt);
+bool lull_verifier_init(runtime *rt);
+
+void lull_gang_wake(runtime *rt);
+void lull_join_spawned(runtime *rt);
+void lull_clean_up(runtime *rt);
+void *lull_map(size_t bytes);
+
+/* Stores each option's default, and then what `text` says, in the struct of its table. */
+typedef struct lull_option_target {
+    const lull_option *table;
+    void *values;
+} lull_option_target;
+bool lull_options_apply(const lull_option_target *targets, size_t count, const char *text,
+                        lull_error *error);
+
+/* The bits of a thread's poll word. */
+enum { POLL_STOP = 1, POLL_HANDSHAKE = 2, POLL_COLLECT = 4, POLL_AT_SAFEPOINT = 8 };
+
+/* The world lock, for a running thread, which is at a safepoint while it waits. */
+void lull_world_lock(lull_thread *thread);
+
+/* With the world lock held. */
+void lull_world_stop(lull_thread *leader);
+void lull_world_release(lull_thread *leader);
+void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause);
+void lull_thread_retire(lull_thread *thread);
+
+/* Starts a thread that takes no signal meant for the host. */
+bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument);
+
+void lull_collect_requested(lull_thread *thread);
+void lull_collect_in(lull_pause *pause, lull_collection collection);
+void lull_cycle_pace(lull_thread *thread);
+
+void lull_verify_or_die(lull_pause *pause);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,53 @@
+/* Heaps and the collectors that manage them. Heaps share nothing. */
+#ifndef LULL_HEAP_H
+#define LULL_HEAP_H
+
+#include <lull/mutator.h>
+#include <lull/options.h>
+
+LULL_BEGIN_DECLS
+
+/* The built-in collectors, ending with NULL. */
+const lull_collector *const *lull_collectors(void);
+const lull_collector *lull_collector_find(const char *name, lull_error *error);
+
+const char *lull_collector_name(const lull_collector *collector);
+const char *lull_collector_summary(const lull_collector *collector);
+const lull_option *lull_collector_options(const lull_collector *collector);
+
+/* The options that every heap takes, whatever its collector. */
+const lull_option *lull_heap_options(void);
+
+/* `options` is NULL or "heap=64m pause-target=2ms verify", from the two tables above, separated
+ * by white space or commas. With a NULL collector it fails and leaves `error` as it is, so that
+ * the result of lull_collector_find can be passed straight in. */
+lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
+                            lull_error *error);
+
+/* Fails, and changes nothing, while a mutator is attached. */
+bool lull_heap_destroy(lull_heap *heap, lull_error *error);
+
+/* The value in force of a row of either table. LULL_AUTO if the collector adapts it as it runs. */
+uint64_t lull_heap_option(const lull_heap *heap, const lull_option *option);
+
+typedef enum lull_collection {
+    LULL_COLLECT_YOUNG,      /* The collector's smallest collection. */
+    LULL_COLLECT_CONCURRENT, /* Start a concurrent cycle, unless one is running, and return. */
+    LULL_COLLECT_FULL,       /* Reclaim everything unreachable, with the world stopped. */
+} lull_collection;
+
+/* Both are safepoints. The second returns when no concurrent cycle that had begun is running. */
+void lull_collect(lull_mutator *m, lull_collection collection);
+void lull_await_cycle(lull_mutator *m);
+
+/* Stops the world and checks the heap, with or without the `verify` option. A safepoint. */
+bool lull_verify(lull_mutator *m, lull_error *error);
+
+/* Called, with the world stopped, when the `verify` option finds a fault. There is no going on
+ * from there: lull aborts if the handler returns. The default one prints the message. */
+typedef void lull_corruption_handler(const lull_error *error, void *context);
+void lull_on_corruption(lull_heap *heap, lull_corruption_handler *handler, void *context);
+
+LULL_END_DECLS
+
+#endif

@@ -1,0 +1,136 @@
+/* The heap is one reservation of equal blocks, and a space is a set of them. An object of up to
+ * half a block lies inside one; a larger object takes a run of blocks for itself.
+ *
+ * The tables of globals and handles follow the heap in the same reservation, as blocks of kind 0
+ * that are never free. Barriers and side tables therefore treat a root like a slot of an old
+ * object. */
+#ifndef LULL_KIT_BLOCKS_H
+#define LULL_KIT_BLOCKS_H
+
+#include <lull/kit/sync.h>
+
+/* A block's kind is a set of these and LULL_BLOCK_YOUNG. A free block has none. */
+enum {
+    LULL_BLOCK_OLD = 1 << 1,
+    LULL_BLOCK_LARGE = 1 << 2,     /* The first of a large object's run. */
+    LULL_BLOCK_TAIL = 1 << 3,      /* The rest of the run, with no other kind. */
+    LULL_BLOCK_TRACKED = 1 << 4,   /* Has a remembered set. */
+    LULL_BLOCK_CONDEMNED = 1 << 5, /* Being evacuated, and so no longer young. */
+    LULL_BLOCK_FIXED = 1 << 6,     /* Nothing in it moves during this pause. */
+    LULL_BLOCK_RESERVED = 1 << 7,  /* Taken from the pool, and in no space yet. */
+};
+
+#define LULL_NO_BLOCK UINT32_MAX
+
+typedef struct lull_block {
+    uint64_t born; /* The pool's clock when the block became old. */
+    uint32_t next; /* In a lull_block_list. */
+    uint32_t run;  /* Blocks in the run that starts here. */
+    uint32_t head; /* Of the run that this block is part of. */
+    uint32_t pins;
+    uint16_t incarnation; /* Changes when its old objects are evacuated. */
+    bool has_kept;        /* An evacuation left an object in place here. */
+} lull_block;
+
+typedef struct lull_blocks {
+    char *base;
+    size_t size;           /* Of one block. */
+    size_t capacity;       /* Of all blocks together. */
+    size_t reserved_bytes; /* With the root tables. */
+    unsigned shift;
+    uint32_t count;
+    uint8_t *kinds; /* Biased: indexed by address >> shift. */
+    lull_block *table;
+
+    LULL_CACHE_ALIGNED lull_lock lock;
+    uint64_t *free; /* One bit for each block. */
+    uint32_t free_count;
+    uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
+    uint64_t clock;
+} lull_blocks;
+
+LULL_INLINE char *lull_block_start(const lull_blocks *blocks, uint32_t index) {
+    return blocks->base + ((size_t)index << blocks->shift);
+}
+
+LULL_INLINE char *lull_block_end(const lull_blocks *blocks, uint32_t index) {
+    return lull_block_start(blocks, index) + blocks->size;
+}
+
+LULL_INLINE lull_span lull_block_span(const lull_blocks *blocks, uint32_t index) {
+    return (lull_span){lull_block_start(blocks, index), lull_block_end(blocks, index)};
+}
+
+LULL_INLINE uint32_t lull_block_index(const lull_blocks *blocks, const void *address) {
+    return (uint32_t)(((uintptr_t)address - (uintptr_t)blocks->base) >> blocks->shift);
+}
+
+LULL_INLINE lull_block *lull_block_at(const lull_blocks *blocks, const void *address) {
+    return &blocks->table[lull_block_index(blocks, address)];
+}
+
+LULL_INLINE unsigned lull_kind_at(const lull_blocks *blocks, const void *address) {
+    return LULL_GET(blocks->kinds[(uintptr_t)address >> blocks->shift]);
+}
+
+LULL_INLINE uint8_t *lull_kind_cell(const lull_blocks *blocks, uint32_t index) {
+    return &blocks->kinds[((uintptr_t)blocks->base >> blocks->shift) + index];
+}
+
+/* This acquire and the release below pair, so whoever sees a kind sees the block's entry too. */
+LULL_INLINE unsigned lull_kind_of(const lull_blocks *blocks, uint32_t index) {
+    return LULL_ACQUIRE(*lull_kind_cell(blocks, index));
+}
+
+LULL_INLINE void lull_set_kind(lull_blocks *blocks, uint32_t index, unsigned kind) {
+    LULL_RELEASE(*lull_kind_cell(blocks, index), (uint8_t)kind);
+}
+
+LULL_INLINE bool lull_is_large(const lull_blocks *blocks, size_t bytes) {
+    return bytes > blocks->size / 2;
+}
+
+LULL_INLINE uint32_t lull_blocks_for(const lull_blocks *blocks, size_t bytes) {
+    return (uint32_t)((bytes + blocks->size - 1) >> blocks->shift);
+}
+
+LULL_INLINE size_t lull_free_bytes(const lull_blocks *blocks) {
+    return (size_t)LULL_GET(blocks->free_count) << blocks->shift;
+}
+
+/* Any thread may call the pool. What it takes is LULL_BLOCK_RESERVED, or LULL_NO_BLOCK. Blocks
+ * that will soon be free again come from the top, and the rest from the bottom: the nursery then
+ * reuses what is in cache, and long runs stay free in between. */
+uint32_t lull_blocks_take_high(lull_blocks *blocks);
+uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run);
+void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run);
+
+/* Frees the run that starts at `index`. Its marks must be clear. */
+void lull_blocks_free(lull_blocks *blocks, uint32_t index);
+
+/* `also` is 0 or LULL_BLOCK_LARGE. */
+void lull_block_make_old(lull_blocks *blocks, uint32_t index, unsigned also);
+
+/* A fresh old block to bump through; empty if there is none. */
+lull_span lull_blocks_take_old(lull_blocks *blocks);
+
+/* Zeroed is empty. A block is in one list at most. */
+typedef struct lull_block_list {
+    uint32_t first, count;
+} lull_block_list;
+
+LULL_INLINE void lull_block_list_push(lull_blocks *blocks, lull_block_list *list, uint32_t index) {
+    blocks->table[index].next = list->first;
+    list->first = index;
+    list->count++;
+}
+
+LULL_INLINE uint32_t lull_block_list_pop(lull_blocks *blocks, lull_block_list *list) {
+    if (!list->count) return LULL_NO_BLOCK;
+    uint32_t index = list->first;
+    list->first = blocks->table[index].next;
+    list->count--;
+    return index;
+}
+
+#endif

@@ -1,0 +1,225 @@
+/* The evacuator's inner loop, as a template. A collector instantiates it once:
+ *
+ *     static void evacuate(void *evacuator, unsigned worker) {
+ *         lull_evacuate_loop(evacuator, worker, refill_old, watched);
+ *     }
+ *
+ * With LULL_INLINE hooks, it compiles to a serial and a parallel loop with no indirect call.
+ *
+ * Workers race for an object with a compare-and-swap on its header, after reserving room and before
+ * copying. The loser needs only the address, and only the winner scans the copy, so the race orders
+ * nothing and is relaxed. Packets pass through locks, and the pause's end publishes the rest. */
+#ifndef LULL_KIT_EVACUATE_LOOP_H
+#define LULL_KIT_EVACUATE_LOOP_H
+
+#include <lull/kit/evacuator.h>
+#include <lull/kit/remsets.h>
+#include <string.h>
+
+/* Returns old memory for at least `bytes`, or an empty span. `rest` is the hook's to reuse. */
+typedef lull_span lull_refill_hook(lull_copier *copier, lull_span rest, size_t bytes);
+
+/* Sees each reference into a block of a watched kind. `slot` is NULL if no remembered set could
+ * need it: it is in a young object or a root stack. */
+typedef void lull_watched_hook(lull_copier *copier, lull_slot *slot, lull_ref value, bool parallel);
+
+/* Constants of one evacuation, in a local so that they stay in registers. */
+typedef struct lull_copy_loop {
+    lull_copier *copier;
+    const lull_type *types;
+    const uint8_t *kinds;
+    unsigned shift, tenuring_age, watched_kinds;
+    bool parallel;
+    lull_refill_hook *refill_old;
+    lull_watched_hook *watched;
+} lull_copy_loop;
+
+LULL_INLINE unsigned lull_loop_kind(const lull_copy_loop *loop, const void *address) {
+    return LULL_GET(loop->kinds[(uintptr_t)address >> loop->shift]);
+}
+
+/* Everything after the header. Small sizes are two overlapping moves. */
+LULL_INLINE void lull_copy_body(char *to, const char *from, size_t bytes) {
+    if (bytes > 72) {
+        memcpy(to + 8, from + 8, bytes - 8);
+    } else if (bytes > 40) {
+        memcpy(to + 8, from + 8, 32);
+        memcpy(to + bytes - 32, from + bytes - 32, 32);
+    } else if (bytes > 16) {
+        memcpy(to + 8, from + 8, 16);
+        memcpy(to + bytes - 16, from + bytes - 16, 16);
+    } else {
+        memcpy(to + 8, from + 8, 8);
+    }
+}
+
+LULL_INLINE void lull_loop_watch(const lull_copy_loop *loop, lull_slot *slot, lull_ref value) {
+    bool young = lull_loop_kind(loop, slot) & LULL_BLOCK_YOUNG;
+    loop->watched(loop->copier, young ? NULL : slot, value, loop->parallel);
+}
+
+LULL_INLINE void lull_loop_scan_slot(void *context, lull_slot *slot) {
+    const lull_copy_loop *loop = context;
+    lull_ref value = LULL_GET(slot->raw);
+    if (!lull_is_object(value)) return;
+    unsigned kind = lull_loop_kind(loop, value);
+    if (kind & LULL_BLOCK_CONDEMNED) {
+        __builtin_prefetch(value, 1);
+        lull_stack_push(&loop->copier->stack, (uintptr_t)slot);
+    } else if (kind & loop->watched_kinds) {
+        lull_loop_watch(loop, slot, value);
+    }
+}
+
+/* The span to copy into, or NULL if there is no room. */
+LULL_INLINE lull_span *lull_loop_find_room(const lull_copy_loop *loop, size_t bytes, bool ages) {
+    lull_copier *copier = loop->copier;
+    if (ages && (bytes <= lull_span_bytes(copier->survivor) ||
+                 (!copier->survivor_space_full && lull_copier_refill_survivor(copier))))
+        return &copier->survivor;
+    if (LULL_LIKELY(bytes <= lull_span_bytes(copier->old))) return &copier->old;
+    lull_copier_settle(copier, loop->parallel);
+    copier->old = loop->refill_old(copier, copier->old, bytes);
+    copier->old_start = copier->old.cursor;
+    return copier->old.cursor ? &copier->old : NULL;
+}
+
+LULL_INLINE lull_ref lull_forwardee(lull_ref object, uint64_t header) {
+    return header & LULL_HEADER_FORWARDED ? (lull_ref)(header - LULL_HEADER_FORWARDED) : object;
+}
+
+/* The address of a condemned object after this pause. */
+LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
+    lull_copier *copier = loop->copier;
+    uint64_t header = lull_header_of(object);
+    if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return lull_forwardee(object, header);
+
+    const lull_type *type = &loop->types[lull_header_type(header)];
+    size_t bytes = lull_bytes_of(type, object);
+    unsigned kind = lull_loop_kind(loop, object), age = lull_header_age(header);
+    bool ages = age < loop->tenuring_age && !(kind & LULL_BLOCK_OLD);
+    lull_span *room = kind & LULL_BLOCK_FIXED ? NULL : lull_loop_find_room(loop, bytes, ages);
+
+    char *copy = room ? room->cursor : object;
+    uint64_t claim = room ? (uintptr_t)copy + LULL_HEADER_FORWARDED : header | LULL_HEADER_KEPT;
+    if (!loop->parallel)
+        lull_set_header(object, claim);
+    else if (!__atomic_compare_exchange_n(&((lull_header *)object)->bits, &header, claim, false,
+                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        return lull_forwardee(object, header);
+
+    if (LULL_LIKELY(room)) {
+        room->cursor += bytes;
+        __builtin_prefetch(copy + bytes + 256, 1);
+        if (room == &copier->survivor) {
+            header += 1 << LULL_HEADER_AGE_SHIFT;
+            copier->totals.survival.bytes_by_age[age + 1] += bytes;
+        }
+        lull_set_header(copy, header);
+        lull_copy_body(copy, object, bytes);
+    } else {
+        lull_copier_keep(copier, object, bytes);
+    }
+
+    if (kind & LULL_BLOCK_OLD)
+        copier->totals.from_old += bytes;
+    else if (age)
+        copier->totals.survival.survived_again += bytes;
+    else
+        copier->totals.from_eden += bytes;
+    lull_visit_slots(type, copy, lull_loop_scan_slot, loop);
+    return copy;
+}
+
+LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
+    lull_copier *copier = loop->copier;
+    for (uintptr_t item; lull_stack_pop(&copier->stack, &item);) {
+        lull_slot *slot = (lull_slot *)item;
+        lull_ref value = LULL_GET(slot->raw);
+        /* A slot that was remembered twice has been done already. */
+        if (!(lull_loop_kind(loop, value) & LULL_BLOCK_CONDEMNED)) continue;
+        value = lull_loop_forward(loop, value);
+        LULL_SET(slot->raw, value);
+        if ((lull_loop_kind(loop, value) & ~lull_loop_kind(loop, slot)) & LULL_BLOCK_YOUNG)
+            lull_log_append(&copier->remembered_log, copier->evacuator->remembered, slot);
+        if (loop->parallel) lull_stack_share_if_wanted(&copier->stack);
+    }
+}
+
+/* Afterwards, the watermark is at the lowest root that a later evacuation may have to update. */
+LULL_INLINE void lull_loop_scan_stack(lull_copy_loop *loop, lull_mutator *m) {
+    lull_root *watermark = m->root_top;
+    for (lull_root *root = m->root_watermark; root < m->root_top; root++) {
+        if (!lull_is_object(root->raw)) continue;
+        unsigned kind = lull_loop_kind(loop, root->raw);
+        if (kind & LULL_BLOCK_CONDEMNED)
+            root->raw = lull_loop_forward(loop, root->raw);
+        else if (kind & loop->watched_kinds)
+            loop->watched(loop->copier, NULL, root->raw, loop->parallel);
+        if (root < watermark &&
+            lull_loop_kind(loop, root->raw) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))
+            watermark = root;
+    }
+    m->root_watermark = watermark;
+}
+
+/* The slots are scattered, so all their misses are started before any is needed. */
+LULL_INLINE void lull_loop_scan_remembered(lull_copy_loop *loop, const lull_packet *packet) {
+    const lull_blocks *blocks = &loop->copier->evacuator->heap->blocks;
+    for (size_t i = 0; i < packet->count; i++)
+        __builtin_prefetch(lull_entry_slot(packet->items[i]), 1);
+    for (size_t i = packet->count; i-- > 0;) {
+        lull_slot *slot = lull_entry_slot(packet->items[i]);
+        /* A condemned holder is scanned where it lands, if it is live. */
+        if (!(lull_loop_kind(loop, slot) & LULL_BLOCK_CONDEMNED) &&
+            !lull_entry_is_stale(blocks, packet->items[i]))
+            lull_loop_scan_slot(loop, slot);
+    }
+}
+
+/* Where a worker is in the regions' remembered sets. */
+typedef struct lull_region_cursor {
+    lull_region_job *job;
+    uint64_t start_ns;
+} lull_region_cursor;
+
+/* The next packet of the log, or else of a region's set, or NULL. */
+lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_cursor *cursor);
+
+LULL_INLINE void lull_loop_run(lull_copy_loop *loop) {
+    lull_evacuator *evacuator = loop->copier->evacuator;
+    lull_work_join(&evacuator->work);
+    for (lull_thread *thread; (thread = lull_evacuator_claim_thread(evacuator));)
+        if (lull_is_mutator(thread)) lull_loop_scan_stack(loop, &thread->mutator);
+    for (lull_region_cursor cursor = {0};;) {
+        lull_loop_drain(loop);
+        lull_packet *packet = lull_copier_claim_remembered(loop->copier, &cursor);
+        if (packet) {
+            lull_loop_scan_remembered(loop, packet);
+            lull_packet_free(evacuator->heap, packet);
+        } else if (!lull_work_await(&evacuator->work)) {
+            return;
+        }
+    }
+}
+
+LULL_INLINE void lull_evacuate_loop(lull_evacuator *evacuator, unsigned worker,
+                                    lull_refill_hook *refill_old, lull_watched_hook *watched) {
+    const lull_heap *heap = evacuator->heap;
+    lull_copy_loop serial = {.copier = &evacuator->copiers[worker],
+                             .types = heap->types,
+                             .kinds = heap->blocks.kinds,
+                             .shift = heap->blocks.shift,
+                             .tenuring_age = evacuator->tenuring_age,
+                             .watched_kinds = evacuator->watched_kinds,
+                             .refill_old = refill_old,
+                             .watched = watched};
+    lull_copy_loop parallel = serial;
+    parallel.parallel = true;
+    if (evacuator->parallel)
+        lull_loop_run(&parallel);
+    else
+        lull_loop_run(&serial);
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* The evacuator: copies what is live out of condemned blocks, in a pause, with work stealing.
+ *
+ * It starts from the roots that changed, the remembered slots, and each old block's remembered set.
+ * An object that is pinned or large, or that finds no room, is kept: it forwards to itself and its
+ * block becomes old. So an evacuation always leaves a sound heap.
+ *
+ * A collector makes its own copy of the loop with <lull/kit/evacuate_loop.h>. */
+#ifndef LULL_KIT_EVACUATOR_H
+#define LULL_KIT_EVACUATOR_H
+
+#include <lull/kit/heap.h>
+#include <lull/kit/policy.h>
+#include <lull/kit/work.h>
+
+/* An old block to evacuate beside the young ones. */
+typedef struct lull_region_job {
+    uint32_t block;
+    lull_packet *remembered;
+    uint64_t ns; /* Out: scanning `remembered`, and copying all that was first reached that way. */
+} lull_region_job;
+
+typedef struct lull_evacuation_totals {
+    uint64_t copy_ns;
+    size_t from_eden, from_old; /* Bytes that survived, copied or kept. */
+    size_t large;               /* Of those from eden, in large objects. */
+    size_t promoted;            /* Bytes of old memory that were filled, or became old in place. */
+    size_t old_freed;
+    size_t logged_slots, region_slots;
+    size_t failed; /* Bytes that were kept for lack of room. */
+    lull_survival_sample survival;
+} lull_evacuation_totals;
+
+/* One worker's state. Its old span lasts from pause to pause. */
+typedef struct lull_copier {
+    LULL_CACHE_ALIGNED struct lull_evacuator *evacuator;
+    unsigned worker;
+    bool survivor_space_full;
+    lull_span survivor, old;
+    char *old_start; /* What lies from here to the cursor has yet to be counted and marked. */
+    lull_packet *remembered_log, *marker_log;
+    lull_evacuation_totals totals;
+    lull_stack stack;
+} lull_copier;
+
+typedef struct lull_evacuator {
+    lull_work work;
+    lull_heap *heap;
+    lull_copier *copiers;
+    lull_queue *remembered; /* Old slots that may refer to young objects. */
+    lull_queue *inbox;      /* A marker's, for lull_copier_shade. */
+
+    /* Set these before each evacuation. */
+    unsigned tenuring_age;
+    uint32_t survivor_block_limit;
+    unsigned watched_kinds; /* References into such blocks go to the `watched` hook. */
+    lull_region_job *regions;
+    uint32_t region_count;
+
+    bool parallel;
+    lull_block_list condemned;
+    lull_pile logged;
+    LULL_CACHE_ALIGNED lull_lock lock;
+    lull_block_list survivors;
+    lull_thread *next_thread;
+    uint32_t next_region;
+} lull_evacuator;
+
+bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue *remembered,
+                         lull_queue *inbox);
+
+/* Evacuates `young`, which becomes the list of survivor blocks, and the regions. `loop` is the
+ * collector's instance of lull_evacuate_loop; it gets the evacuator as its context. */
+lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
+                                     lull_block_list *young, lull_task *loop, unsigned workers);
+
+/* Abandons the workers' old spans, so that nothing more is promoted into their blocks. */
+void lull_evacuator_retire_spans(lull_evacuator *evacuator);
+
+/* Greys an object for the marking in progress. */
+LULL_INLINE void lull_copier_shade(lull_copier *copier, lull_ref object) {
+    lull_log_append(&copier->marker_log, copier->evacuator->inbox, object);
+}
+
+/* The loop's slow paths. */
+lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator);
+bool lull_copier_refill_survivor(lull_copier *copier);
+void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes);
+
+/* Accounts for what was copied into the old span. */
+LULL_INLINE void lull_copier_settle(lull_copier *copier, bool parallel) {
+    const lull_heap *heap = copier->evacuator->heap;
+    size_t bytes = (uintptr_t)copier->old.cursor - (uintptr_t)copier->old_start;
+    if (heap->allocate_marked && bytes)
+        lull_bitmap_set(heap->marks, copier->old_start, bytes, parallel);
+    copier->totals.promoted += bytes;
+    copier->old_start = copier->old.cursor;
+}
+
+#endif

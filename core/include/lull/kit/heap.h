@@ -1,0 +1,115 @@
+/* A heap, as its collector sees it. */
+#ifndef LULL_KIT_HEAP_H
+#define LULL_KIT_HEAP_H
+
+#include <lull/kit/bitmap.h>
+#include <lull/kit/blocks.h>
+#include <lull/kit/collector.h>
+#include <lull/kit/layout.h>
+#include <lull/kit/memory.h>
+#include <lull/kit/threads.h>
+
+/* The values of lull_heap_options, with each "auto" resolved. */
+typedef struct lull_heap_settings {
+    uint64_t bytes, block_bytes, pause_target_ns, workers, verify, pretouch, events;
+} lull_heap_settings;
+
+/* Globals or handles. Slots from `used` on are null. */
+typedef struct lull_root_table {
+    lull_slot *slots;
+    size_t used, capacity;
+    lull_slot *free; /* Each free slot holds the next one's address as an immediate. */
+    lull_lock lock;
+} lull_root_table;
+
+enum { LULL_GLOBALS, LULL_HANDLES, LULL_ROOT_TABLES };
+
+typedef void lull_yield_hook(lull_thread *thread, const char *point, void *context);
+
+struct lull_heap {
+    const lull_collector *collector;
+    void *state; /* The collector's. */
+    lull_heap_settings settings;
+    unsigned cores; /* That this process may really use. */
+
+    const lull_type *types; /* By index. Entries never move or change. */
+    lull_root_table root_tables[LULL_ROOT_TABLES];
+
+    lull_bitmap marks;    /* Clear, except from the start of a marking until it has been used. */
+    bool allocate_marked; /* Mark whatever becomes old. Changes only in pauses. */
+    bool logs_lost;       /* See lull_queue. */
+
+    struct lull_barriers *barriers;
+    void (*flush_logs)(lull_thread *thread);
+    struct lull_cycle *cycle;
+
+    bool closing;          /* The heap is being destroyed. */
+    lull_signal attention; /* Raised then, and when there is news for a collector thread. */
+
+    lull_yield_hook *yield_hook;
+    void *yield_context;
+
+    lull_blocks blocks;
+    lull_world world;
+    LULL_CACHE_ALIGNED lull_stats stats; /* Use LULL_ADD and LULL_SET. */
+};
+
+LULL_INLINE const lull_type *lull_type_at(const lull_heap *heap, lull_ref object) {
+    return &heap->types[lull_header_type(lull_header_of(object))];
+}
+
+LULL_INLINE size_t lull_size_at(const lull_heap *heap, lull_ref object) {
+    return lull_bytes_of(lull_type_at(heap, object), object);
+}
+
+LULL_INLINE lull_slots lull_root_table_slots(const lull_heap *heap, unsigned table) {
+    const lull_root_table *roots = &heap->root_tables[table];
+    return (lull_slots){roots->slots, roots->slots + LULL_GET(roots->used)};
+}
+
+/* Marks an object of `bytes`, and returns whether it was unmarked. */
+LULL_INLINE bool lull_mark(const lull_heap *heap, lull_ref object, size_t bytes, bool shared) {
+    size_t extent = lull_is_large(&heap->blocks, bytes) ? LULL_MIN_OBJECT_BYTES : bytes;
+    return lull_bitmap_set(heap->marks, object, extent, shared);
+}
+
+/* Visits the marked objects of a block in address order, while nobody marks. `visit` may overwrite
+ * the object that it is given. */
+typedef void lull_object_visitor(void *context, lull_ref object, const lull_type *type,
+                                 size_t bytes);
+
+LULL_INLINE void lull_visit_marked(const lull_heap *heap, uint32_t block,
+                                   lull_object_visitor *visit, void *context) {
+    char *at = lull_block_start(&heap->blocks, block), *end = at + heap->blocks.size;
+    while ((at = lull_bitmap_find(heap->marks, at, end, true)) < end) {
+        const lull_type *type = lull_type_at(heap, at);
+        size_t bytes = lull_bytes_of(type, at);
+        visit(context, at, type, bytes);
+        at += bytes;
+    }
+}
+
+LULL_INLINE void lull_clear_marks(const lull_heap *heap, uint32_t block) {
+    lull_bitmap_clear(heap->marks, lull_block_start(&heap->blocks, block), heap->blocks.size);
+}
+
+/* Makes a large object old, and marks it if the heap allocates marked. */
+void lull_adopt_large_old(lull_heap *heap, lull_ref object);
+
+/* Has the next collection look at every root of every stack, changed or not. In a pause. */
+void lull_reset_watermarks(lull_heap *heap);
+
+/* A named step of a concurrent protocol, at which a test can hold the thread. The thread must be
+ * able to reach a safepoint there. Set the hook before any cycle starts. */
+LULL_INLINE void lull_yield_point(lull_thread *thread, const char *point) {
+    lull_heap *heap = thread->heap;
+    if (LULL_UNLIKELY(heap->yield_hook)) heap->yield_hook(thread, point, heap->yield_context);
+}
+
+/* Adds an event to the ring, from any thread. It allocates nothing. */
+void lull_event_record(lull_heap *heap, const lull_event *event);
+
+/* Publishes `value`, which its owner changes with LULL_ADD. While the heap is being created. */
+bool lull_counter_publish(lull_heap *heap, const char *name, const uint64_t *value);
+
+#endif

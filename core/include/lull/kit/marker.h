@@ -1,0 +1,56 @@
+/* The marker. It works in short steps, which any number of threads may take at once, beside the
+ * mutators or in a pause. An object is black once it is marked; it is grey while a reference to it
+ * waits in a worker's stack, in the inbox or in the overflow bitmap. */
+#ifndef LULL_KIT_MARKER_H
+#define LULL_KIT_MARKER_H
+
+#include <lull/kit/heap.h>
+#include <lull/kit/work.h>
+
+typedef struct lull_marker {
+    lull_work work;
+    lull_heap *heap;
+    uint64_t stack_bytes; /* The option. */
+    unsigned kinds;       /* Of the blocks that this marking traces through. */
+    lull_queue inbox;     /* References to mark, from barriers and evacuations. */
+
+    /* Grey entries that did not fit in `stack_bytes`, and the blocks that have any. */
+    lull_bitmap overflowed;
+    lull_lock overflow_lock;
+    uint32_t *overflowed_blocks, overflowed_count;
+    bool *block_is_listed;
+
+    uint64_t marked_bytes; /* In this marking. */
+    uint64_t overflows;
+} lull_marker;
+
+/* Rows for the option table of `owner`, a struct whose member `marker` is a lull_marker. */
+#define LULL_MARKER_OPTIONS(owner)                                                                 \
+    {                                                                                              \
+        "mark-stack", LULL_OPTION_SIZE, offsetof(owner, marker.stack_bytes), "auto", LULL_KIB,     \
+            1024 * LULL_MIB,                                                                       \
+            "Memory for marking work; the rest waits in a bitmap. Auto: 1/32 of the heap"          \
+    }
+
+bool lull_marker_init(lull_marker *marker, lull_heap *heap);
+
+/* Drops whatever an earlier marking left, and greys every root. In a pause. */
+void lull_marker_begin(lull_marker *marker, unsigned kinds);
+
+/* Some tens of microseconds of marking. Returns about the bytes that it covered, and 0 if it found
+ * nothing to do. `alone` promises that no other thread marks meanwhile. It is a lull_step. */
+size_t lull_marker_step(void *marker, unsigned worker, bool alone);
+
+/* Marks until nothing is grey, with all of the heap's workers. In a pause. */
+void lull_marker_finish(lull_marker *marker);
+
+/* Tells the verifier what is grey. */
+void lull_marker_declare_grey(lull_marker *marker, lull_verifier *verifier);
+
+/* Whether `object` is one that a concurrent marking has yet to reach. */
+LULL_INLINE bool lull_is_unmarked_old(const lull_heap *heap, lull_ref object) {
+    return (lull_kind_at(&heap->blocks, object) & LULL_BLOCK_OLD) &&
+           !lull_bitmap_test(heap->marks, object);
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* Packets of words: the one currency of barrier buffers, remembered sets and tracing work.
+ *
+ * They come from a reservation that covers the worst case of every user, so taking one cannot
+ * fail, even in a pause. Each user bounds its own share. */
+#ifndef LULL_KIT_PACKETS_H
+#define LULL_KIT_PACKETS_H
+
+#include <lull/kit/sync.h>
+
+#define LULL_PACKET_ITEMS 126
+
+typedef struct lull_packet {
+    struct lull_packet *next;
+    size_t count;
+    uintptr_t items[LULL_PACKET_ITEMS];
+} lull_packet;
+
+/* Empty. */
+lull_packet *lull_packet_new(lull_heap *heap);
+void lull_packet_free(lull_heap *heap, lull_packet *packet);
+void lull_packet_free_chain(lull_heap *heap, lull_packet *first);
+
+/* A stack of packets for any number of threads. Zeroed is empty. */
+typedef struct lull_pile {
+    LULL_CACHE_ALIGNED lull_lock lock;
+    lull_packet *top;
+} lull_pile;
+
+void lull_pile_push(lull_pile *pile, lull_packet *packet);
+lull_packet *lull_pile_pop(lull_pile *pile);
+
+/* Carries packets from mutators, which never wait to add one, to the collector.
+ *
+ * A barrier cannot fail or collect. If it outruns the collector until the queue is at its limit,
+ * the packet is dropped and the heap's `logs_lost` is set: only a full collection may follow. */
+typedef struct lull_queue {
+    lull_heap *heap;
+    struct lull_queue_ends *ends;
+    size_t limit;
+    size_t budget; /* Past this many packets, the barrier asks for a collection. */
+    size_t length;
+    lull_lock pop_lock;
+} lull_queue;
+
+bool lull_queue_init(lull_queue *queue, lull_heap *heap);
+void lull_queue_push(lull_queue *queue, lull_packet *packet);
+
+/* NULL if it is empty, or if its last packet is still being added. */
+lull_packet *lull_queue_pop(lull_queue *queue);
+
+/* With the world stopped. */
+void lull_queue_clear(lull_queue *queue);
+void lull_queue_visit(lull_queue *queue, void (*visit)(void *context, uintptr_t item),
+                      void *context);
+
+/* A log is one thread's unfinished packet for a queue, or NULL. Returns whether it filled. */
+LULL_INLINE bool lull_log_append(lull_packet **log, lull_queue *queue, const void *item) {
+    lull_packet *packet = *log;
+    if (LULL_UNLIKELY(!packet)) packet = *log = lull_packet_new(queue->heap);
+    packet->items[packet->count++] = (uintptr_t)item;
+    if (LULL_LIKELY(packet->count < LULL_PACKET_ITEMS)) return false;
+    *log = NULL;
+    lull_queue_push(queue, packet);
+    return true;
+}
+
+LULL_INLINE void lull_log_flush(lull_packet **log, lull_queue *queue) {
+    if (*log) lull_queue_push(queue, *log);
+    *log = NULL;
+}
+
+#endif

@@ -1,0 +1,81 @@
+/* Policies: pure functions of samples, with no heap and no clock. */
+#ifndef LULL_KIT_POLICY_H
+#define LULL_KIT_POLICY_H
+
+#include <lull/kit/layout.h>
+
+#define LULL_SERIES_SAMPLES 32
+
+/* The most recent samples of one quantity. Zeroed is empty. */
+typedef struct lull_series {
+    double recent[LULL_SERIES_SAMPLES], sorted[LULL_SERIES_SAMPLES];
+    uint64_t added;
+} lull_series;
+
+void lull_series_add(lull_series *series, double sample);
+
+/* What nine samples in ten stay under, or `unknown` without samples. A mean would be passed by
+ * half of the pauses, and the maximum would follow every hiccup of the machine. */
+double lull_series_high(const lull_series *series, double unknown);
+
+/* The predictor. An evacuation's work is counted in bytes copied, plus a charge for each
+ * remembered slot; its time is a fixed part plus a learnt cost for each unit of work. */
+#define LULL_SLOT_WORK 48
+
+typedef struct lull_predictor {
+    lull_series fixed_ns, young_cost, mixed_cost, work_per_eden_byte;
+} lull_predictor;
+
+typedef struct lull_evacuation_sample {
+    size_t eden_bytes;
+    size_t eden_work, survivor_work, old_work;
+    uint64_t copy_ns, fixed_ns;
+} lull_evacuation_sample;
+
+void lull_predictor_learn(lull_predictor *predictor, const lull_evacuation_sample *sample);
+size_t lull_predict_eden_work(const lull_predictor *predictor, size_t eden_bytes);
+uint64_t lull_predict_work_ns(const lull_predictor *predictor, size_t work, bool mixed);
+uint64_t lull_predict_pause_ns(const lull_predictor *predictor, size_t work, bool mixed);
+
+/* The work that a pause can be given and still keep `target_ns` with room to spare. */
+size_t lull_work_budget(const lull_predictor *predictor, uint64_t target_ns, bool mixed);
+
+/* The largest eden whose collection takes `work`, and no more than twice that if survival jumps. */
+size_t lull_eden_for_work(const lull_predictor *predictor, size_t work);
+
+/* Tenuring: at which age a survivor is promoted. Age 0 promotes straight from eden. */
+typedef struct lull_tenuring {
+    unsigned age;
+    unsigned rest; /* Collections until ageing is tried again. */
+} lull_tenuring;
+
+typedef struct lull_survival_sample {
+    size_t survivors_before;               /* Bytes in the survivor space before the collection. */
+    size_t survived_again;                 /* Of those. */
+    size_t bytes_by_age[LULL_MAX_AGE + 1]; /* In the survivor space now. */
+} lull_survival_sample;
+
+void lull_tenuring_update(lull_tenuring *tenuring, const lull_survival_sample *sample,
+                          size_t survivor_budget, unsigned max_age);
+
+/* The trigger: when a concurrent cycle must start in order to end in time. Headroom is what the
+ * old generation can still take. */
+typedef struct lull_trigger {
+    lull_series growth_per_ns, cycle_ns_per_byte;
+} lull_trigger;
+
+typedef struct lull_occupancy {
+    size_t used, headroom;
+    size_t next_growth; /* How much may become old before the trigger is asked again. */
+} lull_occupancy;
+
+void lull_trigger_learn_growth(lull_trigger *trigger, size_t bytes, uint64_t ns);
+void lull_trigger_learn_cycle(lull_trigger *trigger, size_t used_at_start, uint64_t ns);
+bool lull_trigger_due(const lull_trigger *trigger, lull_occupancy occupancy);
+
+/* The pacer: how long a mutator should help before it allocates again; 0 while the cycle is on
+ * schedule. `progress` runs from 0 to 1. */
+uint64_t lull_pacer_slice_ns(double progress, size_t headroom, size_t headroom_at_start,
+                             uint64_t target_ns);
+
+#endif

@@ -1,0 +1,34 @@
+/* A lock and a wake-up call that spin briefly and then sleep on a futex. Zeroed is ready. */
+#ifndef LULL_KIT_SYNC_H
+#define LULL_KIT_SYNC_H
+
+#include <lull/kit/base.h>
+
+typedef struct lull_lock {
+    uint32_t state;
+} lull_lock;
+
+bool lull_lock_try(lull_lock *lock);
+void lull_lock_take(lull_lock *lock);
+void lull_lock_drop(lull_lock *lock);
+
+/* A waiter reads the signal, tests its condition, and only then waits for what it read to change:
+ *
+ *     for (uint32_t seen; seen = lull_signal_read(s), !condition;) lull_signal_wait(s, seen, 0);
+ *
+ * Whoever makes the condition true raises the signal afterwards. */
+typedef struct lull_signal {
+    uint32_t raised, sleepers;
+} lull_signal;
+
+uint32_t lull_signal_read(const lull_signal *signal);
+void lull_signal_wait(lull_signal *signal, uint32_t seen, uint64_t spin_ns);
+void lull_signal_raise(lull_signal *signal);
+void lull_signal_raise_for(lull_signal *signal, unsigned sleepers);
+
+/* One turn of a busy wait. `turns` starts at 0; a long wait gives the core away. */
+void lull_relax(unsigned *turns);
+
+void lull_sleep(uint64_t ns);
+
+#endif

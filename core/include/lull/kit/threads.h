@@ -1,0 +1,90 @@
+/* Threads as the collector sees them: pauses, handshakes and stalls.
+ *
+ * Collector threads that run beside the mutators are registered in the same way and poll in the
+ * same way. So while any registered thread is running, no pause is, and whatever only pauses change
+ * needs no other protection. */
+#ifndef LULL_KIT_THREADS_H
+#define LULL_KIT_THREADS_H
+
+#include <lull/kit/packets.h>
+
+#define LULL_THREAD_LOGS 4
+
+struct lull_thread {
+    lull_mutator mutator;
+    lull_heap *heap;
+    lull_packet *logs[LULL_THREAD_LOGS]; /* The barriers'. */
+    lull_root *root_base;                /* NULL for a collector thread. */
+    lull_thread *next, *previous;
+    uint64_t hash_state;
+    uint32_t id;
+    lull_error error;
+};
+
+LULL_INLINE lull_thread *lull_thread_of(lull_mutator *m) { return (lull_thread *)m; }
+LULL_INLINE bool lull_is_mutator(const lull_thread *thread) { return thread->root_base; }
+
+/* In a pause or a handshake. */
+#define LULL_EACH_THREAD(thread, heap)                                                             \
+    for (lull_thread *thread = (heap)->world.first; thread; thread = thread->next)
+
+typedef void lull_thread_action(lull_thread *thread, void *context);
+
+typedef struct lull_world {
+    lull_lock lock; /* Held for a pause, a handshake, or a change to the list. */
+    lull_thread *first;
+    unsigned mutators;
+    unsigned users; /* Also those that are still detaching. */
+    uint64_t hash_seeds;
+    uint16_t barriers; /* What each mutator has, and a new one gets. */
+    uint8_t watched_kinds;
+    uint64_t paused_ns; /* In all pauses so far. */
+
+    lull_thread_action *handshake;
+    void *handshake_context;
+    LULL_CACHE_ALIGNED uint32_t awaited;
+    lull_signal arrived;
+    LULL_CACHE_ALIGNED lull_signal released;
+} lull_world;
+
+/* Starts a registered thread, while the heap is being created. `main` begins inside a blocking
+ * region, and must return, inside one again, once the heap is `closing`. It waits for work on the
+ * heap's `attention`. */
+bool lull_thread_start(lull_heap *heap, const char *name, lull_thread_action *main, void *context);
+
+struct lull_pause {
+    lull_heap *heap;
+    lull_thread *leader;
+    lull_event event; /* The collector sets `kind`, and may sharpen `cause`. */
+    uint64_t phase_start_ns;
+};
+
+/* Returns with every other thread stopped, its allocation span retired and its logs flushed. Other
+ * pauses may come first. */
+void lull_pause_begin(lull_pause *pause, lull_thread *leader, const char *cause);
+void lull_pause_end(lull_pause *pause);
+
+/* Books the time since the last call to the phase `name`, and returns it. */
+uint64_t lull_pause_phase(lull_pause *pause, const char *name);
+
+/* In a pause, or while the heap is being created. */
+void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds);
+
+/* Flushes each mutator's logs and runs `action`, if there is one, for it. One mutator at a time
+ * does so at its next poll, and none is stopped; for one at a safepoint, the caller does. Every
+ * mutator then sees what the caller wrote before, and the caller what each wrote before its turn.
+ * Pauses may come first. */
+void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context);
+
+/* Has the mutator run a young collection at its next poll, unless one comes first. */
+void lull_request_collection(lull_thread *thread);
+
+/* Brackets time that a mutator gives to the collector. Pauses within it are not counted again. */
+typedef struct lull_stall {
+    uint64_t start_ns, paused_ns;
+} lull_stall;
+
+lull_stall lull_stall_begin(const lull_thread *thread);
+void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind);
+
+#endif

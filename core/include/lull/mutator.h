@@ -1,0 +1,103 @@
+/* Mutator threads: attaching, safepoints and allocation.
+ *
+ * A mutator belongs to one thread at a time. Objects move or die only while it is at a safepoint,
+ * and only the calls that say "may be a safepoint" are. */
+#ifndef LULL_MUTATOR_H
+#define LULL_MUTATOR_H
+
+#include <lull/object.h>
+
+LULL_BEGIN_DECLS
+
+/* One entry of a mutator's root stack; see <lull/roots.h>. */
+typedef struct lull_root {
+    lull_ref raw;
+} lull_root;
+
+/* What the inline fast paths read. Embedders do not touch it. */
+struct lull_mutator {
+    char *cursor, *limit; /* The zeroed span that the thread allocates from. */
+    lull_root *root_top, *root_limit;
+    lull_root *root_watermark;  /* No root below it has changed since the collector saw it. */
+    const uint8_t *block_kinds; /* Indexed by address >> block_shift. */
+    uint32_t poll;              /* Not 0: go to a safepoint. */
+    uint16_t barriers;          /* LULL_BARRIER_* */
+    uint8_t watched_kinds;      /* Storing a reference into such a block takes the slow path. */
+    uint8_t block_shift;
+};
+
+enum {
+    LULL_BARRIER_SNAPSHOT = 1 << 0,   /* Log what a store overwrites or a weak load yields. */
+    LULL_BARRIER_FRESH_OLD = 1 << 1,  /* The newest object may have been born old. */
+    LULL_BARRIER_HOOK_LOAD = 1 << 2,  /* Call the collector for each load. */
+    LULL_BARRIER_HOOK_STORE = 1 << 3, /* Call the collector for each store, of whatever sort. */
+};
+
+/* The one kind of block that the fast paths know: no barrier remembers a slot inside it. */
+#define LULL_BLOCK_YOUNG 1
+
+#define LULL_MAX_MUTATORS 32768
+
+/* May wait for a pause to end. A thread must detach before it exits. */
+lull_mutator *lull_attach(lull_heap *heap, lull_error *error);
+
+/* Drops the thread's root stack and frees `m`. Not inside a blocking region. */
+void lull_detach(lull_mutator *m);
+
+lull_heap *lull_heap_of(const lull_mutator *m);
+
+/* Why the last call on `m` that failed did so. */
+const lull_error *lull_last_error(const lull_mutator *m);
+
+void lull_poll_slow(lull_mutator *m) LULL_COLD;
+
+/* May be a safepoint. Call it in every loop that can run long without allocating. */
+LULL_INLINE void lull_poll(lull_mutator *m) {
+    /* Relaxed: a hint. The slow path does the ordering. */
+    if (LULL_UNLIKELY(__atomic_load_n(&m->poll, __ATOMIC_RELAXED))) lull_poll_slow(m);
+}
+
+/* The time between these two is one long safepoint, in which the thread may block, and may touch
+ * no root, no slot and no object but the plain data of pinned ones. Regions do not nest. */
+void lull_enter_blocking(lull_mutator *m);
+void lull_leave_blocking(lull_mutator *m);
+
+LULL_INLINE size_t lull_array_bytes(const lull_type *type, size_t length) {
+    return (type->fixed_bytes + length * type->element_bytes + 7) & ~(size_t)7;
+}
+
+lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) LULL_COLD;
+
+LULL_INLINE bool lull_has_room(const lull_mutator *m, size_t bytes) {
+    return bytes <= (uintptr_t)m->limit - (uintptr_t)m->cursor;
+}
+
+LULL_INLINE lull_ref lull_bump(lull_mutator *m, const lull_type *type, size_t bytes) {
+    lull_header *object = (lull_header *)(void *)m->cursor;
+    if (!object) __builtin_unreachable(); /* Spares the caller's test for failure. */
+    m->cursor += bytes;
+    object->bits = type->header;
+    return object;
+}
+
+/* A zeroed object of a type without an array, or NULL: see lull_last_error. May be a safepoint. */
+LULL_INLINE lull_ref lull_alloc(lull_mutator *m, const lull_type *type) {
+    size_t bytes = type->min_bytes;
+    if (LULL_UNLIKELY(!lull_has_room(m, bytes))) return lull_alloc_slow(m, type, 0);
+    return lull_bump(m, type, bytes);
+}
+
+/* The same for a type with an array. */
+LULL_INLINE lull_ref lull_alloc_array(lull_mutator *m, const lull_type *type, size_t length) {
+    size_t bytes = lull_array_bytes(type, length);
+    if (LULL_UNLIKELY(length > LULL_MAX_ARRAY_LENGTH || !type->element_bytes ||
+                      !lull_has_room(m, bytes)))
+        return lull_alloc_slow(m, type, length);
+    lull_array_header *array = (lull_array_header *)lull_bump(m, type, bytes);
+    array->length = length;
+    return array;
+}
+
+LULL_END_DECLS
+
+#endif

@@ -1,0 +1,70 @@
+/* Tables of options. One row gives an option's parser, default, range and help. */
+#ifndef LULL_OPTIONS_H
+#define LULL_OPTIONS_H
+
+#include <lull/error.h>
+
+LULL_BEGIN_DECLS
+
+typedef enum lull_option_type {
+    LULL_OPTION_FLAG,    /* 0 or 1: on, off, true, false, yes, no, 1, 0. No text at all is on. */
+    LULL_OPTION_COUNT,   /* A whole number: 500000, 500_000, 5e5, 500k, 0x7a120. */
+    LULL_OPTION_PERCENT, /* A whole number: 70, 70%. */
+    LULL_OPTION_SIZE,    /* Bytes: 4096, 512m, 1.5G, 64MiB. Units are powers of 1024. */
+    LULL_OPTION_TIME,    /* Nanoseconds: 500us, 2ms, 0.1s. A bare number is milliseconds. */
+    LULL_OPTION_CHOICE,  /* An index into `choices`. */
+} lull_option_type;
+
+/* A table ends with a row that has no name. */
+typedef struct lull_option {
+    const char *name;
+    lull_option_type type;
+    size_t offset; /* Of the uint64_t that takes the value, in the table owner's struct. */
+    const char *default_text;
+    uint64_t min, max;
+    const char *help;
+    const char *const *choices; /* Ends with NULL. */
+} lull_option;
+
+/* The value of an option whose default is "auto", when it is left so. */
+#define LULL_AUTO UINT64_MAX
+
+/* A short text, returned by value so that it can be an argument of printf. */
+typedef struct lull_text {
+    char text[96];
+} lull_text;
+
+/* Ignores case and surrounding white space. */
+bool lull_option_parse(const lull_option *option, const char *text, uint64_t *value,
+                       lull_error *error);
+
+/* Exact: it parses back to `value`. */
+lull_text lull_option_format(const lull_option *option, uint64_t value);
+
+/* "64K to 1T", or "value, random, oldest". */
+lull_text lull_option_range(const lull_option *option);
+
+/* Rounded for people: "1.5 GiB", "310 us". */
+lull_text lull_format_size(uint64_t bytes);
+lull_text lull_format_time(uint64_t ns);
+
+/* NULL if the table has no such row. */
+const lull_option *lull_option_find(const lull_option *table, const char *name);
+
+/* Whether two names are the same but for case, surrounding white space, and '_' for '-'. */
+bool lull_names_match(const char *typed, const char *name);
+
+/* Finds the name nearest to a mistyped one. Start with {.typed = ...}, and offer each name. */
+typedef struct lull_suggestion {
+    const char *typed, *nearest;
+    size_t distance;
+} lull_suggestion;
+
+void lull_suggestion_offer(lull_suggestion *suggestion, const char *name);
+
+/* Fails with "unknown WHAT 'typed'; did you mean 'nearest'?". */
+bool lull_fail_unknown(lull_error *error, const char *what, const lull_suggestion *suggestion);
+
+LULL_END_DECLS
+
+#endif

@@ -1,0 +1,49 @@
+/* The root stack: a thread's references that must outlive a safepoint. None of these calls is one.
+ *
+ *     lull_root *frame = lull_frame_push(m, 2);
+ *     lull_root_set(m, &frame[0], object);
+ *     ... allocate ...
+ *     object = lull_root_get(&frame[0]);
+ *     lull_frame_pop(m, frame);
+ *
+ * Globals, handles and pins are in <lull/handles.h>. */
+#ifndef LULL_ROOTS_H
+#define LULL_ROOTS_H
+
+#include <lull/mutator.h>
+
+LULL_BEGIN_DECLS
+
+#define LULL_ROOT_STACK_SLOTS ((size_t)1 << 20)
+
+void lull_root_stack_full(lull_mutator *m) LULL_COLD;
+
+/* `count` null roots, or NULL if the stack is full. */
+LULL_INLINE lull_root *lull_frame_push(lull_mutator *m, size_t count) {
+    lull_root *frame = m->root_top;
+    if (LULL_UNLIKELY(count > (size_t)(m->root_limit - frame))) {
+        lull_root_stack_full(m);
+        return NULL;
+    }
+    if (!frame) __builtin_unreachable(); /* Spares the caller's test for failure. */
+    for (size_t i = 0; i < count; i++) frame[i].raw = NULL;
+    m->root_top = frame + count;
+    return frame;
+}
+
+/* Pops `frame` and every frame above it. */
+LULL_INLINE void lull_frame_pop(lull_mutator *m, lull_root *frame) { m->root_top = frame; }
+
+/* Save this before setjmp, and give it to lull_frame_pop after longjmp. */
+LULL_INLINE lull_root *lull_frame_position(const lull_mutator *m) { return m->root_top; }
+
+LULL_INLINE lull_ref lull_root_get(const lull_root *root) { return root->raw; }
+
+LULL_INLINE void lull_root_set(lull_mutator *m, lull_root *root, lull_ref value) {
+    root->raw = value;
+    if (LULL_UNLIKELY(root < m->root_watermark)) m->root_watermark = root;
+}
+
+LULL_END_DECLS
+
+#endif

@@ -1,0 +1,95 @@
+/* What a heap has done. Any thread may call these, attached or not, and none waits for a pause.
+ * Names are string constants. Times are CLOCK_MONOTONIC nanoseconds. */
+#ifndef LULL_TELEMETRY_H
+#define LULL_TELEMETRY_H
+
+#include <lull/base.h>
+
+LULL_BEGIN_DECLS
+
+typedef enum lull_event_type {
+    LULL_EVENT_PAUSE,      /* From the request to stop the mutators until their release. */
+    LULL_EVENT_STALL,      /* Other time that one mutator worked or waited for the collector. */
+    LULL_EVENT_CONCURRENT, /* A phase that ran beside the mutators. */
+    LULL_EVENT_REGION,     /* An old region was evacuated. The duration is its real cost. */
+} lull_event_type;
+
+#define LULL_MAX_PHASES 8
+
+typedef struct lull_phase {
+    const char *name;
+    uint64_t ns;
+} lull_phase;
+
+typedef struct lull_pause_details {
+    uint64_t safepoint_ns; /* Until the last thread stopped. With the phases, the whole pause. */
+    uint64_t cpu_ns;       /* Of the thread that led the pause. */
+    uint64_t predicted_ns; /* 0 if the collector made no prediction. */
+    uint64_t used_before, used_after;
+    uint32_t workers, phase_count;
+    lull_phase phases[LULL_MAX_PHASES];
+} lull_pause_details;
+
+typedef struct lull_region_details {
+    uint64_t index, live_bytes, reclaimable_bytes, remembered_slots, predicted_ns;
+} lull_region_details;
+
+typedef struct lull_event {
+    lull_event_type type;
+    uint32_t thread;   /* The kernel's id of the thread. */
+    const char *kind;  /* "young", "remark", "assist", "sweep", ... */
+    const char *cause; /* Never NULL for a pause. For a concurrent phase, NULL or "aborted". */
+    uint64_t start_ns, duration_ns;
+    union {
+        lull_pause_details pause;
+        lull_region_details region;
+    };
+} lull_event;
+
+/* Moves up to `max` of the oldest unread events out of the heap's ring, and returns how many.
+ * An event enters the ring when it ends. A full ring drops new events and counts them. */
+size_t lull_events_read(lull_heap *heap, lull_event *events, size_t max);
+
+typedef struct lull_collection_counts {
+    uint64_t young, mixed;
+    uint64_t concurrent; /* Finished cycles. */
+    uint64_t full;
+} lull_collection_counts;
+
+/* Totals since the heap was created. */
+typedef struct lull_stats {
+    lull_collection_counts collections;
+    uint64_t capacity_bytes;
+    uint64_t used_bytes; /* In blocks that are not free. */
+    uint64_t live_bytes; /* As the last finished marking found. */
+    uint64_t allocated_bytes;
+    uint64_t events_dropped;
+} lull_stats;
+
+lull_stats lull_stats_read(const lull_heap *heap);
+
+/* Running totals that the collector and its parts keep, such as "promoted_bytes". */
+typedef struct lull_counter {
+    const char *name;
+    uint64_t value;
+} lull_counter;
+
+#define LULL_MAX_COUNTERS 32
+
+/* Returns how many there are; their order never changes. */
+size_t lull_counters_read(const lull_heap *heap, lull_counter counters[LULL_MAX_COUNTERS]);
+
+typedef struct lull_mutator_info {
+    uint32_t thread; /* The kernel's id of the thread that attached. */
+    bool at_safepoint;
+    bool awaited; /* A pause or a handshake is waiting for it to poll. */
+} lull_mutator_info;
+
+/* Describes up to `max` mutators, and returns how many are attached. */
+size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max);
+
+uint64_t lull_now_ns(void);
+
+LULL_END_DECLS
+
+#endif

@@ -1,0 +1,90 @@
+/* The pool of free blocks. */
+#include <lull/kit/heap.h>
+
+/* The first block from `from` up to `end` that is free, or that is not; or else `end`. */
+static uint32_t find(const lull_blocks *blocks, uint32_t from, uint32_t end, bool free) {
+    for (; from < end; from += 64 - from % 64) {
+        uint64_t bits = (free ? blocks->free[from / 64] : ~blocks->free[from / 64]) >> from % 64;
+        if (bits) return (uint32_t)lull_min(from + lull_lowest_bit(bits), end);
+    }
+    return end;
+}
+
+static void take_locked(lull_blocks *blocks, uint32_t first, uint32_t run) {
+    for (uint32_t index = first; index < first + run; index++) {
+        blocks->free[index / 64] &= ~(UINT64_C(1) << index % 64);
+        blocks->table[index].head = first;
+        blocks->table[index].run = first + run - index;
+        lull_set_kind(blocks, index, index == first ? LULL_BLOCK_RESERVED : LULL_BLOCK_TAIL);
+    }
+    LULL_SET(blocks->free_count, blocks->free_count - run);
+    LULL_DECLARE_USED(lull_block_start(blocks, first), (size_t)run << blocks->shift);
+}
+
+uint32_t lull_blocks_take_high(lull_blocks *blocks) {
+    uint32_t index = LULL_NO_BLOCK;
+    lull_lock_take(&blocks->lock);
+    if (blocks->free_count) {
+        while (!blocks->free[blocks->highest_word]) blocks->highest_word--;
+        index = blocks->highest_word * 64 + lull_log2(blocks->free[blocks->highest_word]);
+        take_locked(blocks, index, 1);
+    }
+    lull_lock_drop(&blocks->lock);
+    return index;
+}
+
+static uint32_t first_fit(lull_blocks *blocks, uint32_t run) {
+    if (blocks->free_count < run) return LULL_NO_BLOCK;
+    while (!blocks->free[blocks->lowest_word]) blocks->lowest_word++;
+    for (uint32_t at = blocks->lowest_word * 64;;) {
+        uint32_t first = find(blocks, at, blocks->count, true);
+        if (blocks->count - first < run) return LULL_NO_BLOCK;
+        at = find(blocks, first, first + run, false);
+        if (at == first + run) return first;
+    }
+}
+
+uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) {
+    lull_lock_take(&blocks->lock);
+    uint32_t first = first_fit(blocks, run);
+    if (first != LULL_NO_BLOCK) take_locked(blocks, first, run);
+    lull_lock_drop(&blocks->lock);
+    return first;
+}
+
+void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run) {
+    lull_lock_take(&blocks->lock);
+    take_locked(blocks, index, run);
+    lull_lock_drop(&blocks->lock);
+}
+
+void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
+    uint32_t run = blocks->table[index].run, last = index + run - 1;
+    LULL_DECLARE_FREE(lull_block_start(blocks, index), (size_t)run << blocks->shift);
+    lull_lock_take(&blocks->lock);
+    for (uint32_t each = index; each <= last; each++) {
+        lull_set_kind(blocks, each, 0);
+        blocks->free[each / 64] |= UINT64_C(1) << each % 64;
+    }
+    if (index / 64 < blocks->lowest_word) blocks->lowest_word = index / 64;
+    if (last / 64 > blocks->highest_word) blocks->highest_word = last / 64;
+    LULL_SET(blocks->free_count, blocks->free_count + run);
+    lull_lock_drop(&blocks->lock);
+}
+
+void lull_block_make_old(lull_blocks *blocks, uint32_t index, unsigned also) {
+    blocks->table[index].born = LULL_ADD(blocks->clock, 1) + 1;
+    lull_set_kind(blocks, index, LULL_BLOCK_OLD | also);
+}
+
+lull_span lull_blocks_take_old(lull_blocks *blocks) {
+    uint32_t index = lull_blocks_take_low(blocks, 1);
+    if (index == LULL_NO_BLOCK) return (lull_span){0};
+    lull_block_make_old(blocks, index, 0);
+    return lull_block_span(blocks, index);
+}
+
+void lull_adopt_large_old(lull_heap *heap, lull_ref object) {
+    if (heap->allocate_marked) lull_mark(heap, object, lull_size_at(heap, object), true);
+    lull_block_make_old(&heap->blocks, lull_block_index(&heap->blocks, object), LULL_BLOCK_LARGE);
+}

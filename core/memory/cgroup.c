@@ -1,0 +1,48 @@
+/* hwloc follows a control group's cpuset, but not its CPU quota or its memory limit. */
+#include "memory/machine.h"
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The file's `field`th number, from 0. "max", -1 and a missing file all give 0: no limit. */
+static uint64_t read_number(const char *folder, const char *name, int field) {
+    char path[PATH_MAX + 32], line[64] = "";
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "re");
+    if (!file) return 0;
+    char *at = fgets(line, sizeof line, file);
+    fclose(file);
+    long long number = 0;
+    while (at && field-- >= 0) number = strtoll(at, &at, 10);
+    return number > 0 ? (uint64_t)number : 0;
+}
+
+static void tighten(lull_cgroup_limits *limits, const char *folder, bool unified) {
+    uint64_t quota = read_number(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
+    uint64_t period = read_number(folder, unified ? "cpu.max" : "cpu.cfs_period_us", unified);
+    uint64_t memory = read_number(folder, unified ? "memory.max" : "memory.limit_in_bytes", 0);
+    if (quota && period) limits->cores = lull_min(limits->cores, (quota + period - 1) / period);
+    if (memory) limits->memory_bytes = lull_min(limits->memory_bytes, memory);
+}
+
+lull_cgroup_limits lull_cgroup_limits_read(const char *membership, const char *mount) {
+    lull_cgroup_limits limits = {UINT64_MAX, UINT64_MAX};
+    FILE *file = fopen(membership, "re");
+    if (!file) return limits;
+    /* Each line is "id:controllers:path". Version 2 names no controllers. */
+    for (char line[PATH_MAX / 2], folder[PATH_MAX]; fgets(line, sizeof line, file);) {
+        char *rest = line;
+        strsep(&rest, ":");
+        const char *controllers = strsep(&rest, ":"), *path = strsep(&rest, "\n");
+        if (!path ||
+            (*controllers && !strstr(controllers, "cpu") && !strstr(controllers, "memory")))
+            continue;
+        snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, path);
+        /* A parent's limit binds too, and a container may see only the root. */
+        for (size_t root = strlen(mount); strlen(folder) > root; *strrchr(folder, '/') = '\0')
+            tighten(&limits, folder, !*controllers);
+    }
+    fclose(file);
+    return limits;
+}

@@ -1,0 +1,90 @@
+/* Metadata and side tables. Each heap has arenas of its own, and destroying them frees the lot. */
+#include "heap/runtime.h"
+#include <errno.h>
+#include <jemalloc/jemalloc.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+typedef struct clean_up {
+    struct clean_up *next;
+    void (*run)(void *);
+    void *argument;
+} clean_up;
+
+typedef struct mapping {
+    void *start;
+    size_t bytes;
+} mapping;
+
+/* An arena can be destroyed only if no thread has cached any of its memory. */
+#define UNCACHED MALLOCX_TCACHE_NONE
+
+bool lull_arenas_create(runtime *rt) {
+    rt->arenas = mallocx(rt->machine.nodes * sizeof *rt->arenas, UNCACHED);
+    errno = rt->arenas ? 0 : ENOMEM;
+    while (!errno && rt->arena_count < rt->machine.nodes) {
+        size_t size = sizeof *rt->arenas;
+        errno = mallctl("arenas.create", &rt->arenas[rt->arena_count], &size, NULL, 0);
+        if (!errno) rt->arena_count++;
+    }
+    return !errno;
+}
+
+void *lull_metadata_new(lull_heap *heap, size_t bytes) {
+    const runtime *rt = runtime_of(heap);
+    unsigned cpu = (unsigned)sched_getcpu();
+    unsigned arena = rt->arenas[cpu < LULL_MAX_CPUS ? rt->machine.node_of_cpu[cpu] : 0];
+    void *memory = mallocx(lull_max(bytes, 1),
+                           MALLOCX_ARENA(arena) | MALLOCX_LG_ALIGN(6) | MALLOCX_ZERO | UNCACHED);
+    if (!memory) errno = ENOMEM;
+    return memory;
+}
+
+void lull_metadata_free(void *memory) { dallocx(memory, UNCACHED); }
+
+void *lull_map(size_t bytes) {
+    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED) return NULL;
+    /* Most mappings are sparse, and a huge page for each would dwarf a small heap. */
+    madvise(start, bytes, MADV_NOHUGEPAGE);
+    return start;
+}
+
+static void unmap(void *argument) {
+    const mapping *table = argument;
+    if (table->start) munmap(table->start, table->bytes);
+}
+
+void *lull_table_new(lull_heap *heap, size_t bytes) {
+    mapping *table = lull_metadata_new(heap, sizeof *table);
+    if (!table || !lull_at_destroy(heap, unmap, table)) return NULL;
+    *table = (mapping){lull_map(bytes), bytes};
+    return table->start;
+}
+
+void lull_table_wipe(void *table, size_t bytes) {
+    /* The kernel refuses if the host has locked its memory. */
+    if (madvise(table, bytes, MADV_DONTNEED)) __builtin_memset(table, 0, bytes);
+}
+
+bool lull_at_destroy(lull_heap *heap, void (*run)(void *), void *argument) {
+    runtime *rt = runtime_of(heap);
+    clean_up *entry = lull_metadata_new(heap, sizeof *entry);
+    if (!entry) return false;
+    *entry = (clean_up){rt->clean_ups, run, argument};
+    rt->clean_ups = entry;
+    return true;
+}
+
+void lull_clean_up(runtime *rt) {
+    for (const clean_up *entry = rt->clean_ups; entry; entry = entry->next)
+        entry->run(entry->argument);
+    while (rt->arena_count) {
+        char command[32];
+        snprintf(command, sizeof command, "arena.%u.destroy", rt->arenas[--rt->arena_count]);
+        mallctl(command, NULL, NULL, NULL, 0);
+    }
+    if (rt->arenas) dallocx(rt->arenas, UNCACHED);
+}

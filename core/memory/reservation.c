@@ -1,0 +1,62 @@
+/* Lays out the heap's reservation and the side tables that every collector has. */
+#include "heap/runtime.h"
+#include <sys/mman.h>
+
+#define HUGE_PAGE (2 * LULL_MIB)
+#define SMALLEST_PAGE (4 * LULL_KIB)
+
+static const size_t root_table_slots[LULL_ROOT_TABLES] = {
+    [LULL_GLOBALS] = (size_t)1 << 24, [LULL_HANDLES] = (size_t)1 << 26};
+
+/* For memory that will be used densely. Only huge pages that lie wholly inside it are used. */
+static void prepare(const lull_heap *heap, void *start, size_t bytes) {
+    madvise(start, bytes, MADV_HUGEPAGE);
+    if (!heap->settings.pretouch) return;
+    for (size_t at = 0; at < bytes; at += SMALLEST_PAGE) ((volatile char *)start)[at] = 0;
+}
+
+static void forget_poison(void *argument) {
+    const lull_blocks *blocks = argument;
+    LULL_DECLARE_USED(blocks->base, blocks->capacity);
+}
+
+static bool reserve(lull_heap *heap) {
+    lull_blocks *blocks = &heap->blocks;
+    blocks->size = heap->settings.block_bytes;
+    blocks->shift = lull_log2(blocks->size);
+    blocks->count = (uint32_t)(heap->settings.bytes >> blocks->shift);
+    blocks->capacity = (size_t)blocks->count << blocks->shift;
+    blocks->reserved_bytes = blocks->capacity;
+    for (unsigned i = 0; i < LULL_ROOT_TABLES; i++)
+        blocks->reserved_bytes += root_table_slots[i] * sizeof(lull_slot);
+
+    size_t alignment = lull_max(HUGE_PAGE, blocks->size);
+    char *start = lull_table_new(heap, blocks->reserved_bytes + alignment);
+    if (!start) return false;
+    blocks->base = (char *)lull_round_up((uintptr_t)start, alignment);
+    lull_slot *slots = (lull_slot *)(blocks->base + blocks->capacity);
+    for (unsigned i = 0; i < LULL_ROOT_TABLES; slots += root_table_slots[i++])
+        heap->root_tables[i] = (lull_root_table){.slots = slots, .capacity = root_table_slots[i]};
+    return lull_at_destroy(heap, forget_poison, blocks);
+}
+
+bool lull_blocks_init(lull_heap *heap) {
+    lull_blocks *blocks = &heap->blocks;
+    if (!reserve(heap) || !lull_bitmap_init(&heap->marks, heap)) return false;
+    size_t entries = blocks->reserved_bytes >> blocks->shift;
+    uint8_t *kinds = lull_table_new(heap, entries);
+    blocks->table = lull_table_new(heap, entries * sizeof *blocks->table);
+    blocks->free = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->free);
+    if (!kinds || !blocks->table || !blocks->free) return false;
+    blocks->kinds = (uint8_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift));
+
+    blocks->free_count = blocks->count;
+    blocks->highest_word = blocks->count / 64;
+    for (uint32_t word = 0; word < blocks->highest_word; word++) blocks->free[word] = UINT64_MAX;
+    blocks->free[blocks->highest_word] = (UINT64_C(1) << blocks->count % 64) - 1;
+
+    prepare(heap, blocks->base, blocks->capacity);
+    prepare(heap, lull_bitmap_word(heap->marks, blocks->base), blocks->capacity / 64);
+    LULL_DECLARE_FREE(blocks->base, blocks->capacity);
+    return true;
+}

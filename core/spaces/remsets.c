@@ -1,0 +1,121 @@
+#include <lull/kit/remsets.h>
+#include <lull/kit/verifier.h>
+
+bool lull_remsets_init(lull_remsets *remsets, lull_heap *heap) {
+    remsets->heap = heap;
+    remsets->packet_limit = lull_max(heap->blocks.capacity / 16, LULL_MIB) / sizeof(lull_packet);
+    remsets->sets = lull_table_new(heap, heap->blocks.count * sizeof *remsets->sets);
+    return remsets->sets && lull_counter_publish(heap, "regions_abandoned", &remsets->abandoned);
+}
+
+void lull_remsets_track(lull_remsets *remsets, uint32_t block) {
+    lull_set_kind(&remsets->heap->blocks, block, LULL_BLOCK_OLD | LULL_BLOCK_TRACKED);
+}
+
+lull_packet *lull_remsets_take(lull_remsets *remsets, uint32_t block) {
+    lull_remset *set = &remsets->sets[block];
+    lull_packet *packets = set->packets;
+    LULL_SUB(remsets->packets, (set->slots + LULL_PACKET_ITEMS - 1) / LULL_PACKET_ITEMS);
+    set->packets = NULL;
+    LULL_SET(set->slots, 0);
+    lull_set_kind(&remsets->heap->blocks, block, LULL_BLOCK_OLD);
+    return packets;
+}
+
+void lull_remsets_untrack(lull_remsets *remsets, uint32_t block) {
+    if (lull_kind_of(&remsets->heap->blocks, block) & LULL_BLOCK_TRACKED)
+        lull_packet_free_chain(remsets->heap, lull_remsets_take(remsets, block));
+}
+
+static bool grow(lull_remsets *remsets, uint32_t block) {
+    const lull_blocks *blocks = &remsets->heap->blocks;
+    lull_remset *set = &remsets->sets[block];
+    if (!(lull_kind_of(blocks, block) & LULL_BLOCK_TRACKED)) return false; /* Just given up. */
+    bool popular = set->slots > blocks->size / 4;
+    if (popular || LULL_GET(remsets->packets) >= remsets->packet_limit) {
+        lull_remsets_untrack(remsets, block);
+        LULL_ADD(remsets->abandoned, 1);
+        return false;
+    }
+    LULL_ADD(remsets->packets, 1);
+    lull_packet *packet = lull_packet_new(remsets->heap);
+    packet->next = set->packets;
+    set->packets = packet;
+    return true;
+}
+
+void lull_remsets_add(lull_remsets *remsets, uint32_t block, lull_slot *slot, bool shared) {
+    lull_remset *set = &remsets->sets[block];
+    uintptr_t tag = lull_entry_tag(&remsets->heap->blocks, slot);
+    if (shared) lull_lock_take(&set->lock);
+    uint32_t position = set->slots % LULL_PACKET_ITEMS;
+    if (position || grow(remsets, block)) {
+        set->packets->items[position] = (uintptr_t)slot | tag << LULL_ENTRY_TAG_SHIFT;
+        set->packets->count = position + 1;
+        LULL_SET(set->slots, set->slots + 1);
+    }
+    if (shared) lull_lock_drop(&set->lock);
+}
+
+typedef struct scan {
+    lull_remsets *remsets;
+    const lull_blocks *blocks;
+    bool shared;
+} scan;
+
+LULL_INLINE void scan_slot(void *context, lull_slot *slot) {
+    const scan *self = context;
+    lull_ref value = lull_slot_read(slot);
+    if (lull_is_object(value) && lull_kind_at(self->blocks, value) & LULL_BLOCK_TRACKED)
+        lull_remember(self->remsets, slot, value, self->shared);
+}
+
+LULL_INLINE void scan_object(void *self, lull_ref object, const lull_type *type, size_t bytes) {
+    (void)bytes;
+    lull_visit_slots(type, object, scan_slot, self);
+}
+
+void lull_remsets_scan_slots(lull_remsets *remsets, lull_slots slots, bool shared) {
+    lull_visit_range(slots, scan_slot, &(scan){remsets, &remsets->heap->blocks, shared});
+}
+
+/* Only the part of a large object that lies in this block, so that a step stays short. */
+static void scan_large_part(scan *self, uint32_t block, uint32_t head) {
+    const lull_heap *heap = self->remsets->heap;
+    lull_ref object = lull_block_start(self->blocks, head);
+    const lull_type *type = lull_type_at(heap, object);
+    if (block == head) lull_visit_fields(type, object, scan_slot, self);
+    lull_slots slots = lull_elements_of(type, object);
+    lull_span part = lull_block_span(self->blocks, block);
+    if (slots.first < (lull_slot *)part.cursor) slots.first = (lull_slot *)part.cursor;
+    if (slots.end > (lull_slot *)part.limit) slots.end = (lull_slot *)part.limit;
+    lull_visit_range(slots, scan_slot, self);
+}
+
+void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared) {
+    scan self = {remsets, &remsets->heap->blocks, shared};
+    uint32_t head = block;
+    if (lull_kind_of(self.blocks, block) & LULL_BLOCK_TAIL) head = self.blocks->table[block].head;
+    unsigned kind = lull_kind_of(self.blocks, head);
+    if (!(kind & LULL_BLOCK_OLD)) return;
+    if (kind & LULL_BLOCK_LARGE)
+        scan_large_part(&self, block, head);
+    else
+        lull_visit_marked(remsets->heap, block, scan_object, &self);
+}
+
+void lull_remsets_declare(const lull_remsets *remsets, lull_verifier *verifier) {
+    const lull_blocks *blocks = &remsets->heap->blocks;
+    for (uint32_t block = 0; block < blocks->count; block++) {
+        for (const lull_packet *packet = remsets->sets[block].packets; packet;
+             packet = packet->next) {
+            for (size_t i = 0; i < packet->count; i++) {
+                if (lull_entry_is_stale(blocks, packet->items[i])) continue;
+                /* An entry in one block's set says nothing of a reference into another. */
+                const lull_slot *slot = lull_entry_slot(packet->items[i]);
+                if (lull_is_object(slot->raw) && lull_block_index(blocks, slot->raw) == block)
+                    lull_declare_remembered(verifier, slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+#include <lull/kit/sweep.h>
+
+enum { STEP_BLOCKS = 4 };
+
+void lull_sweep_begin(lull_sweep *sweep, lull_heap *heap) {
+    sweep->heap = heap;
+    sweep->horizon = heap->blocks.clock;
+    sweep->blocks = (lull_cursor){0, heap->blocks.count};
+}
+
+static size_t marked_bytes(const lull_heap *heap, uint32_t index, unsigned kind) {
+    char *start = lull_block_start(&heap->blocks, index);
+    if (!(kind & LULL_BLOCK_LARGE))
+        return lull_bitmap_bytes_set(heap->marks, start, heap->blocks.size);
+    return lull_bitmap_test(heap->marks, start) ? lull_size_at(heap, start) : 0;
+}
+
+/* Outside pauses, only the thread that claims an old block frees it, so its entry holds still. */
+size_t lull_sweep_step(lull_sweep *sweep, lull_sweep_visitor *visit, void *context) {
+    size_t first = 0, count = lull_cursor_claim(&sweep->blocks, STEP_BLOCKS, &first);
+    if (!count) return 0;
+    lull_blocks *blocks = &sweep->heap->blocks;
+    for (uint32_t index = (uint32_t)first; index < first + count; index++) {
+        unsigned kind = lull_kind_of(blocks, index);
+        if (!(kind & LULL_BLOCK_OLD) || blocks->table[index].born > sweep->horizon) continue;
+        size_t live = marked_bytes(sweep->heap, index, kind);
+        if (live) {
+            visit(context, index, live);
+        } else {
+            LULL_ADD(sweep->freed_bytes, (size_t)blocks->table[index].run << blocks->shift);
+            lull_blocks_free(blocks, index);
+        }
+    }
+    return count << blocks->shift;
+}

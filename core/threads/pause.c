@@ -1,0 +1,73 @@
+/* A pause, and the account of its time. */
+#include "heap/runtime.h"
+#include <string.h>
+#include <time.h>
+
+static uint64_t thread_cpu_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static size_t used_bytes(const lull_heap *heap) {
+    return heap->blocks.capacity - lull_free_bytes(&heap->blocks);
+}
+
+void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause) {
+    lull_heap *heap = leader->heap;
+    *pause = (lull_pause){heap, leader,
+                          .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause, lull_now_ns(),
+                                    .pause = {.cpu_ns = thread_cpu_ns(), .workers = 1}}};
+    lull_world_stop(leader);
+    pause->phase_start_ns = lull_now_ns();
+    pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
+    pause->event.pause.used_before = used_bytes(heap);
+    LULL_EACH_THREAD (thread, heap) lull_thread_retire(thread);
+    if (heap->settings.verify) lull_verify_or_die(pause);
+}
+
+void lull_pause_begin(lull_pause *pause, lull_thread *leader, const char *cause) {
+    lull_world_lock(leader);
+    lull_pause_begin_locked(pause, leader, cause);
+}
+
+uint64_t lull_pause_phase(lull_pause *pause, const char *name) {
+    lull_pause_details *details = &pause->event.pause;
+    uint32_t index = 0;
+    while (index < details->phase_count && strcmp(details->phases[index].name, name) != 0) index++;
+    if (index == LULL_MAX_PHASES)
+        details->phases[--index].name = "other";
+    else if (index == details->phase_count)
+        details->phases[details->phase_count++].name = name;
+    uint64_t now = lull_now_ns(), ns = now - pause->phase_start_ns;
+    details->phases[index].ns += ns;
+    pause->phase_start_ns = now;
+    return ns;
+}
+
+void lull_pause_end(lull_pause *pause) {
+    lull_heap *heap = pause->heap;
+    lull_event *event = &pause->event;
+    if (heap->settings.verify) lull_verify_or_die(pause);
+    event->pause.used_after = used_bytes(heap);
+    event->pause.cpu_ns = thread_cpu_ns() - event->pause.cpu_ns;
+    LULL_ADD(heap->world.paused_ns, lull_now_ns() - event->start_ns);
+    /* The release is booked too: it keeps a mutator that leads the pause from running. */
+    lull_world_release(pause->leader);
+    lull_lock_drop(&heap->world.lock);
+    lull_pause_phase(pause, "other");
+    event->duration_ns = pause->phase_start_ns - event->start_ns;
+    lull_event_record(heap, event);
+}
+
+lull_stall lull_stall_begin(const lull_thread *thread) {
+    return (lull_stall){lull_now_ns(), LULL_GET(thread->heap->world.paused_ns)};
+}
+
+void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
+    uint64_t paused = LULL_GET(thread->heap->world.paused_ns) - stall.paused_ns;
+    uint64_t ns = lull_minus(lull_now_ns() - stall.start_ns, paused);
+    if (ns && lull_is_mutator(thread))
+        lull_event_record(thread->heap, &(lull_event){LULL_EVENT_STALL, thread->id, kind, NULL,
+                                                      stall.start_ns, ns});
+}

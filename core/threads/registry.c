@@ -1,0 +1,158 @@
+/* The list of a heap's threads. It changes under the world lock, and observers read it under RCU,
+ * so that they can look even while a pause is stuck. */
+#include "heap/runtime.h"
+#include "threads/rcu.h"
+#include <errno.h>
+#include <lull/roots.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define ROOT_STACK_BYTES (LULL_ROOT_STACK_SLOTS * sizeof(lull_root))
+
+static lull_thread *new_thread(lull_heap *heap) {
+    lull_thread *thread = lull_metadata_new(heap, sizeof *thread);
+    if (!thread) return NULL;
+    thread->heap = heap;
+    thread->mutator.block_kinds = heap->blocks.kinds;
+    thread->mutator.block_shift = (uint8_t)heap->blocks.shift;
+    return thread;
+}
+
+/* Both releases pair with the acquires in lull_mutators_read. */
+static void link_locked(lull_thread *thread) {
+    lull_world *world = &thread->heap->world;
+    thread->next = world->first;
+    if (thread->next) thread->next->previous = thread;
+    LULL_RELEASE(world->first, thread);
+}
+
+static void unlink_locked(lull_thread *thread) {
+    lull_thread **link = thread->previous ? &thread->previous->next : &thread->heap->world.first;
+    if (thread->next) thread->next->previous = thread->previous;
+    LULL_RELEASE(*link, thread->next);
+}
+
+static bool admit(lull_thread *thread) {
+    lull_world *world = &thread->heap->world;
+    lull_lock_take(&world->lock);
+    bool admitted = world->mutators < LULL_MAX_MUTATORS;
+    if (admitted) {
+        thread->mutator.barriers = world->barriers;
+        thread->mutator.watched_kinds = world->watched_kinds;
+        thread->hash_state = lull_random(&world->hash_seeds);
+        LULL_ADD(world->mutators, 1);
+        LULL_ADD(world->users, 1);
+        link_locked(thread);
+    }
+    lull_lock_drop(&world->lock);
+    return admitted;
+}
+
+static void free_mutator(lull_thread *thread) {
+    if (thread->root_base) munmap(thread->root_base, ROOT_STACK_BYTES);
+    lull_metadata_free(thread);
+}
+
+lull_mutator *lull_attach(lull_heap *heap, lull_error *error) {
+    lull_thread *thread = new_thread(heap);
+    if (!thread || !(thread->root_base = lull_map(ROOT_STACK_BYTES))) {
+        lull_fail(error, LULL_SYSTEM, "cannot get the memory for a mutator: %s", strerror(errno));
+        if (thread) free_mutator(thread);
+        return NULL;
+    }
+    lull_mutator *m = &thread->mutator;
+    m->root_top = m->root_watermark = thread->root_base;
+    m->root_limit = thread->root_base + LULL_ROOT_STACK_SLOTS;
+    thread->id = (uint32_t)gettid();
+    if (admit(thread)) return m;
+    lull_fail(error, LULL_INVALID, "a heap takes at most %d mutators", LULL_MAX_MUTATORS);
+    free_mutator(thread);
+    return NULL;
+}
+
+void lull_thread_retire(lull_thread *thread) {
+    lull_mutator *m = &thread->mutator;
+    if (m->cursor) {
+        LULL_SUB(thread->heap->stats.allocated_bytes, (size_t)(m->limit - m->cursor));
+        m->cursor = m->limit = NULL;
+    }
+    if (thread->heap->flush_logs) thread->heap->flush_logs(thread);
+}
+
+void lull_detach(lull_mutator *m) {
+    lull_thread *thread = lull_thread_of(m);
+    lull_world *world = &thread->heap->world;
+    lull_world_lock(thread);
+    lull_thread_retire(thread);
+    unlink_locked(thread);
+    LULL_SUB(world->mutators, 1);
+    lull_lock_drop(&world->lock);
+    rcu_await_readers(world);
+    free_mutator(thread);
+    /* Pairs with the acquire in lull_heap_destroy: this thread is done with the heap. */
+    __atomic_fetch_sub(&world->users, 1, __ATOMIC_RELEASE);
+}
+
+size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max) {
+    size_t count = 0;
+    rcu_begin_reading();
+    for (lull_thread *thread = LULL_ACQUIRE(heap->world.first); thread;
+         thread = LULL_ACQUIRE(thread->next)) {
+        if (!lull_is_mutator(thread) || count++ >= max) continue;
+        uint32_t word = LULL_GET(thread->mutator.poll);
+        bool stopped = word & POLL_AT_SAFEPOINT;
+        infos[count - 1] = (lull_mutator_info){thread->id, stopped,
+                                               !stopped && word & (POLL_STOP | POLL_HANDSHAKE)};
+    }
+    rcu_end_reading(&heap->world);
+    return count;
+}
+
+lull_heap *lull_heap_of(const lull_mutator *m) { return ((const lull_thread *)m)->heap; }
+const lull_error *lull_last_error(const lull_mutator *m) {
+    return &((const lull_thread *)m)->error;
+}
+
+void lull_root_stack_full(lull_mutator *m) {
+    lull_fail(&lull_thread_of(m)->error, LULL_OUT_OF_MEMORY,
+              "the root stack is full: a thread may have %zu roots", LULL_ROOT_STACK_SLOTS);
+}
+
+void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds) {
+    heap->world.barriers = (uint16_t)barriers;
+    heap->world.watched_kinds = (uint8_t)watched_kinds;
+    LULL_EACH_THREAD (thread, heap) {
+        thread->mutator.barriers = (uint16_t)barriers;
+        thread->mutator.watched_kinds = (uint8_t)watched_kinds;
+    }
+}
+
+void lull_reset_watermarks(lull_heap *heap) {
+    LULL_EACH_THREAD (thread, heap) thread->mutator.root_watermark = thread->root_base;
+}
+
+typedef struct collector_thread {
+    lull_thread *thread;
+    lull_thread_action *main;
+    void *context;
+} collector_thread;
+
+static void *collector_main(void *argument) {
+    const collector_thread *self = argument;
+    self->thread->id = (uint32_t)gettid();
+    self->main(self->thread, self->context);
+    return NULL;
+}
+
+bool lull_thread_start(lull_heap *heap, const char *name, lull_thread_action *main, void *context) {
+    collector_thread *self = lull_metadata_new(heap, sizeof *self);
+    lull_thread *thread = new_thread(heap);
+    if (!self || !thread) return false;
+    *self = (collector_thread){thread, main, context};
+    thread->mutator.poll = POLL_AT_SAFEPOINT;
+    lull_lock_take(&heap->world.lock);
+    link_locked(thread);
+    lull_lock_drop(&heap->world.lock);
+    return lull_spawn(heap, name, collector_main, self);
+}

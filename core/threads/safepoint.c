@@ -1,0 +1,140 @@
+/* Safepoints and handshakes. One word for each thread, its poll word, carries the whole protocol:
+ *
+ * 1. A thread that is at a safepoint sets AT_SAFEPOINT, and touches the heap only without it.
+ * 2. The holder of the world lock sets STOP. A thread cannot clear AT_SAFEPOINT while STOP is set.
+ * 3. If AT_SAFEPOINT was clear at step 2, the thread is awaited, and reports when it sets the bit.
+ * 4. For a handshake, a running thread gets HANDSHAKE instead, and does the work itself. It cannot
+ *    set AT_SAFEPOINT until it has, so exactly one of the two threads does it.
+ *
+ * Every change is a sequentially consistent read-modify-write of that word, so what either side
+ * wrote before its change is visible to the other after its own. */
+#include "heap/runtime.h"
+
+/* Waking costs about as much as this. With more mutators than cores, a spinning thread would keep
+ * the one that it waits for from running. */
+static uint64_t spin_ns(const lull_heap *heap) {
+    return heap->cores > 1 && LULL_GET(heap->world.mutators) <= heap->cores ? 50 * LULL_MICROSECOND
+                                                                            : 0;
+}
+
+static uint32_t poll_word(const lull_thread *thread) {
+    return __atomic_load_n(&thread->mutator.poll, __ATOMIC_SEQ_CST);
+}
+
+static void clear_bits(lull_thread *thread, uint32_t bits) {
+    __atomic_fetch_and(&thread->mutator.poll, ~bits, __ATOMIC_SEQ_CST);
+}
+
+/* The count may go below zero until the waiter has added what it waits for. */
+static void report(lull_world *world) {
+    if (__atomic_sub_fetch(&world->awaited, 1, __ATOMIC_SEQ_CST) == 0)
+        lull_signal_raise(&world->arrived);
+}
+
+static void await_reports(lull_heap *heap, uint32_t count) {
+    lull_world *world = &heap->world;
+    __atomic_fetch_add(&world->awaited, count, __ATOMIC_SEQ_CST);
+    for (uint32_t seen; seen = lull_signal_read(&world->arrived),
+                        __atomic_load_n(&world->awaited, __ATOMIC_SEQ_CST);)
+        lull_signal_wait(&world->arrived, seen, spin_ns(heap));
+}
+
+static void shake(lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
+    if (heap->flush_logs) heap->flush_logs(thread);
+    if (heap->world.handshake) heap->world.handshake(thread, heap->world.handshake_context);
+}
+
+static void answer_handshake(lull_thread *thread) {
+    lull_stall stall = lull_stall_begin(thread);
+    shake(thread);
+    clear_bits(thread, POLL_HANDSHAKE);
+    report(&thread->heap->world);
+    lull_stall_end(thread, stall, "handshake");
+}
+
+void lull_enter_blocking(lull_mutator *m) {
+    lull_thread *thread = lull_thread_of(m);
+    uint32_t word;
+    do {
+        while ((word = poll_word(thread)) & POLL_HANDSHAKE) answer_handshake(thread);
+    } while (!LULL_CAS(m->poll, word, word | POLL_AT_SAFEPOINT));
+    if (word & POLL_STOP) report(&thread->heap->world);
+}
+
+void lull_leave_blocking(lull_mutator *m) {
+    lull_thread *thread = lull_thread_of(m);
+    lull_signal *released = &thread->heap->world.released;
+    for (;;) {
+        uint32_t seen = lull_signal_read(released), word = poll_word(thread);
+        /* A collector thread gives its core to the pause's workers at once. */
+        if (word & POLL_STOP)
+            lull_signal_wait(released, seen, lull_is_mutator(thread) ? spin_ns(thread->heap) : 0);
+        else if (LULL_CAS(m->poll, word, word & ~(uint32_t)POLL_AT_SAFEPOINT))
+            return;
+    }
+}
+
+void lull_poll_slow(lull_mutator *m) {
+    lull_thread *thread = lull_thread_of(m);
+    if (poll_word(thread) & POLL_HANDSHAKE) answer_handshake(thread);
+    if (poll_word(thread) & POLL_STOP) {
+        lull_enter_blocking(m);
+        lull_leave_blocking(m);
+    }
+    if (poll_word(thread) & POLL_COLLECT) lull_collect_requested(thread);
+}
+
+void lull_world_lock(lull_thread *thread) {
+    lull_lock *lock = &thread->heap->world.lock;
+    if (lull_lock_try(lock)) return;
+    lull_stall stall = lull_stall_begin(thread);
+    lull_enter_blocking(&thread->mutator);
+    lull_lock_take(lock);
+    lull_leave_blocking(&thread->mutator);
+    lull_stall_end(thread, stall, "waiting");
+}
+
+void lull_world_stop(lull_thread *leader) {
+    uint32_t running = 0;
+    LULL_EACH_THREAD (thread, leader->heap) {
+        if (thread == leader) continue;
+        uint32_t word = __atomic_fetch_or(&thread->mutator.poll, POLL_STOP, __ATOMIC_SEQ_CST);
+        running += !(word & POLL_AT_SAFEPOINT);
+    }
+    await_reports(leader->heap, running);
+}
+
+void lull_world_release(lull_thread *leader) {
+    LULL_EACH_THREAD (thread, leader->heap) clear_bits(thread, POLL_STOP | POLL_COLLECT);
+    lull_signal_raise(&leader->heap->world.released);
+}
+
+static void handshake_with(lull_thread *thread) {
+    uint32_t word = poll_word(thread);
+    while (!LULL_CAS(thread->mutator.poll, word,
+                     word | (word & POLL_AT_SAFEPOINT ? POLL_STOP : POLL_HANDSHAKE))) {
+    }
+    if (word & POLL_AT_SAFEPOINT) {
+        shake(thread);
+        clear_bits(thread, POLL_STOP);
+        lull_signal_raise(&thread->heap->world.released);
+    } else {
+        await_reports(thread->heap, 1);
+    }
+}
+
+void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context) {
+    lull_world *world = &caller->heap->world;
+    lull_world_lock(caller);
+    world->handshake = action;
+    world->handshake_context = context;
+    LULL_EACH_THREAD (thread, caller->heap) {
+        if (!lull_is_mutator(thread)) continue;
+        if (thread == caller)
+            shake(thread);
+        else
+            handshake_with(thread);
+    }
+    lull_lock_drop(&world->lock);
+}

@@ -1,0 +1,36 @@
+/* The heap's own threads. */
+#include "heap/runtime.h"
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+
+typedef struct spawned {
+    struct spawned *next;
+    pthread_t handle;
+} spawned;
+
+bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument) {
+    runtime *rt = runtime_of(heap);
+    spawned *thread = lull_metadata_new(heap, sizeof *thread);
+    if (!thread) return false;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&thread->handle, NULL, main, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = failure;
+    if (failure) return false;
+    pthread_setname_np(thread->handle, name);
+    thread->next = rt->spawned;
+    rt->spawned = thread;
+    return true;
+}
+
+void lull_join_spawned(runtime *rt) {
+    /* The signals order this store for the threads that wait on them. */
+    LULL_SET(rt->heap.closing, true);
+    lull_signal_raise(&rt->heap.attention);
+    lull_gang_wake(rt);
+    for (const spawned *thread = rt->spawned; thread; thread = thread->next)
+        pthread_join(thread->handle, NULL);
+}

@@ -1,0 +1,81 @@
+#include <limits.h>
+#include <linux/futex.h>
+#include <lull/kit/sync.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FREE, TAKEN, CONTENDED };
+enum { SPINS = 200 };
+
+/* Returns at once if `*word` is not `seen`, and may return for no reason. */
+static void futex_wait(uint32_t *word, uint32_t seen) {
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
+}
+
+static void futex_wake(uint32_t *word, unsigned count) {
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+}
+
+static void spin_once(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+void lull_relax(unsigned *turns) {
+    if (++*turns < SPINS)
+        spin_once();
+    else
+        sched_yield();
+}
+
+/* Each acquire of a lock's state pairs with the release in lull_lock_drop. */
+bool lull_lock_try(lull_lock *lock) {
+    uint32_t expected = FREE;
+    return __atomic_compare_exchange_n(&lock->state, &expected, TAKEN, false, __ATOMIC_ACQUIRE,
+                                       __ATOMIC_RELAXED);
+}
+
+void lull_lock_take(lull_lock *lock) {
+    for (unsigned turns = 0; turns < SPINS; turns++, spin_once())
+        if (LULL_GET(lock->state) == FREE && lull_lock_try(lock)) return;
+    while (__atomic_exchange_n(&lock->state, CONTENDED, __ATOMIC_ACQUIRE) != FREE)
+        futex_wait(&lock->state, CONTENDED);
+}
+
+void lull_lock_drop(lull_lock *lock) {
+    if (__atomic_exchange_n(&lock->state, FREE, __ATOMIC_RELEASE) == CONTENDED)
+        futex_wake(&lock->state, 1);
+}
+
+/* A signal's accesses are sequentially consistent: either the waiter sees it raised, or the raiser
+ * sees a sleeper. */
+uint32_t lull_signal_read(const lull_signal *signal) {
+    return __atomic_load_n(&signal->raised, __ATOMIC_SEQ_CST);
+}
+
+void lull_signal_wait(lull_signal *signal, uint32_t seen, uint64_t spin_ns) {
+    for (uint64_t end = spin_ns ? lull_now_ns() + spin_ns : 0; end && lull_now_ns() < end;) {
+        if (lull_signal_read(signal) != seen) return;
+        spin_once();
+    }
+    __atomic_fetch_add(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
+    if (lull_signal_read(signal) == seen) futex_wait(&signal->raised, seen);
+    __atomic_fetch_sub(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
+}
+
+void lull_signal_raise_for(lull_signal *signal, unsigned sleepers) {
+    __atomic_fetch_add(&signal->raised, 1, __ATOMIC_SEQ_CST);
+    if (__atomic_load_n(&signal->sleepers, __ATOMIC_SEQ_CST)) futex_wake(&signal->raised, sleepers);
+}
+
+void lull_signal_raise(lull_signal *signal) { lull_signal_raise_for(signal, INT_MAX); }
+
+void lull_sleep(uint64_t ns) {
+    struct timespec time = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+    nanosleep(&time, NULL);
+}

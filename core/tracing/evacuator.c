@@ -1,0 +1,160 @@
+/* What comes before and after the evacuator's loop, and the loop's slow paths. */
+#include <lull/kit/evacuate_loop.h>
+
+bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue *remembered,
+                         lull_queue *inbox) {
+    evacuator->heap = heap;
+    evacuator->remembered = remembered;
+    evacuator->inbox = inbox;
+    evacuator->copiers = lull_metadata_new(heap, heap->settings.workers * sizeof(lull_copier));
+    if (!evacuator->copiers || !lull_work_init(&evacuator->work, heap)) return false;
+    for (unsigned worker = 0; worker < heap->settings.workers; worker++) {
+        lull_copier *copier = &evacuator->copiers[worker];
+        copier->evacuator = evacuator;
+        copier->worker = worker;
+        lull_stack_init(&copier->stack, &evacuator->work, worker);
+    }
+    return true;
+}
+
+void lull_evacuator_retire_spans(lull_evacuator *evacuator) {
+    for (unsigned worker = 0; worker < evacuator->heap->settings.workers; worker++) {
+        evacuator->copiers[worker].old = (lull_span){0};
+        evacuator->copiers[worker].old_start = NULL;
+    }
+}
+
+lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator) {
+    lull_thread *thread = LULL_GET(evacuator->next_thread);
+    while (thread && !LULL_CAS(evacuator->next_thread, thread, thread->next)) {
+    }
+    return thread;
+}
+
+lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_cursor *cursor) {
+    lull_evacuator *evacuator = copier->evacuator;
+    lull_packet *packet = lull_pile_pop(&evacuator->logged);
+    if (packet) {
+        copier->totals.logged_slots += packet->count;
+        return packet;
+    }
+    while (!cursor->job || !cursor->job->remembered) {
+        if (!evacuator->region_count) return NULL;
+        uint64_t now = lull_now_ns();
+        if (cursor->job) cursor->job->ns = now - cursor->start_ns;
+        uint32_t next = LULL_ADD(evacuator->next_region, 1);
+        *cursor = (lull_region_cursor){
+            next < evacuator->region_count ? &evacuator->regions[next] : NULL, now};
+        if (!cursor->job) return NULL;
+    }
+    packet = cursor->job->remembered;
+    cursor->job->remembered = packet->next;
+    copier->totals.region_slots += packet->count;
+    return packet;
+}
+
+bool lull_copier_refill_survivor(lull_copier *copier) {
+    lull_evacuator *evacuator = copier->evacuator;
+    lull_blocks *blocks = &evacuator->heap->blocks;
+    uint32_t index = LULL_NO_BLOCK;
+    lull_lock_take(&evacuator->lock);
+    if (evacuator->survivors.count < evacuator->survivor_block_limit)
+        index = lull_blocks_take_high(blocks);
+    if (index != LULL_NO_BLOCK) {
+        lull_set_kind(blocks, index, LULL_BLOCK_YOUNG);
+        lull_block_list_push(blocks, &evacuator->survivors, index);
+        copier->survivor = lull_block_span(blocks, index);
+    }
+    lull_lock_drop(&evacuator->lock);
+    copier->survivor_space_full = index == LULL_NO_BLOCK;
+    return !copier->survivor_space_full;
+}
+
+/* The mark is how the object is found again to restore its header. */
+void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
+    const lull_heap *heap = copier->evacuator->heap;
+    unsigned kind = lull_kind_at(&heap->blocks, object);
+    lull_mark(heap, object, bytes, true);
+    LULL_SET(lull_block_at(&heap->blocks, object)->has_kept, true);
+    if (!(kind & LULL_BLOCK_FIXED)) copier->totals.failed += bytes;
+    if (kind & LULL_BLOCK_LARGE) copier->totals.large += bytes;
+}
+
+static void condemn(lull_evacuator *evacuator, uint32_t index) {
+    lull_blocks *blocks = &evacuator->heap->blocks;
+    unsigned kind = lull_kind_of(blocks, index) & (LULL_BLOCK_OLD | LULL_BLOCK_LARGE);
+    if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins) kind |= LULL_BLOCK_FIXED;
+    if (kind & LULL_BLOCK_OLD) blocks->table[index].incarnation++;
+    lull_set_kind(blocks, index, kind | LULL_BLOCK_CONDEMNED);
+    lull_block_list_push(blocks, &evacuator->condemned, index);
+}
+
+LULL_INLINE void restore_header(void *context, lull_ref object, const lull_type *type,
+                                size_t bytes) {
+    (void)context, (void)type, (void)bytes;
+    lull_set_header(object, lull_header_of(object) & ~LULL_HEADER_KEPT);
+}
+
+static void release(lull_heap *heap, uint32_t index, lull_evacuation_totals *totals) {
+    lull_blocks *blocks = &heap->blocks;
+    lull_block *block = &blocks->table[index];
+    unsigned kind = lull_kind_of(blocks, index);
+    if (!block->has_kept) {
+        if (kind & LULL_BLOCK_OLD) totals->old_freed += blocks->size;
+        lull_blocks_free(blocks, index);
+        return;
+    }
+    block->has_kept = false;
+    lull_visit_marked(heap, index, restore_header, NULL);
+    if (!heap->allocate_marked) lull_clear_marks(heap, index);
+    if (!(kind & LULL_BLOCK_OLD)) totals->promoted += (size_t)block->run << blocks->shift;
+    lull_block_make_old(blocks, index, kind & LULL_BLOCK_LARGE);
+}
+
+static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
+    lull_copier_settle(copier, false);
+    lull_log_flush(&copier->remembered_log, copier->evacuator->remembered);
+    lull_log_flush(&copier->marker_log, copier->evacuator->inbox);
+    const lull_evacuation_totals *part = &copier->totals;
+    sum->from_eden += part->from_eden;
+    sum->from_old += part->from_old;
+    sum->large += part->large;
+    sum->promoted += part->promoted;
+    sum->logged_slots += part->logged_slots;
+    sum->region_slots += part->region_slots;
+    sum->failed += part->failed;
+    sum->survival.survived_again += part->survival.survived_again;
+    for (unsigned age = 0; age <= LULL_MAX_AGE; age++)
+        sum->survival.bytes_by_age[age] += part->survival.bytes_by_age[age];
+    copier->totals = (lull_evacuation_totals){0};
+    copier->survivor = (lull_span){0};
+    copier->survivor_space_full = false;
+}
+
+lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
+                                     lull_block_list *young, lull_task *loop, unsigned workers) {
+    lull_heap *heap = evacuator->heap;
+    lull_blocks *blocks = &heap->blocks;
+    while (young->count) condemn(evacuator, lull_block_list_pop(blocks, young));
+    for (uint32_t i = 0; i < evacuator->region_count; i++)
+        condemn(evacuator, evacuator->regions[i].block);
+    /* The queue takes the slots that must be remembered again while these are being read. */
+    for (lull_packet *packet; (packet = lull_queue_pop(evacuator->remembered));)
+        lull_pile_push(&evacuator->logged, packet);
+    evacuator->next_thread = heap->world.first;
+    evacuator->next_region = 0;
+    evacuator->survivors = (lull_block_list){0};
+    evacuator->parallel = workers > 1;
+    pause->event.pause.workers = workers;
+    lull_pause_phase(pause, "prepare");
+
+    lull_run_parallel(heap, workers, loop, evacuator);
+    lull_evacuation_totals totals = {.copy_ns = lull_pause_phase(pause, "copy")};
+
+    for (unsigned worker = 0; worker < workers; worker++)
+        gather(&evacuator->copiers[worker], &totals);
+    while (evacuator->condemned.count)
+        release(heap, lull_block_list_pop(blocks, &evacuator->condemned), &totals);
+    *young = evacuator->survivors;
+    return totals;
+}

@@ -1,0 +1,241 @@
+/* A grey entry is a reference, or the address of a slot with SLICE added: the rest of a large array
+ * or a root table, from that slot on. An entry waits in a short queue while its object is fetched,
+ * and only then is the object marked, so one atomic operation claims it and records its extent. */
+#include <lull/kit/marker.h>
+#include <lull/kit/verifier.h>
+
+#define SLICE ((uintptr_t)1)
+
+enum {
+    STEP_ENTRIES = 2048,
+    STEP_INBOX_PACKETS = 8,
+    SLICE_SLOTS = 512,
+    SLOTS_PER_ENTRY = 8, /* Scanning this many costs about as much as one entry. */
+    FETCH_DISTANCE = 8,
+};
+
+typedef struct marking {
+    const lull_heap *heap;
+    const uint8_t *block_kinds;
+    unsigned shift, kinds;
+    lull_bitmap marks;
+    lull_stack *stack;
+    size_t bytes, effort;
+} marking;
+
+LULL_INLINE marking marking_with(lull_marker *marker, lull_stack *stack, unsigned worker) {
+    const lull_heap *heap = marker->heap;
+    lull_stack_init(stack, &marker->work, worker);
+    return (marking){heap,          heap->blocks.kinds, heap->blocks.shift,
+                     marker->kinds, heap->marks,        stack};
+}
+
+LULL_INLINE void shade(marking *self, lull_ref value) {
+    if (lull_is_object(value) &&
+        LULL_GET(self->block_kinds[(uintptr_t)value >> self->shift]) & self->kinds &&
+        !lull_bitmap_test(self->marks, value))
+        lull_stack_push(self->stack, (uintptr_t)value);
+}
+
+LULL_INLINE void shade_slot(void *self, lull_slot *slot) { shade(self, lull_slot_read(slot)); }
+
+static lull_slots slice_at(const lull_heap *heap, uintptr_t entry) {
+    lull_slot *first = (lull_slot *)(entry - SLICE);
+    for (unsigned table = LULL_ROOT_TABLES; table-- > 0;)
+        if (first >= heap->root_tables[table].slots)
+            return (lull_slots){first, lull_root_table_slots(heap, table).end};
+    lull_ref array = lull_block_start(&heap->blocks, lull_block_at(&heap->blocks, first)->head);
+    return (lull_slots){first, lull_elements_of(lull_type_at(heap, array), array).end};
+}
+
+LULL_INLINE void push_slice(marking *self, lull_slots slots) {
+    if (slots.first < slots.end) lull_stack_push(self->stack, (uintptr_t)slots.first + SLICE);
+}
+
+LULL_INLINE void scan_slots(marking *self, lull_slots slots) {
+    self->effort += (size_t)(slots.end - slots.first) / SLOTS_PER_ENTRY;
+    lull_visit_range(slots, shade_slot, self);
+}
+
+LULL_INLINE void scan_slice(marking *self, uintptr_t entry) {
+    lull_slots rest = slice_at(self->heap, entry), now = rest;
+    if (rest.end - rest.first > SLICE_SLOTS) now.end = rest.first + SLICE_SLOTS;
+    push_slice(self, (lull_slots){now.end, rest.end});
+    scan_slots(self, now);
+}
+
+LULL_INLINE void blacken(marking *self, lull_ref object, bool shared) {
+    const lull_type *type = lull_type_at(self->heap, object);
+    size_t bytes = lull_bytes_of(type, object);
+    if (!lull_mark(self->heap, object, bytes, shared)) return;
+    self->bytes += bytes;
+    lull_visit_fields(type, object, shade_slot, self);
+    if (LULL_LIKELY(!type->has_ref_array)) return;
+    if (lull_is_large(&self->heap->blocks, bytes))
+        push_slice(self, lull_elements_of(type, object));
+    else
+        scan_slots(self, lull_elements_of(type, object));
+}
+
+LULL_INLINE void drain(marking *self, bool shared) {
+    uintptr_t fetching[FETCH_DISTANCE];
+    for (size_t in = 0, out = 0;; self->effort++) {
+        while (in - out < FETCH_DISTANCE && self->effort < STEP_ENTRIES &&
+               lull_stack_pop(self->stack, &fetching[in % FETCH_DISTANCE]))
+            __builtin_prefetch((void *)fetching[in++ % FETCH_DISTANCE]);
+        if (in == out) return;
+        uintptr_t entry = fetching[out++ % FETCH_DISTANCE];
+        if (LULL_UNLIKELY(entry & SLICE))
+            scan_slice(self, entry);
+        else
+            blacken(self, (lull_ref)entry, shared);
+    }
+}
+
+static void overflow(lull_work *work, const uintptr_t *entries, size_t count) {
+    lull_marker *marker = (lull_marker *)work;
+    LULL_ADD(marker->overflows, 1);
+    lull_lock_take(&marker->overflow_lock);
+    for (size_t i = 0; i < count; i++) {
+        const void *address = (const void *)(entries[i] & ~SLICE);
+        lull_bitmap_set(marker->overflowed, address, 8, false);
+        uint32_t block = lull_block_index(&marker->heap->blocks, address);
+        if (marker->block_is_listed[block]) continue;
+        marker->block_is_listed[block] = true;
+        marker->overflowed_blocks[marker->overflowed_count] = block;
+        LULL_SET(marker->overflowed_count, marker->overflowed_count + 1);
+    }
+    lull_lock_drop(&marker->overflow_lock);
+}
+
+/* The bitmap keeps no tag, but the only objects in a large run or a root table start a run. */
+static uintptr_t overflowed_entry(const lull_blocks *blocks, const char *address) {
+    unsigned kind = lull_kind_at(blocks, address);
+    bool is_object = kind & LULL_BLOCK_LARGE ? (uintptr_t)address % blocks->size == 0
+                                             : kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD);
+    return (uintptr_t)address + (is_object ? 0 : SLICE);
+}
+
+/* Takes back at most half a stack, so that nothing overflows again while the lock is held. */
+static void recover_overflow(lull_marker *marker, lull_stack *stack) {
+    const lull_blocks *blocks = &marker->heap->blocks;
+    lull_lock_take(&marker->overflow_lock);
+    while (marker->overflowed_count && lull_stack_count(stack) < LULL_PACKET_ITEMS) {
+        uint32_t block = marker->overflowed_blocks[marker->overflowed_count - 1];
+        lull_span rest = lull_block_span(blocks, block);
+        while (lull_stack_count(stack) < LULL_PACKET_ITEMS &&
+               (rest.cursor = lull_bitmap_find(marker->overflowed, rest.cursor, rest.limit, true)) <
+                   rest.limit) {
+            *lull_bitmap_word(marker->overflowed, rest.cursor) ^= UINT64_C(1)
+                                                                  << lull_bitmap_bit(rest.cursor);
+            lull_stack_push(stack, overflowed_entry(blocks, rest.cursor));
+        }
+        if (rest.cursor < rest.limit) break;
+        marker->block_is_listed[block] = false;
+        LULL_SET(marker->overflowed_count, marker->overflowed_count - 1);
+    }
+    lull_lock_drop(&marker->overflow_lock);
+}
+
+size_t lull_marker_step(void *context, unsigned worker, bool alone) {
+    lull_marker *marker = context;
+    lull_stack stack;
+    marking self = marking_with(marker, &stack, worker);
+    lull_packet *packet;
+    for (int n = 0; n < STEP_INBOX_PACKETS && (packet = lull_queue_pop(&marker->inbox)); n++) {
+        for (size_t i = 0; i < packet->count; i++) shade(&self, (lull_ref)packet->items[i]);
+        self.effort += 1 + packet->count / SLOTS_PER_ENTRY;
+        lull_packet_free(marker->heap, packet);
+    }
+    if (LULL_GET(marker->overflowed_count) && !LULL_GET(marker->work.packets))
+        recover_overflow(marker, &stack);
+
+    if (alone)
+        drain(&self, false);
+    else
+        drain(&self, true);
+    /* Two packets, so that another thread can take one. */
+    if (!alone && lull_stack_count(&stack) > 1) lull_stack_share_half(&stack);
+    lull_stack_flush(&stack);
+    LULL_ADD(marker->marked_bytes, self.bytes);
+    return self.effort ? self.bytes + 1 : 0;
+}
+
+bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
+    size_t capacity = heap->blocks.capacity;
+    size_t blocks = heap->blocks.reserved_bytes >> heap->blocks.shift;
+    if (marker->stack_bytes == LULL_AUTO)
+        marker->stack_bytes = lull_clamp(capacity / 32, 64 * LULL_KIB, 1024 * LULL_MIB);
+    marker->heap = heap;
+    marker->work.overflow = overflow;
+    marker->work.limit = lull_min(marker->stack_bytes, capacity) / sizeof(lull_packet);
+    marker->overflowed_blocks = lull_table_new(heap, blocks * sizeof *marker->overflowed_blocks);
+    marker->block_is_listed = lull_table_new(heap, blocks * sizeof *marker->block_is_listed);
+    return marker->overflowed_blocks && marker->block_is_listed &&
+           lull_bitmap_init(&marker->overflowed, heap) && lull_work_init(&marker->work, heap) &&
+           lull_queue_init(&marker->inbox, heap) &&
+           lull_counter_publish(heap, "mark_stack_overflows", &marker->overflows);
+}
+
+void lull_marker_begin(lull_marker *marker, unsigned kinds) {
+    const lull_heap *heap = marker->heap;
+    lull_work_clear(&marker->work);
+    lull_queue_clear(&marker->inbox);
+    while (marker->overflowed_count) {
+        uint32_t block = marker->overflowed_blocks[--marker->overflowed_count];
+        marker->block_is_listed[block] = false;
+        lull_bitmap_clear(marker->overflowed, lull_block_start(&heap->blocks, block),
+                          heap->blocks.size);
+    }
+    marker->kinds = kinds;
+    marker->marked_bytes = 0;
+
+    lull_stack stack;
+    marking self = marking_with(marker, &stack, 0);
+    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
+        push_slice(&self, lull_root_table_slots(heap, table));
+    LULL_EACH_THREAD (thread, heap) {
+        for (const lull_root *root = thread->root_base; root != thread->mutator.root_top; root++)
+            shade(&self, root->raw);
+    }
+    lull_stack_flush(&stack);
+}
+
+static void finish_task(void *context, unsigned worker) {
+    lull_marker *marker = context;
+    lull_work_join(&marker->work);
+    do {
+        while (lull_marker_step(marker, worker, marker->heap->settings.workers == 1)) {
+        }
+    } while (lull_work_await(&marker->work));
+}
+
+void lull_marker_finish(lull_marker *marker) {
+    lull_run_parallel(marker->heap, (unsigned)marker->heap->settings.workers, finish_task, marker);
+}
+
+static void declare_entry(void *context, uintptr_t entry) {
+    lull_verifier *verifier = context;
+    if (!(entry & SLICE)) {
+        lull_declare_grey(verifier, (const void *)entry);
+        return;
+    }
+    lull_slots rest = slice_at(verifier->heap, entry);
+    while (rest.first < rest.end) lull_declare_grey(verifier, rest.first++);
+}
+
+void lull_marker_declare_grey(lull_marker *marker, lull_verifier *verifier) {
+    const lull_blocks *blocks = &marker->heap->blocks;
+    lull_queue_visit(&marker->inbox, declare_entry, verifier);
+    for (unsigned lane = 0; lane < marker->work.lane_count; lane++)
+        for (const lull_packet *packet = marker->work.lanes[lane].top; packet;
+             packet = packet->next)
+            for (size_t i = 0; i < packet->count; i++) declare_entry(verifier, packet->items[i]);
+    for (uint32_t i = 0; i < marker->overflowed_count; i++) {
+        lull_span rest = lull_block_span(blocks, marker->overflowed_blocks[i]);
+        for (char *at = rest.cursor;
+             (at = lull_bitmap_find(marker->overflowed, at, rest.limit, true)) < rest.limit;
+             at += 8)
+            declare_entry(verifier, overflowed_entry(blocks, at));
+    }
+}

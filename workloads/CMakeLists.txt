@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(lull_workloads STATIC ${sources})
+target_include_directories(lull_workloads PUBLIC include)
+target_compile_definitions(lull_workloads PRIVATE LULL_EMBEDDER_ONLY)
+target_link_libraries(lull_workloads PUBLIC lull::lull Threads::Threads)

@@ -1,0 +1,113 @@
+/* What the workloads share: random numbers, the checksum, and calls that end the run if they fail.
+ */
+#ifndef LULL_WORKLOADS_COMMON_H
+#define LULL_WORKLOADS_COMMON_H
+
+#include <lull/workload.h>
+#include <string.h>
+
+/* What below() can choose from. */
+#define MAX_CHOICES UINT32_MAX
+
+/* splitmix64. */
+LULL_INLINE uint64_t next_random(lull_instance *run) {
+    uint64_t mixed = run->random_state += 0x9e3779b97f4a7c15;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+    return mixed ^ mixed >> 31;
+}
+
+LULL_INLINE size_t below(lull_instance *run, size_t bound) {
+    return (next_random(run) >> 32) * bound >> 32;
+}
+
+LULL_INLINE uint64_t folded(uint64_t sum, uint64_t value) { return (sum ^ value) * 0x100000001b3; }
+
+LULL_INLINE void fold(lull_instance *run, uint64_t value) {
+    run->checksum = folded(run->checksum, value);
+}
+
+LULL_INLINE __attribute__((noreturn)) void give_up(lull_instance *run, const lull_error *error) {
+    run->fail(run, error);
+    __builtin_unreachable();
+}
+
+/* For the result of a call on the instance's mutator. */
+LULL_INLINE void *or_give_up(lull_instance *run, void *result) {
+    if (LULL_UNLIKELY(!result)) give_up(run, lull_last_error(run->m));
+    return result;
+}
+
+LULL_INLINE void *new_object(lull_instance *run, const lull_type *type) {
+    return or_give_up(run, lull_alloc(run->m, type));
+}
+
+LULL_INLINE void *new_array(lull_instance *run, const lull_type *type, size_t length) {
+    return or_give_up(run, lull_alloc_array(run->m, type, length));
+}
+
+/* A frame of one root. */
+LULL_INLINE lull_root *hold(lull_instance *run, lull_ref value) {
+    lull_root *root = or_give_up(run, lull_frame_push(run->m, 1));
+    lull_root_set(run->m, root, value);
+    return root;
+}
+
+LULL_INLINE void *let_go(lull_instance *run, lull_root *root) {
+    lull_frame_pop(run->m, root);
+    return lull_root_get(root);
+}
+
+LULL_INLINE const lull_type *define(lull_instance *run, lull_type_spec spec) {
+    lull_error error;
+    const lull_type *type = lull_type_register(lull_heap_of(run->m), &spec, &error);
+    if (!type) give_up(run, &error);
+    return type;
+}
+
+/* DEFINE(run, pair, offsetof(pair, left), offsetof(pair, right)) */
+#define DEFINE(run, type, ...)                                                                     \
+    define(run, (lull_type_spec){#type, sizeof(type), (const size_t[]){__VA_ARGS__},               \
+                                 sizeof((const size_t[]){__VA_ARGS__}) / sizeof(size_t)})
+
+typedef struct blob {
+    lull_array_header array;
+    uint8_t bytes[];
+} blob;
+
+LULL_INLINE const lull_type *define_blob(lull_instance *run) {
+    return define(run, (lull_type_spec){"blob", sizeof(blob), .elements = LULL_BYTE_ARRAY});
+}
+
+LULL_INLINE blob *new_blob(lull_instance *run, const lull_type *type, size_t length,
+                           uint64_t fill) {
+    blob *fresh = new_array(run, type, length);
+    memset(fresh->bytes, (uint8_t)fill, length);
+    return fresh;
+}
+
+LULL_INLINE uint64_t digest(const blob *data) {
+    return data->array.length + data->bytes[0] + data->bytes[data->array.length - 1];
+}
+
+typedef struct table {
+    lull_array_header array;
+    lull_slot slots[];
+} table;
+
+LULL_INLINE const lull_type *define_table(lull_instance *run) {
+    return define(run, (lull_type_spec){"table", sizeof(table), .elements = LULL_REF_ARRAY});
+}
+
+/* `root` holds a table. */
+LULL_INLINE void *table_get(lull_instance *run, const lull_root *root, size_t index) {
+    return lull_load(run->m, &((table *)lull_root_get(root))->slots[index]);
+}
+
+LULL_INLINE void table_set(lull_instance *run, const lull_root *root, size_t index,
+                           lull_ref value) {
+    table *all = lull_root_get(root);
+    lull_store(run->m, all, &all->slots[index], value);
+}
+
+#endif
