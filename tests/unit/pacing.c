@@ -1,0 +1,164 @@
+/* The trigger and the pacer, against a simulated old generation. */
+#include "support/unit_kit.h"
+#include <lull/kit/policy.h>
+
+/* One thread marks 100 MB of live objects in 100 ticks. */
+enum { CAPACITY = 400000000, LIVE = 100000000, CYCLE_TICKS = 100, TICKS = 60000 };
+enum { TICK_NS = 1000000, TARGET_NS = 2000000 };
+
+/* Bytes promoted in a tick: one rate and then the other, each for `period` ticks. */
+typedef struct load {
+    double rates[2];
+    unsigned period, jitter_percent;
+    bool paced;
+} load;
+
+typedef struct generation {
+    lull_trigger trigger;
+    size_t used, used_at_start;
+    bool collecting;
+    double progress;
+    uint64_t cycle_ns, assist_ns;
+    unsigned cycles, exhaustions;
+} generation;
+
+static void advance_cycle(generation *old, double ns) {
+    old->progress += ns / TICK_NS / CYCLE_TICKS;
+    if (old->progress < 1) return;
+    lull_trigger_learn_cycle(&old->trigger, old->used_at_start, old->cycle_ns);
+    old->used -= old->used_at_start - LIVE; /* What came during the cycle survives it. */
+    old->collecting = false;
+    old->cycles++;
+}
+
+static void promote(generation *old, size_t bytes) {
+    if (old->used + bytes > CAPACITY) {
+        old->exhaustions++;
+        old->used = LIVE;
+        old->collecting = false;
+    }
+    old->used += bytes;
+}
+
+/* The mutator asks the pacer before each of a tick's allocations, and the marker runs meanwhile. */
+static uint64_t run_tick(generation *old, size_t growth, load given, uint64_t *seed) {
+    enum { STEPS = 8 };
+    uint64_t tick_ns = 0;
+    for (unsigned step = 0; step < STEPS; step++) {
+        uint64_t slice = 0;
+        if (old->collecting && given.paced)
+            slice = lull_pacer_slice_ns(old->progress, CAPACITY - old->used,
+                                        CAPACITY - old->used_at_start, TARGET_NS);
+        uint64_t ns = TICK_NS / STEPS + slice;
+        old->assist_ns += slice;
+        old->cycle_ns += ns;
+        tick_ns += ns;
+        if (old->collecting)
+            advance_cycle(old, jittered(seed, (double)(ns + slice), given.jitter_percent));
+        promote(old, growth / STEPS);
+    }
+    return tick_ns;
+}
+
+static generation simulate(load given) {
+    generation old = {.used = LIVE};
+    uint64_t seed = test_seed();
+    for (unsigned tick = 0; tick < TICKS; tick++) {
+        double rate = given.rates[given.period ? tick / given.period % 2 : 0];
+        size_t growth = (size_t)jittered(&seed, rate, given.jitter_percent);
+        lull_trigger_learn_growth(&old.trigger, growth, run_tick(&old, growth, given, &seed));
+        lull_occupancy now = {old.used, CAPACITY - old.used, growth};
+        if (old.collecting || !lull_trigger_due(&old.trigger, now)) continue;
+        old.collecting = true;
+        old.used_at_start = old.used;
+        old.progress = 0;
+        old.cycle_ns = 0;
+    }
+    return old;
+}
+
+/* Collecting without a break would also end in time, so the cycles must be few as well. */
+static void assert_ends_in_time(load given, unsigned allowed_exhaustions) {
+    generation old = simulate(given);
+    assert_in_range(old.exhaustions, 0, allowed_exhaustions);
+    assert_in_range(old.cycles, 10, TICKS / CYCLE_TICKS / 2);
+}
+
+static void the_trigger_alone_keeps_up_with_steady_and_jittery_loads(void **state) {
+    (void)state;
+    assert_ends_in_time((load){{100e3}}, 0);
+    assert_ends_in_time((load){{700e3}}, 0);
+    assert_ends_in_time((load){{600e3}, .jitter_percent = 90}, 0);
+}
+
+static void the_trigger_alone_keeps_up_with_an_oscillating_load(void **state) {
+    (void)state;
+    assert_ends_in_time((load){{100e3, 900e3}, 1, 20}, 0);
+    assert_ends_in_time((load){{100e3, 900e3}, 12, 20}, 0);
+}
+
+static void a_step_surprises_the_trigger_once_at_most(void **state) {
+    (void)state;
+    assert_ends_in_time((load){{100e3, 900e3}, TICKS / 2, 20}, 1);
+}
+
+static void the_pacer_absorbs_surges_that_the_trigger_cannot_foresee(void **state) {
+    (void)state;
+    assert_ends_in_time((load){{100e3, 900e3}, 333, 20, .paced = true}, 0);
+}
+
+static void the_pacer_saves_a_marker_that_is_outrun(void **state) {
+    (void)state;
+    assert_true(simulate((load){{2e6}}).exhaustions > 0);
+    assert_int_equal(simulate((load){{2e6}, .paced = true}).exhaustions, 0);
+}
+
+static void a_light_load_hardly_pays_the_pacer(void **state) {
+    (void)state;
+    generation old = simulate((load){{100e3}, .jitter_percent = 20, .paced = true});
+    assert_in_range(old.assist_ns, 0, (uint64_t)TICKS * TICK_NS / 100);
+}
+
+static void a_cycle_that_is_due_stays_due_as_the_heap_fills(void **state) {
+    (void)state;
+    const lull_trigger triggers[] = {{{{0}}}, simulate((load){{500e3}}).trigger};
+    for (size_t i = 0; i < LULL_COUNT_OF(triggers); i++) {
+        bool was_due = false;
+        for (size_t used = 0; used < CAPACITY; used += CAPACITY / 100) {
+            bool due = lull_trigger_due(&triggers[i], (lull_occupancy){used, CAPACITY - used});
+            assert_true(used ? due >= was_due : !due);
+            was_due = due;
+        }
+        assert_true(was_due);
+    }
+}
+
+static void slices_grow_with_the_lag_and_keep_the_target(void **state) {
+    (void)state;
+    uint64_t seed = test_seed();
+    for (unsigned round = 0; round < 20000; round++) {
+        uint64_t target = random_between(&seed, 50, round % 2 ? 500 : 100000) * LULL_MICROSECOND;
+        size_t start = random_between(&seed, LULL_MIB, CAPACITY),
+               left = random_between(&seed, 0, start);
+        double progress = (double)random_between(&seed, 0, 100) / 100;
+        uint64_t slice = lull_pacer_slice_ns(progress, left, start, target);
+        assert_in_range(lull_pacer_slice_ns(progress, left / 2, start, target), slice, target);
+        assert_in_range(lull_pacer_slice_ns(progress / 2, left, start, target), slice, target);
+        assert_int_equal(lull_pacer_slice_ns(progress, start + left, start, target), 0);
+        assert_true(lull_pacer_slice_ns(progress / 2, 0, start, target) > 0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_trigger_alone_keeps_up_with_steady_and_jittery_loads),
+        cmocka_unit_test(the_trigger_alone_keeps_up_with_an_oscillating_load),
+        cmocka_unit_test(a_step_surprises_the_trigger_once_at_most),
+        cmocka_unit_test(the_pacer_absorbs_surges_that_the_trigger_cannot_foresee),
+        cmocka_unit_test(the_pacer_saves_a_marker_that_is_outrun),
+        cmocka_unit_test(a_light_load_hardly_pays_the_pacer),
+        cmocka_unit_test(a_cycle_that_is_due_stays_due_as_the_heap_fills),
+        cmocka_unit_test(slices_grow_with_the_lag_and_keep_the_target),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
