@@ -87,6 +87,8 @@ static void a_step_in_cost_is_learnt_within_a_few_pauses(void **state) {
 static void a_jump_in_survival_is_absorbed(void **state) {
     (void)state;
     assert_keeps_the_target((load){{{1, 0.1}, {1, 1}}, 200, 10}, PAUSES / 100);
+    outcome quiet = simulate((load){{{1, 0.1}}});
+    assert_in_range(lull_eden_for_work(&quiet.predictor, LULL_MIB), LULL_MIB, 2 * LULL_MIB);
 }
 
 static void an_oscillating_load_is_planned_for_its_bad_half(void **state) {
