@@ -15,8 +15,11 @@ enum { FUTILE_COLLECTIONS = 5, FUTILE_FREE_PERCENT = 2 };
 
 static lull_span claim(lull_heap *heap, size_t bytes) {
     lull_blocks *blocks = &heap->blocks;
-    if (!lull_is_large(blocks, bytes))
-        return heap->collector->refill(heap, bytes, bytes > MAX_SPAN_OBJECT ? bytes : SPAN_BYTES);
+    if (!lull_is_large(blocks, bytes)) {
+        /* The inline path tests only for room, so no span may have room for a large object. */
+        size_t span_bytes = lull_min(SPAN_BYTES, blocks->size / 2);
+        return heap->collector->refill(heap, bytes, bytes > MAX_SPAN_OBJECT ? bytes : span_bytes);
+    }
     if (!heap->collector->admit_large(heap, bytes)) return (lull_span){0};
     uint32_t first = lull_blocks_take_low(blocks, lull_blocks_for(blocks, bytes));
     if (first == LULL_NO_BLOCK) return (lull_span){0};
@@ -36,17 +39,13 @@ static bool hit_overhead_limit(const lull_pause *pause) {
     return true;
 }
 
-/* The memory is claimed inside the pause, so that no other thread can take it first. */
-static lull_span collect_and_claim(lull_thread *thread, size_t bytes) {
+/* The memory is claimed inside the pause, so that no other thread can take it first. Drops the
+ * world lock. `*obstructed` says whether a run that was being zeroed may have been in the way. */
+static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstructed) {
     lull_heap *heap = thread->heap;
-    lull_world_lock(thread);
-    lull_span span = claim(heap, bytes);
-    if (span.cursor) {
-        lull_lock_drop(&heap->world.lock);
-        return span;
-    }
     lull_pause pause;
     lull_pause_begin_locked(&pause, thread, "allocation");
+    lull_span span = {0};
     const uint64_t *fulls = &heap->stats.collections.full, fulls_before = *fulls;
     lull_collect_in(&pause, LULL_COLLECT_YOUNG);
     if (*fulls == fulls_before && !(span = claim(heap, bytes)).cursor) {
@@ -54,28 +53,71 @@ static lull_span collect_and_claim(lull_thread *thread, size_t bytes) {
         lull_collect_in(&pause, LULL_COLLECT_FULL);
     }
     if (*fulls != fulls_before && !hit_overhead_limit(&pause)) span = claim(heap, bytes);
+    *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
+    LULL_SET(runtime_of(heap)->zeroing_closed, false);
     lull_pause_end(&pause);
     return span;
 }
 
+/* With the world lock held. Until the next pause, threads zero without letting one begin. The
+ * accesses here and in zero() are sequentially consistent, so one side sees the other. */
+static void close_zeroing(lull_thread *thread) {
+    runtime *rt = runtime_of(thread->heap);
+    lull_stall stall = lull_stall_begin(thread);
+    __atomic_store_n(&rt->zeroing_closed, true, __ATOMIC_SEQ_CST);
+    while (__atomic_load_n(&rt->zeroing, __ATOMIC_SEQ_CST)) lull_sleep(50 * LULL_MICROSECOND);
+    lull_stall_end(thread, stall, "waiting");
+}
+
+static lull_span collect_and_claim(lull_thread *thread, size_t bytes) {
+    lull_span span = {0};
+    bool obstructed = false;
+    do {
+        lull_world_lock(thread);
+        if ((span = claim(thread->heap, bytes)).cursor) {
+            lull_lock_drop(&thread->heap->world.lock);
+            break;
+        }
+        if (obstructed) close_zeroing(thread);
+        span = collect_locked(thread, bytes, &obstructed);
+    } while (obstructed);
+    return span;
+}
+
+static size_t pinned_bytes(const lull_blocks *blocks) {
+    size_t count = 0;
+    for (const lull_block *block = blocks->table; block < blocks->table + blocks->count; block++)
+        if (LULL_GET(block->pins)) count++;
+    return count << blocks->shift;
+}
+
 static lull_ref out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes) {
     const lull_heap *heap = thread->heap;
+    size_t pinned = pinned_bytes(&heap->blocks);
     lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
-              "out of memory: no room for %s (%s); %s is live in a heap of %s",
+              "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s",
               lull_format_size(bytes).text, type->name,
               lull_format_size(LULL_GET(heap->stats.live_bytes)).text,
-              lull_format_size(heap->blocks.capacity).text);
+              lull_format_size(heap->blocks.capacity).text,
+              pinned ? ", and blocks with a pin in them take " : "",
+              pinned ? lull_format_size(pinned).text : "");
     return NULL;
 }
 
+/* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
 static void zero(lull_mutator *m, lull_span span) {
-    /* Only a large object is this long, and no pause touches its blocks until it is adopted. */
+    runtime *rt = runtime_of(lull_heap_of(m));
     size_t bytes = lull_span_bytes(span);
-    bool blocking = bytes > MAX_ZEROED_WHILE_RUNNING &&
-                    lull_kind_at(&lull_heap_of(m)->blocks, span.cursor) == LULL_BLOCK_RESERVED;
+    if (bytes <= MAX_ZEROED_WHILE_RUNNING || !lull_is_large(&rt->heap.blocks, bytes)) {
+        memset(span.cursor, 0, bytes);
+        return;
+    }
+    __atomic_fetch_add(&rt->zeroing, 1, __ATOMIC_SEQ_CST);
+    bool blocking = !__atomic_load_n(&rt->zeroing_closed, __ATOMIC_SEQ_CST);
     if (blocking) lull_enter_blocking(m);
     memset(span.cursor, 0, bytes);
     if (blocking) lull_leave_blocking(m);
+    __atomic_fetch_sub(&rt->zeroing, 1, __ATOMIC_SEQ_CST);
 }
 
 lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) {

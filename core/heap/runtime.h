@@ -36,6 +36,8 @@ typedef struct runtime {
     lull_corruption_handler *on_corruption;
     void *corruption_context;
 
+    unsigned zeroing; /* Threads with a large object's blocks, which cannot move meanwhile. */
+    bool zeroing_closed;
     unsigned futile_collections;
     uint64_t last_full_ns;
 } runtime;

@@ -262,9 +262,9 @@ void lull_cycle_pace(lull_thread *thread) {
     uint64_t slice = owed_ns(cycle);
     if (!slice) return;
     lull_stall stall = lull_stall_begin(thread);
-    uint64_t worked_at = stall.start_ns;
+    uint64_t start = lull_now_ns(), worked_at = start;
     const char *kind = "pacing";
-    for (uint64_t now = worked_at; now - stall.start_ns < slice && owed_ns(cycle);) {
+    for (uint64_t now = start; now - start < slice && owed_ns(cycle);) {
         if (!LULL_GET(cycle->crowded)) LULL_SET(cycle->crowded, true);
         bool worked = step_in_company(cycle, thread->id);
         now = lull_now_ns();

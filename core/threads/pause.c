@@ -13,11 +13,19 @@ static size_t used_bytes(const lull_heap *heap) {
     return heap->blocks.capacity - lull_free_bytes(&heap->blocks);
 }
 
+/* A clock that stands still during pauses, in one word. With the low bit set, the rest is the time
+ * at which it stands; otherwise, how far it is behind the real one. */
+static uint64_t unpaused_ns(const lull_world *world, uint64_t now) {
+    uint64_t clock = LULL_GET(world->pause_clock);
+    return clock & 1 ? clock >> 1 : now - (clock >> 1);
+}
+
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause) {
     lull_heap *heap = leader->heap;
     *pause = (lull_pause){heap, leader,
                           .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause, lull_now_ns(),
                                     .pause = {.cpu_ns = thread_cpu_ns(), .workers = 1}}};
+    LULL_SET(heap->world.pause_clock, unpaused_ns(&heap->world, pause->event.start_ns) << 1 | 1);
     lull_world_stop(leader);
     pause->phase_start_ns = lull_now_ns();
     pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
@@ -51,7 +59,7 @@ void lull_pause_end(lull_pause *pause) {
     if (heap->settings.verify) lull_verify_or_die(pause);
     event->pause.used_after = used_bytes(heap);
     event->pause.cpu_ns = thread_cpu_ns() - event->pause.cpu_ns;
-    LULL_ADD(heap->world.paused_ns, lull_now_ns() - event->start_ns);
+    LULL_SET(heap->world.pause_clock, (lull_now_ns() - unpaused_ns(&heap->world, 0)) << 1);
     /* The release is booked too: it keeps a mutator that leads the pause from running. */
     lull_world_release(pause->leader);
     lull_lock_drop(&heap->world.lock);
@@ -60,14 +68,17 @@ void lull_pause_end(lull_pause *pause) {
     lull_event_record(heap, event);
 }
 
-lull_stall lull_stall_begin(const lull_thread *thread) {
-    return (lull_stall){lull_now_ns(), LULL_GET(thread->heap->world.paused_ns)};
+lull_stall lull_stall_begin(lull_thread *thread) {
+    if (thread->stalled || !lull_is_mutator(thread)) return (lull_stall){0};
+    thread->stalled = true;
+    return (lull_stall){unpaused_ns(&thread->heap->world, lull_now_ns()), true};
 }
 
 void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
-    uint64_t paused = LULL_GET(thread->heap->world.paused_ns) - stall.paused_ns;
-    uint64_t ns = lull_minus(lull_now_ns() - stall.start_ns, paused);
-    if (ns && lull_is_mutator(thread))
-        lull_event_record(thread->heap, &(lull_event){LULL_EVENT_STALL, thread->id, kind, NULL,
-                                                      stall.start_ns, ns});
+    if (!stall.counts) return;
+    thread->stalled = false;
+    uint64_t now = lull_now_ns();
+    uint64_t ns = lull_minus(unpaused_ns(&thread->heap->world, now), stall.start);
+    lull_event event = {LULL_EVENT_STALL, thread->id, kind, NULL, now - ns, ns};
+    if (ns) lull_event_record(thread->heap, &event);
 }

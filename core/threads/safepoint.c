@@ -62,17 +62,24 @@ void lull_enter_blocking(lull_mutator *m) {
     if (word & POLL_STOP) report(&thread->heap->world);
 }
 
+static bool try_to_leave(lull_thread *thread) {
+    uint32_t word = poll_word(thread);
+    while (!(word & POLL_STOP))
+        if (LULL_CAS(thread->mutator.poll, word, word & ~(uint32_t)POLL_AT_SAFEPOINT)) return true;
+    return false;
+}
+
+/* The time from the release until the thread runs again is a stall. */
 void lull_leave_blocking(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
+    if (try_to_leave(thread)) return;
     lull_signal *released = &thread->heap->world.released;
-    for (;;) {
-        uint32_t seen = lull_signal_read(released), word = poll_word(thread);
-        /* A collector thread gives its core to the pause's workers at once. */
-        if (word & POLL_STOP)
-            lull_signal_wait(released, seen, lull_is_mutator(thread) ? spin_ns(thread->heap) : 0);
-        else if (LULL_CAS(m->poll, word, word & ~(uint32_t)POLL_AT_SAFEPOINT))
-            return;
-    }
+    /* A collector thread gives its core to the pause's workers at once. */
+    uint64_t spin = lull_is_mutator(thread) ? spin_ns(thread->heap) : 0;
+    lull_stall stall = lull_stall_begin(thread);
+    for (uint32_t seen; seen = lull_signal_read(released), !try_to_leave(thread);)
+        lull_signal_wait(released, seen, spin);
+    lull_stall_end(thread, stall, "resume");
 }
 
 void lull_poll_slow(lull_mutator *m) {

@@ -212,6 +212,9 @@ static void finish_task(void *context, unsigned worker) {
 
 void lull_marker_finish(lull_marker *marker) {
     lull_run_parallel(marker->heap, (unsigned)marker->heap->settings.workers, finish_task, marker);
+    /* The workers' termination looks only at packets, and may miss a late overflow. */
+    while (lull_marker_step(marker, 0, true)) {
+    }
 }
 
 static void declare_entry(void *context, uintptr_t entry) {

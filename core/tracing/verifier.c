@@ -4,13 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Where a reference was found. */
-typedef struct source {
-    lull_verifier *verifier;
-    lull_ref holder;  /* NULL for a root. */
-    const char *root; /* What kind of root. */
-    bool on_stack, unchanged;
-} source;
+enum { FETCH_DISTANCE = 16 };
+
+/* A reference, and where it was found. */
+typedef struct lull_edge {
+    lull_ref holder; /* NULL for a root. */
+    const void *slot;
+    char *value;
+} edge;
 
 void lull_verifier_fail(lull_verifier *verifier, const char *format, ...) {
     if (verifier->error.status != LULL_OK) return;
@@ -21,21 +22,26 @@ void lull_verifier_fail(lull_verifier *verifier, const char *format, ...) {
     va_end(arguments);
 }
 
-static void fail_at(const source *from, const void *slot, lull_ref value, const char *invariant,
-                    const char *problem) {
-    const lull_heap *heap = from->verifier->heap;
-    if (from->holder)
-        lull_verifier_fail(from->verifier,
-                           "%s: slot %p, at offset %td of %.40s %p, refers to %p, which %s",
-                           invariant, slot, (const char *)slot - (const char *)from->holder,
-                           lull_type_at(heap, from->holder)->name, from->holder, value, problem);
-    else
-        lull_verifier_fail(from->verifier, "%s: slot %p, a %s, refers to %p, which %s", invariant,
-                           slot, from->root, value, problem);
-}
-
 static bool within(const lull_heap *heap, const void *address, size_t bytes) {
     return (uintptr_t)address - (uintptr_t)heap->blocks.base < bytes && (uintptr_t)address % 8 == 0;
+}
+
+static const char *root_kind(const lull_heap *heap, const lull_slot *slot) {
+    if (!within(heap, slot, heap->blocks.reserved_bytes)) return "stack root";
+    return slot < heap->root_tables[LULL_HANDLES].slots ? "global" : "handle";
+}
+
+LULL_COLD static void fail_at(lull_verifier *verifier, edge at, const char *invariant,
+                              const char *problem) {
+    const lull_heap *heap = verifier->heap;
+    if (at.holder)
+        lull_verifier_fail(
+            verifier, "%s: slot %p, at offset %td of %.40s %p, refers to %p, which %s", invariant,
+            at.slot, (const char *)at.slot - (const char *)at.holder,
+            lull_type_at(heap, at.holder)->name, at.holder, (void *)at.value, problem);
+    else
+        lull_verifier_fail(verifier, "%s: slot %p, a %s, refers to %p, which %s", invariant,
+                           at.slot, root_kind(heap, at.slot), (void *)at.value, problem);
 }
 
 /* Notes are cleared block by block afterwards, so none may lie in a free one. */
@@ -59,7 +65,7 @@ void lull_declare_grey(lull_verifier *verifier, const void *slot_or_object) {
 }
 
 void lull_declare_free(lull_verifier *verifier, const void *start, size_t bytes) {
-    note(verifier, verifier->free, start, bytes, "the free memory at");
+    note(verifier, verifier->extents, start, bytes, "the free memory at");
 }
 
 static bool any_set(lull_bitmap bitmap, char *start, size_t bytes) {
@@ -67,106 +73,130 @@ static bool any_set(lull_bitmap bitmap, char *start, size_t bytes) {
     return lull_bitmap_find(bitmap, start, end, true) < start + bytes;
 }
 
-/* Marks an object that is met for the first time, or says what is wrong with it. */
-static const char *admit(lull_verifier *verifier, char *object) {
+/* Claims the memory of an object that is met for the first time, or says what is wrong with it. */
+LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
     const lull_heap *heap = verifier->heap;
     const lull_blocks *blocks = &heap->blocks;
-    unsigned kind = lull_kind_at(blocks, object);
-    if (!(kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))) return "is in a block that starts no object";
-    if (lull_bitmap_test(verifier->free, object)) return "is on a free list";
+    if (lull_bitmap_test(verifier->extents, object))
+        return "is on a free list or inside another reachable object";
     uint64_t header = lull_header_of(object);
     if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return "has a forwarding header";
     uint32_t index = lull_header_type(header);
     if (!index || index >= LULL_ACQUIRE(runtime_of(heap)->type_count)) return "has no valid type";
 
     const lull_type *type = &heap->types[index];
-    size_t offset = (uintptr_t)object % blocks->size;
-    size_t room = ((size_t)lull_block_at(blocks, object)->run << blocks->shift) - offset;
+    bool in_run = lull_kind_at(blocks, object) & LULL_BLOCK_LARGE;
+    size_t offset = (uintptr_t)object & (blocks->size - 1);
+    size_t room =
+        ((size_t)(in_run ? lull_block_at(blocks, object)->run : 1) << blocks->shift) - offset;
     if (type->min_bytes > room || (type->element_bytes && lull_length_of(object) > room) ||
         lull_bytes_of(type, object) > room)
         return "runs past the end of its block";
     size_t bytes = lull_bytes_of(type, object);
-    bool large = lull_is_large(blocks, bytes);
-    if (large != !!(kind & LULL_BLOCK_LARGE) || (large && offset))
+    if (in_run != lull_is_large(blocks, bytes) || (in_run && offset))
         return "is in the wrong kind of block for its size";
-    if (!large) {
-        if (any_set(verifier->free, object, bytes)) return "overlaps a free list's memory";
-        if (any_set(verifier->extents, object, bytes)) return "overlaps another reachable object";
-        lull_bitmap_set(verifier->extents, object, bytes, false);
-    }
-    lull_bitmap_set(verifier->starts, object, 8, false);
-    if (type->has_refs) verifier->stack[verifier->depth++] = object;
+    if (in_run) return NULL;
+    if (any_set(verifier->extents, object, bytes))
+        return "overlaps a free list's memory or another reachable object";
+    lull_bitmap_set(verifier->extents, object, bytes, false);
     return NULL;
 }
 
-static bool needs_remembering(const source *from, const void *slot, lull_ref value) {
-    const lull_verifier *verifier = from->verifier;
-    const lull_blocks *blocks = &verifier->heap->blocks;
-    if (!(lull_kind_at(blocks, value) & verifier->remembered_kinds)) return false;
-    if (from->on_stack) return from->unchanged;
-    return !(lull_kind_at(blocks, slot) & LULL_BLOCK_YOUNG) &&
-           lull_block_index(blocks, slot) != lull_block_index(blocks, value) &&
-           !lull_bitmap_test(verifier->remembered, slot);
+/* Queues the referent. Returns the kind of its block, or 0 if there is nothing more to check. */
+LULL_INLINE unsigned reach(lull_verifier *verifier, edge at) {
+    const lull_heap *heap = verifier->heap;
+    if (!lull_is_object(at.value)) return 0;
+    bool in_heap = within(heap, at.value, heap->blocks.capacity);
+    unsigned kind = in_heap ? lull_kind_at(&heap->blocks, at.value) : 0;
+    if (!(kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))) {
+        fail_at(verifier, at, "reachability",
+                in_heap ? "is in a block that starts no object"
+                        : "is no address of an object in this heap");
+        return 0;
+    }
+    if (lull_bitmap_set(verifier->starts, at.value, 8, false))
+        verifier->stack[verifier->depth++] = at;
+    if (kind & LULL_BLOCK_OLD && verifier->marked_until &&
+        lull_block_at(&heap->blocks, at.value)->born <= verifier->marked_until &&
+        !lull_bitmap_test(heap->marks, at.value))
+        fail_at(verifier, at, "marking", "is reachable, but the marking left it unmarked");
+    return kind;
 }
 
-static bool hides_white(const source *from, const void *slot, lull_ref value) {
-    const lull_verifier *verifier = from->verifier;
-    if (!verifier->black_never_hides_white || from->on_stack) return false;
-    return (!from->holder || lull_bitmap_test(verifier->heap->marks, from->holder)) &&
-           !lull_bitmap_test(verifier->grey, slot) && !lull_bitmap_test(verifier->grey, value);
+static void fail_unremembered(lull_verifier *verifier, edge at, const char *invariant) {
+    fail_at(verifier, at, invariant,
+            lull_kind_at(&verifier->heap->blocks, at.value) & LULL_BLOCK_YOUNG
+                ? "is young, but the slot is not remembered"
+                : "is in a tracked region, but the slot is not remembered");
 }
 
-static void check(const source *from, const void *slot, lull_ref value) {
+typedef struct scan {
+    lull_verifier *verifier;
+    lull_ref holder;
+    bool must_remember, is_black;
+} scan;
+
+LULL_INLINE void check_slot(void *context, lull_slot *slot) {
+    const scan *from = context;
     lull_verifier *verifier = from->verifier;
     const lull_heap *heap = verifier->heap;
-    if (!lull_is_object(value) || verifier->error.status != LULL_OK) return;
-    const char *problem = "is no address of an object in this heap";
-    if (within(heap, value, heap->blocks.capacity))
-        problem = lull_bitmap_test(verifier->starts, value) ? NULL : admit(verifier, value);
-    if (problem) {
-        fail_at(from, slot, value, "reachability", problem);
-        return;
-    }
-    unsigned kind = lull_kind_at(&heap->blocks, value);
-    if (needs_remembering(from, slot, value))
-        fail_at(from, slot, value, from->on_stack ? "root watermark" : "remembered set",
-                kind & LULL_BLOCK_YOUNG ? "is young, but the slot is not remembered"
-                                        : "is in a tracked region, but the slot is not remembered");
-    if (!(kind & LULL_BLOCK_OLD) ||
-        !(verifier->marked_until || verifier->black_never_hides_white) ||
-        lull_bitmap_test(heap->marks, value))
-        return;
-    if (lull_block_at(&heap->blocks, value)->born <= verifier->marked_until)
-        fail_at(from, slot, value, "marking", "is reachable, but the marking left it unmarked");
-    if (hides_white(from, slot, value))
-        fail_at(from, slot, value, "cards",
+    edge at = {from->holder, slot, slot->raw};
+    unsigned kind = reach(verifier, at);
+    if (from->must_remember && kind & verifier->remembered_kinds &&
+        lull_block_index(&heap->blocks, slot) != lull_block_index(&heap->blocks, at.value) &&
+        !lull_bitmap_test(verifier->remembered, slot))
+        fail_unremembered(verifier, at, "remembered set");
+    if (from->is_black && kind & LULL_BLOCK_OLD && !lull_bitmap_test(heap->marks, at.value) &&
+        !lull_bitmap_test(verifier->grey, slot) && !lull_bitmap_test(verifier->grey, at.value))
+        fail_at(verifier, at, "cards",
                 "is unmarked, but the slot has been scanned and its card is clean");
 }
 
-LULL_INLINE void check_slot(void *from, lull_slot *slot) { check(from, slot, slot->raw); }
-
-static void trace(lull_verifier *verifier) {
+static void check_roots(lull_verifier *verifier) {
     const lull_heap *heap = verifier->heap;
-    static const char *const table_names[] = {[LULL_GLOBALS] = "global", [LULL_HANDLES] = "handle"};
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         lull_visit_range(lull_root_table_slots(heap, table), check_slot,
-                         &(source){verifier, .root = table_names[table]});
+                         &(scan){verifier, NULL, true, verifier->black_never_hides_white});
     LULL_EACH_THREAD (thread, heap) {
-        for (const lull_root *root = thread->root_base; root != thread->mutator.root_top; root++)
-            check(&(source){verifier, NULL, "stack root", true,
-                            root < thread->mutator.root_watermark},
-                  root, root->raw);
+        const lull_mutator *m = &thread->mutator;
+        for (const lull_root *root = thread->root_base; root != m->root_top; root++) {
+            edge at = {NULL, root, root->raw};
+            if (reach(verifier, at) & verifier->remembered_kinds && root < m->root_watermark)
+                fail_unremembered(verifier, at, "root watermark");
+        }
     }
-    while (verifier->depth) {
-        lull_ref object = verifier->stack[--verifier->depth];
-        lull_visit_slots(lull_type_at(heap, object), object, check_slot,
-                         &(source){verifier, object});
+}
+
+LULL_INLINE void check_object(lull_verifier *verifier, edge at) {
+    const lull_heap *heap = verifier->heap;
+    const char *problem = admit(verifier, at.value);
+    if (problem) {
+        fail_at(verifier, at, "reachability", problem);
+        return;
+    }
+    scan from = {verifier, at.value, !(lull_kind_at(&heap->blocks, at.value) & LULL_BLOCK_YOUNG),
+                 verifier->black_never_hides_white && lull_bitmap_test(heap->marks, at.value)};
+    lull_visit_slots(lull_type_at(heap, at.value), at.value, check_slot, &from);
+}
+
+static void trace(lull_verifier *verifier) {
+    verifier->depth = 0;
+    check_roots(verifier);
+    edge fetching[FETCH_DISTANCE];
+    for (size_t in = 0, out = 0; verifier->error.status == LULL_OK;) {
+        while (in - out < FETCH_DISTANCE && verifier->depth) {
+            edge next = fetching[in++ % FETCH_DISTANCE] = verifier->stack[--verifier->depth];
+            __builtin_prefetch(next.value);
+            __builtin_prefetch(lull_bitmap_word(verifier->extents, next.value));
+        }
+        if (in == out) return;
+        check_object(verifier, fetching[out++ % FETCH_DISTANCE]);
     }
 }
 
 static void clear_notes(lull_verifier *verifier, const void *start, size_t bytes) {
     const lull_bitmap all[] = {verifier->starts, verifier->extents, verifier->remembered,
-                               verifier->grey, verifier->free};
+                               verifier->grey};
     for (size_t i = 0; i < LULL_COUNT_OF(all); i++)
         lull_bitmap_clear(all[i], start, lull_round_up(bytes, LULL_BITMAP_STRIDE));
 }
@@ -175,12 +205,11 @@ static lull_verifier *new_verifier(lull_heap *heap) {
     lull_verifier *verifier = lull_metadata_new(heap, sizeof *verifier);
     if (!verifier) return NULL;
     verifier->heap = heap;
-    verifier->stack =
-        lull_table_new(heap, heap->blocks.capacity / LULL_MIN_OBJECT_BYTES * sizeof(lull_ref));
+    verifier->stack = lull_table_new(heap, heap->blocks.capacity / 8 * sizeof(edge));
     bool ready = verifier->stack && lull_bitmap_init(&verifier->starts, heap) &&
                  lull_bitmap_init(&verifier->extents, heap) &&
                  lull_bitmap_init(&verifier->remembered, heap) &&
-                 lull_bitmap_init(&verifier->grey, heap) && lull_bitmap_init(&verifier->free, heap);
+                 lull_bitmap_init(&verifier->grey, heap);
     return ready ? verifier : NULL;
 }
 

@@ -7,8 +7,9 @@
  * With LULL_INLINE hooks, it compiles to a serial and a parallel loop with no indirect call.
  *
  * Workers race for an object with a compare-and-swap on its header, after reserving room and before
- * copying. The loser needs only the address, and only the winner scans the copy, so the race orders
- * nothing and is relaxed. Packets pass through locks, and the pause's end publishes the rest. */
+ * copying. Only the winner scans the copy. The loser needs its address and the kind of its block,
+ * so the swap releases and every read of the header acquires. Packets pass through locks, and the
+ * pause's end publishes the rest. */
 #ifndef LULL_KIT_EVACUATE_LOOP_H
 #define LULL_KIT_EVACUATE_LOOP_H
 
@@ -91,7 +92,7 @@ LULL_INLINE lull_ref lull_forwardee(lull_ref object, uint64_t header) {
 /* The address of a condemned object after this pause. */
 LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
     lull_copier *copier = loop->copier;
-    uint64_t header = lull_header_of(object);
+    uint64_t header = LULL_ACQUIRE(((lull_header *)object)->bits);
     if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return lull_forwardee(object, header);
 
     const lull_type *type = &loop->types[lull_header_type(header)];
@@ -104,8 +105,7 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
     uint64_t claim = room ? (uintptr_t)copy + LULL_HEADER_FORWARDED : header | LULL_HEADER_KEPT;
     if (!loop->parallel)
         lull_set_header(object, claim);
-    else if (!__atomic_compare_exchange_n(&((lull_header *)object)->bits, &header, claim, false,
-                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    else if (!LULL_CAS(((lull_header *)object)->bits, header, claim))
         return lull_forwardee(object, header);
 
     if (LULL_LIKELY(room)) {

@@ -18,6 +18,7 @@ struct lull_thread {
     lull_thread *next, *previous;
     uint64_t hash_state;
     uint32_t id;
+    bool stalled;
     lull_error error;
 };
 
@@ -38,7 +39,7 @@ typedef struct lull_world {
     uint64_t hash_seeds;
     uint16_t barriers; /* What each mutator has, and a new one gets. */
     uint8_t watched_kinds;
-    uint64_t paused_ns; /* In all pauses so far. */
+    uint64_t pause_clock;
 
     lull_thread_action *handshake;
     void *handshake_context;
@@ -79,12 +80,14 @@ void lull_handshake(lull_thread *caller, lull_thread_action *action, void *conte
 /* Has the mutator run a young collection at its next poll, unless one comes first. */
 void lull_request_collection(lull_thread *thread);
 
-/* Brackets time that a mutator gives to the collector. Pauses within it are not counted again. */
+/* Brackets time that a mutator gives to the collector. Pauses and other stalls within it are not
+ * counted again. */
 typedef struct lull_stall {
-    uint64_t start_ns, paused_ns;
+    uint64_t start;
+    bool counts;
 } lull_stall;
 
-lull_stall lull_stall_begin(const lull_thread *thread);
+lull_stall lull_stall_begin(lull_thread *thread);
 void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind);
 
 #endif

@@ -20,8 +20,8 @@ struct lull_verifier {
     /* Each reachable old object in a block born up to this time must be marked. */
     uint64_t marked_until;
 
-    lull_bitmap starts, extents, remembered, grey, free;
-    lull_ref *stack;
+    lull_bitmap starts, extents, remembered, grey;
+    struct lull_edge *stack;
     size_t depth;
     lull_error error;
 };

@@ -1,0 +1,27 @@
+"""Every workload with all that can run at once doing so. This is what the sanitizers run."""
+
+import itertools
+import unittest
+
+from cases import CASES
+from command import COLLECTORS, result_of
+
+CROWDED = ("--workers=4", "--concurrent-threads=2", "--pause-target=2ms")
+
+
+class Stress(unittest.TestCase):
+    def test_reference_workloads(self) -> None:
+        for case, collector in itertools.product(CASES, COLLECTORS):
+            words = [*case.words(2, 2.5), f"--collector={collector}", *CROWDED]
+            with self.subTest(" ".join(words)):
+                self.assertEqual(result_of(*words)["checksum"], case.checksum(2))
+
+    def test_exchange_is_the_same_everywhere(self) -> None:
+        run = ("exchange", "--size=2000", "--warmup=0", "--ops=8000", "--threads=3", *CROWDED)
+        variants = (("--heap=3m",), ("--heap=6m", "--verify", "--start-occupancy=0"),
+                    ("--heap=24m", "--eden=4m", "--start-occupancy=0"))
+        checksums = set()
+        for collector, variant in itertools.product(COLLECTORS, variants):
+            with self.subTest(collector=collector, variant=variant):
+                checksums.add(result_of(*run, f"--collector={collector}", *variant)["checksum"])
+        self.assertEqual(len(checksums), 1)
