@@ -52,6 +52,7 @@ LULL_INLINE size_t lull_round_up(size_t n, size_t power_of_two) {
 }
 
 /* Runs the statement with the lowest set bit of `rest` being each set bit of `bits` in turn. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `rest` is a declaration.
 #define LULL_EACH_BIT(rest, bits) for (uint64_t rest = (bits); rest; rest &= rest - 1)
 
 /* splitmix64. */

@@ -38,8 +38,9 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap);
 void lull_marker_begin(lull_marker *marker, unsigned kinds);
 
 /* Some tens of microseconds of marking. Returns about the bytes that it covered, and 0 if it found
- * nothing to do. `alone` promises that no other thread marks meanwhile. It is a lull_step. */
-size_t lull_marker_step(void *marker, unsigned worker, bool alone);
+ * nothing to do. `alone` promises that no other thread marks meanwhile. It is a lull_step, and
+ * `context` is the marker. */
+size_t lull_marker_step(void *context, unsigned worker, bool alone);
 
 /* Marks until nothing is grey, with all of the heap's workers. In a pause. */
 void lull_marker_finish(lull_marker *marker);

@@ -27,7 +27,7 @@ LULL_INLINE bool lull_is_mutator(const lull_thread *thread) { return thread->roo
 
 /* In a pause or a handshake. */
 #define LULL_EACH_THREAD(thread, heap)                                                             \
-    for (lull_thread *thread = (heap)->world.first; thread; thread = thread->next)
+    for (lull_thread * (thread) = (heap)->world.first; (thread); (thread) = (thread)->next)
 
 typedef void lull_thread_action(lull_thread *thread, void *context);
 
