@@ -2,7 +2,25 @@
 #include "logs.h"
 #include <lull/kit/verifier.h>
 
+static void keep_unmarked_old(const lull_heap *heap, lull_packet *log) {
+    size_t kept = 0;
+    for (size_t i = 0; i < log->count; i++) {
+        lull_ref object = (lull_ref)(log->items[kept] = log->items[i]);
+        kept += (size_t)(!!(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_OLD) &
+                         !lull_bitmap_test(heap->marks, object));
+    }
+    log->count = kept;
+}
+
+void lull_snapshot_filter(lull_thread *thread) {
+    lull_packet **log = &thread->logs[SNAPSHOT_LOG];
+    keep_unmarked_old(thread->heap, *log);
+    if ((*log)->count > LULL_PACKET_ITEMS / 2) lull_log_flush(log, thread->heap->barriers->inbox);
+}
+
+/* A pause flushes before it moves anything, so no young reference in a log goes stale. */
 static void flush_logs(lull_thread *thread) {
+    if (thread->logs[SNAPSHOT_LOG]) keep_unmarked_old(thread->heap, thread->logs[SNAPSHOT_LOG]);
     lull_barriers *barriers = thread->heap->barriers;
     lull_log_flush(&thread->logs[REMEMBERED_LOG], &barriers->remembered);
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);

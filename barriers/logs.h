@@ -41,10 +41,16 @@ LULL_INLINE void dirty_card(lull_thread *thread, lull_slot *slot, lull_ref value
                         (const char *)slot - (uintptr_t)slot % LULL_CARD_BYTES);
 }
 
-/* Young objects need no logging: marking starts with none, and promotion marks them. */
+/* Drops what the marker has no use for: young objects, because marking starts with none and
+ * promotion marks them, and marked ones. In a batch, the tests' cache misses overlap. */
+void lull_snapshot_filter(lull_thread *thread);
+
 LULL_INLINE void keep_in_snapshot(lull_thread *thread, lull_ref value) {
-    if (lull_is_object(value) && lull_is_unmarked_old(thread->heap, value))
-        lull_log_append(&thread->logs[SNAPSHOT_LOG], thread->heap->barriers->inbox, value);
+    if (!lull_is_object(value)) return;
+    lull_packet **log = &thread->logs[SNAPSHOT_LOG];
+    if (LULL_UNLIKELY(!*log)) *log = lull_packet_new(thread->heap);
+    (*log)->items[(*log)->count++] = (uintptr_t)value;
+    if (LULL_UNLIKELY((*log)->count == LULL_PACKET_ITEMS)) lull_snapshot_filter(thread);
 }
 
 #endif

@@ -1,9 +1,9 @@
 #include <lull/workload.h>
 
-extern const lull_workload lull_trees, lull_ring, lull_cache, lull_splay, lull_graph, lull_exchange;
+#define EACH_WORKLOAD(X) X(trees) X(ring) X(cache) X(splay) X(graph) X(exchange)
+#define DECLARE(name) extern const lull_workload LULL_SHAPED(name);
+#define ADDRESS(name) &LULL_SHAPED(name),
 
-const lull_workload *const *lull_workloads(void) {
-    static const lull_workload *const all[] = {
-        &lull_trees, &lull_ring, &lull_cache, &lull_splay, &lull_graph, &lull_exchange, NULL};
-    return all;
-}
+EACH_WORKLOAD(DECLARE)
+
+const lull_workload *const LULL_SHAPED(workloads)[] = {EACH_WORKLOAD(ADDRESS) NULL};

@@ -36,10 +36,9 @@ static blob *value_of(cache *self, uint64_t key) {
 }
 
 /* Its `next` is the caller's to initialise. */
-LULL_INLINE entry *new_entry(cache *self, uint64_t key, blob *value) {
-    lull_root *held = hold(&self->run, value);
-    entry *fresh = new_object(&self->run, self->entry_type);
-    lull_init(self->run.m, fresh, &fresh->value, let_go(&self->run, held));
+LULL_INLINE entry *new_entry(cache *self, uint64_t key, lull_ref value) {
+    entry *fresh = new_keeping(&self->run, self->entry_type, &value, NULL);
+    lull_init(self->run.m, fresh, &fresh->value, value);
     fresh->key = key;
     return fresh;
 }
@@ -53,11 +52,10 @@ static void put(cache *self, uint64_t key) {
     lull_store(run->m, at.holder, at.link, fresh);
 }
 
-static blob *copy_of(cache *self, blob *value) {
-    size_t length = value->array.length;
-    lull_root *held = hold(&self->run, value);
-    blob *copy = new_array(&self->run, self->blob_type, length);
-    memcpy(copy->bytes, ((blob *)let_go(&self->run, held))->bytes, length);
+static blob *copy_of(cache *self, lull_ref value) {
+    size_t length = ((blob *)value)->array.length;
+    blob *copy = new_array_keeping(&self->run, self->blob_type, length, &value);
+    memcpy(copy->bytes, ((blob *)value)->bytes, length);
     return copy;
 }
 
@@ -98,17 +96,8 @@ static uint64_t peak_live_bytes(uint64_t size) {
                    (MIN_VALUE_BYTES + MAX_VALUE_BYTES) / 2);
 }
 
-const lull_workload lull_cache = {
-    .name = "cache",
-    .summary = "Reads and replaces SIZE values in a hash table: scattered old garbage",
-    .min_size = 1,
-    .max_size = MAX_CHOICES,
-    .default_size = 50000,
-    .default_warmup = 50000,
-    .default_ops = 200000,
-    .peak_live_bytes = peak_live_bytes,
-    .instance_bytes = sizeof(cache),
-    .set_up = set_up,
-    .step = step,
-    .finish = finish,
-};
+LULL_WORKLOAD(cache,
+              .summary = "Reads and replaces SIZE values in a hash table: scattered old garbage",
+              .min_size = 1, .max_size = MAX_CHOICES, .default_size = 50000,
+              .default_warmup = 50000, .default_ops = 200000, .peak_live_bytes = peak_live_bytes,
+              .instance_bytes = sizeof(cache), .set_up = set_up, .step = step, .finish = finish);

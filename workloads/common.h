@@ -58,6 +58,29 @@ LULL_INLINE void *let_go(lull_instance *run, lull_root *root) {
     return lull_root_get(root);
 }
 
+/* Allocates while the references at `first` and, unless it is NULL, `second` must survive.
+ * They are rooted only when the allocation may collect. */
+LULL_INLINE void *new_keeping(lull_instance *run, const lull_type *type, lull_ref *first,
+                              lull_ref *second) {
+    void *fresh = lull_try_alloc(run->m, type);
+    if (LULL_LIKELY(fresh)) return fresh;
+    lull_root *held = hold(run, *first), *also_held = hold(run, second ? *second : NULL);
+    fresh = new_object(run, type);
+    if (second) *second = lull_root_get(also_held);
+    *first = let_go(run, held);
+    return fresh;
+}
+
+LULL_INLINE void *new_array_keeping(lull_instance *run, const lull_type *type, size_t length,
+                                    lull_ref *kept) {
+    void *fresh = lull_try_alloc_array(run->m, type, length);
+    if (LULL_LIKELY(fresh)) return fresh;
+    lull_root *held = hold(run, *kept);
+    fresh = new_array(run, type, length);
+    *kept = let_go(run, held);
+    return fresh;
+}
+
 LULL_INLINE const lull_type *define(lull_instance *run, lull_type_spec spec) {
     lull_error error;
     const lull_type *type = lull_type_register(lull_heap_of(run->m), &spec, &error);

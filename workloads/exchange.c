@@ -137,12 +137,11 @@ static parcel *repack(lull_instance *run, parcel *received) {
 }
 
 /* Michael and Scott's queue. With a collector, it has no ABA problem. */
-static void enqueue(lull_instance *run, size_t queue, parcel *sent) {
+static void enqueue(lull_instance *run, size_t queue, lull_ref sent) {
     const post *office = run->shared;
     lull_mutator *m = run->m;
-    lull_root *held = hold(run, sent);
-    cell *fresh = new_object(run, office->cell_type);
-    lull_init(m, fresh, &fresh->load, let_go(run, held));
+    cell *fresh = new_keeping(run, office->cell_type, &sent, NULL);
+    lull_init(m, fresh, &fresh->load, sent);
     for (bool linked = false; !linked;) {
         lull_ref last = lull_load(m, &office->tails[queue]), next = NULL;
         linked = lull_compare_and_swap(m, last, &((cell *)last)->next, &next, fresh);
@@ -281,20 +280,10 @@ static uint64_t peak_live_bytes(uint64_t size) {
     return (size + (uint64_t)QUEUES * BACKLOG) * PARCEL_BYTES;
 }
 
-const lull_workload lull_exchange = {
-    .name = "exchange",
+LULL_WORKLOAD(
+    exchange,
     .summary = "Passes graphs between threads, by queues and a table of SIZE, and checks them",
-    .min_size = 1,
-    .max_size = MAX_CHOICES,
-    .default_size = 10000,
-    .default_warmup = 20000,
-    .default_ops = 80000,
-    .peak_live_bytes = peak_live_bytes,
-    .instance_bytes = sizeof(exchange),
-    .shared_bytes = sizeof(post),
-    .set_up = set_up,
-    .step = step,
-    .finish = await_courier,
-    .set_up_shared = set_up_shared,
-    .finish_shared = finish_shared,
-};
+    .min_size = 1, .max_size = MAX_CHOICES, .default_size = 10000, .default_warmup = 20000,
+    .default_ops = 80000, .peak_live_bytes = peak_live_bytes, .instance_bytes = sizeof(exchange),
+    .shared_bytes = sizeof(post), .set_up = set_up, .step = step, .finish = await_courier,
+    .set_up_shared = set_up_shared, .finish_shared = finish_shared);

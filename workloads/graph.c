@@ -25,9 +25,9 @@ static uint64_t id_of(const vertex *v) { return v ? v->id : 0; }
 LULL_INLINE vertex *new_vertex(graph *self) {
     lull_instance *run = &self->run;
     uint64_t id = next_random(run);
-    lull_root *label = hold(run, new_blob(run, self->blob_type, LABEL_BYTES, id));
-    vertex *fresh = new_object(run, self->vertex_type);
-    lull_init(run->m, fresh, &fresh->label, let_go(run, label));
+    lull_ref label = new_blob(run, self->blob_type, LABEL_BYTES, id);
+    vertex *fresh = new_keeping(run, self->vertex_type, &label, NULL);
+    lull_init(run->m, fresh, &fresh->label, label);
     fresh->id = id;
     return fresh;
 }
@@ -84,17 +84,9 @@ static uint64_t peak_live_bytes(uint64_t size) {
     return size * (sizeof(lull_slot) + (sizeof(vertex) + sizeof(blob) + LABEL_BYTES) * 17 / 10);
 }
 
-const lull_workload lull_graph = {
-    .name = "graph",
+LULL_WORKLOAD(
+    graph,
     .summary = "Rewires a random graph of SIZE vertices: remembered sets, marking without locality",
-    .min_size = 1,
-    .max_size = MAX_CHOICES,
-    .default_size = 50000,
-    .default_warmup = 200000,
-    .default_ops = 500000,
-    .peak_live_bytes = peak_live_bytes,
-    .instance_bytes = sizeof(graph),
-    .set_up = set_up,
-    .step = step,
-    .finish = finish,
-};
+    .min_size = 1, .max_size = MAX_CHOICES, .default_size = 50000, .default_warmup = 200000,
+    .default_ops = 500000, .peak_live_bytes = peak_live_bytes, .instance_bytes = sizeof(graph),
+    .set_up = set_up, .step = step, .finish = finish);

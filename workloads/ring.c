@@ -40,17 +40,9 @@ static uint64_t peak_live_bytes(uint64_t size) {
     return size * (sizeof(lull_slot) + sizeof(blob) + MESSAGE_BYTES);
 }
 
-const lull_workload lull_ring = {
-    .name = "ring",
+LULL_WORKLOAD(
+    ring,
     .summary = "Replaces the oldest of SIZE messages: all survive the nursery, then die in order",
-    .min_size = 1,
-    .max_size = MAX_CHOICES,
-    .default_size = 20000,
-    .default_warmup = 100000,
-    .default_ops = 500000,
-    .peak_live_bytes = peak_live_bytes,
-    .instance_bytes = sizeof(ring),
-    .set_up = set_up,
-    .step = step,
-    .finish = finish,
-};
+    .min_size = 1, .max_size = MAX_CHOICES, .default_size = 20000, .default_warmup = 100000,
+    .default_ops = 500000, .peak_live_bytes = peak_live_bytes, .instance_bytes = sizeof(ring),
+    .set_up = set_up, .step = step, .finish = finish);

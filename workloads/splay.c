@@ -80,9 +80,10 @@ static void insert(splay *self) {
     lull_instance *run = &self->run;
     lull_mutator *m = run->m;
     uint64_t key = splay_to_unused_key(self);
-    lull_root *payload = hold(run, build_tree(run, self->pair_type, PAYLOAD_DEPTH));
-    node *fresh = new_object(run, self->node_type), *root = lull_root_get(self->root);
-    lull_init(m, fresh, &fresh->payload, let_go(run, payload));
+    lull_ref payload = build_tree(run, self->pair_type, PAYLOAD_DEPTH);
+    node *fresh = new_keeping(run, self->node_type, &payload, NULL);
+    node *root = lull_root_get(self->root);
+    lull_init(m, fresh, &fresh->payload, payload);
     fresh->key = key;
     if (root) {
         int side = key < root->key ? LEFT : RIGHT;
@@ -129,17 +130,9 @@ static uint64_t peak_live_bytes(uint64_t size) {
     return (size + 1) * (sizeof(node) + PAYLOAD_PAIRS * sizeof(pair));
 }
 
-const lull_workload lull_splay = {
-    .name = "splay",
+LULL_WORKLOAD(
+    splay,
     .summary = "Inserts and removes in a splay tree of SIZE nodes: small survivors, many stores",
-    .min_size = 1,
-    .max_size = MAX_CHOICES,
-    .default_size = 10000,
-    .default_warmup = 20000,
-    .default_ops = 80000,
-    .peak_live_bytes = peak_live_bytes,
-    .instance_bytes = sizeof(splay),
-    .set_up = set_up,
-    .step = step,
-    .finish = finish,
-};
+    .min_size = 1, .max_size = MAX_CHOICES, .default_size = 10000, .default_warmup = 20000,
+    .default_ops = 80000, .peak_live_bytes = peak_live_bytes, .instance_bytes = sizeof(splay),
+    .set_up = set_up, .step = step, .finish = finish);

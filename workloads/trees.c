@@ -37,17 +37,8 @@ static void finish(lull_instance *run) {
 
 static uint64_t peak_live_bytes(uint64_t size) { return 2 * sizeof(pair) << (size + 1); }
 
-const lull_workload lull_trees = {
-    .name = "trees",
-    .summary = "Builds and counts temporary trees beside one of depth SIZE: short lives",
-    .min_size = 0,
-    .max_size = 34,
-    .default_size = 16,
-    .default_warmup = 20000,
-    .default_ops = 100000,
-    .peak_live_bytes = peak_live_bytes,
-    .instance_bytes = sizeof(trees),
-    .set_up = set_up,
-    .step = step,
-    .finish = finish,
-};
+LULL_WORKLOAD(trees,
+              .summary = "Builds and counts temporary trees beside one of depth SIZE: short lives",
+              .min_size = 0, .max_size = 34, .default_size = 16, .default_warmup = 20000,
+              .default_ops = 100000, .peak_live_bytes = peak_live_bytes,
+              .instance_bytes = sizeof(trees), .set_up = set_up, .step = step, .finish = finish);

@@ -26,7 +26,7 @@ int command_list(int argc, char **argv) {
         print_options(lull_collector_options(*each));
     }
     puts("\nWorkloads\n");
-    for (const lull_workload *const *each = lull_workloads(); *each; each++) {
+    for (const lull_workload *const *each = lull_general_workloads; *each; each++) {
         const lull_workload *workload = *each;
         printf("  %-9s %s\n            default --size=%" PRIu64 " (%" PRIu64 " to %" PRIu64
                ") --warmup=%" PRIu64 " --ops=%" PRIu64 "\n",

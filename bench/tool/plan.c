@@ -66,9 +66,11 @@ const char *option_placeholder(const lull_option *option) {
     return placeholders[option->type];
 }
 
-static const lull_workload *find_workload(const char *name) {
+static const lull_workload *find_workload(const char *name, const lull_collector *collector) {
+    bool unhooked = lull_shape_suits(lull_unhooked_workloads[0]->shape, collector);
+    const lull_workload *const *all = unhooked ? lull_unhooked_workloads : lull_general_workloads;
     lull_suggestion suggestion = {.typed = name};
-    for (const lull_workload *const *workload = lull_workloads(); *workload; workload++) {
+    for (const lull_workload *const *workload = all; *workload; workload++) {
         if (lull_names_match(name, (*workload)->name)) return *workload;
         lull_suggestion_offer(&suggestion, (*workload)->name);
     }
@@ -142,8 +144,9 @@ static void refuse_foreign_options(const run_plan *plan, const arguments *given)
 run_plan plan_from_arguments(int argc, char **argv) {
     arguments given = arguments_parse(argc, argv);
     lull_error error;
-    run_plan plan = {find_workload(given.workload), lull_collector_find(given.collector, &error)};
+    run_plan plan = {.collector = lull_collector_find(given.collector, &error)};
     if (!plan.collector) die(&error);
+    plan.workload = find_workload(given.workload, plan.collector);
     refuse_foreign_options(&plan, &given);
     read_run_options(&plan, &given);
     plan.heap_options = heap_options_for(&plan, &given);

@@ -94,7 +94,7 @@ static void *drive(void *argument) {
     const lull_workload *workload = plan->workload;
     lull_instance *instance = self->instance;
     lull_error error;
-    if (!(instance->m = lull_attach(run->heap, &error))) die(&error);
+    if (!(instance->m = lull_attach_as(run->heap, workload->shape, &error))) die(&error);
 
     if (self->first && workload->set_up_shared) workload->set_up_shared(instance);
     meet(self);

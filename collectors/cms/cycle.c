@@ -43,8 +43,8 @@ bool cms_run_cycle(lull_heap *heap) {
     cms *gc = heap->state;
     lull_cycle *cycle = &gc->cycle;
     size_t live = lull_cycle_expected_live(cycle);
-    lull_concurrent_phase mark = {"mark", mark_step, gc, live, 90};
-    lull_concurrent_phase preclean = {"preclean", preclean_step, gc, live / 16, 95};
+    lull_concurrent_phase mark = {"mark", mark_step, gc, live, 95};
+    lull_concurrent_phase preclean = {"preclean", preclean_step, gc, live, 95};
     lull_concurrent_phase sweep = {"sweep", cms_sweep_step, gc};
 
     lull_pause remark;

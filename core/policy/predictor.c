@@ -27,9 +27,12 @@ void lull_predictor_learn(lull_predictor *predictor, const lull_evacuation_sampl
     size_t work = sample->eden_work + sample->survivor_work + sample->old_work;
     double cost = (double)(sample->copy_ns + 1) / (double)(work + START_UP_WORK);
     lull_series *costs = sample->old_work ? &predictor->mixed_cost : &predictor->young_cost;
-    /* With next to no work, a sample says little of what a unit costs, and must not lower it. */
-    if (work >= START_UP_WORK || cost > cost_ns(predictor, sample->old_work))
-        lull_series_add(costs, cost);
+    /* With next to no work, a sample says little of what a unit costs. It may undo an outlier,
+     * which would otherwise keep every later pause as small, but it earns no more trust than that.
+     */
+    if (work < START_UP_WORK)
+        cost = fmax(cost, fmin(cost_ns(predictor, sample->old_work), FIRST_COST_NS));
+    lull_series_add(costs, cost);
     lull_series_add(&predictor->fixed_ns, (double)sample->fixed_ns);
     if (sample->eden_bytes)
         lull_series_add(

@@ -30,6 +30,10 @@ static bool open_block(lull_young *young) {
     hold(young, index, LULL_BLOCK_YOUNG);
     LULL_SET(young->eden_used, young->eden_used + lull_span_bytes(young->open));
     young->open = lull_block_span(blocks, index);
+    if (young->eden_used <= young->eden_budget / 2) {
+        young->evacuator.eden_middle = (uintptr_t)young->open.limit;
+        young->older_eden_bytes = young->eden_used;
+    }
     return true;
 }
 
@@ -95,6 +99,13 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
             .old_work = totals->from_old + totals->region_slots * LULL_SLOT_WORK,
             .copy_ns = totals->copy_ns,
             .fixed_ns = fixed_ns - totals->copy_ns});
+    size_t older = young->older_eden_bytes, newer = young->eden_used - older;
+    if (older && newer > older / 2) {
+        double evened = (double)totals->from_older_eden * (double)newer / (double)older;
+        lull_eden_growth_learn(
+            &young->growth, young->eden_used, (size_t)evened,
+            lull_minus(totals->from_eden - totals->large, totals->from_older_eden));
+    }
     totals->survival.survivors_before = young->survivor_bytes;
     lull_tenuring_update(&young->tenuring, &totals->survival, young->survivor_budget,
                          (unsigned)young->max_age);
@@ -102,7 +113,7 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
 
 static void start_over(lull_young *young, const lull_survival_sample *survivors) {
     young->open = (lull_span){0};
-    young->eden_used = young->born_old = young->survivor_bytes = 0;
+    young->eden_used = young->older_eden_bytes = young->born_old = young->survivor_bytes = 0;
     young->held = (size_t)young->blocks.count << young->heap->blocks.shift;
     for (unsigned age = 0; age <= LULL_MAX_AGE; age++)
         young->survivor_bytes += survivors->bytes_by_age[age];
@@ -145,10 +156,13 @@ void lull_young_resize(lull_young *young, size_t work, size_t max_bytes) {
     const lull_blocks *blocks = &young->heap->blocks;
     size_t eden = young->fixed_eden_bytes;
     if (eden == LULL_AUTO) {
+        const lull_heap *heap = young->heap;
+        unsigned running = (unsigned)lull_min(heap->world.mutators, heap->cores);
+        size_t most =
+            lull_min(lull_eden_growth_limit(&young->growth, running), blocks->capacity / 8);
         size_t for_eden = lull_max(lull_minus(work, young->survivor_bytes), work / 4);
-        young->wanted_bytes =
-            lull_clamp(lull_eden_for_work(&young->predictor, for_eden),
-                       lull_min(32 * LULL_KIB, blocks->size), blocks->capacity / 8);
+        young->wanted_bytes = lull_clamp(lull_eden_for_work(&young->predictor, for_eden),
+                                         lull_min(32 * LULL_KIB, blocks->size), most);
         eden = lull_min(young->wanted_bytes, max_bytes);
     } else {
         young->wanted_bytes = lull_min(eden, blocks->capacity / 3);

@@ -63,11 +63,10 @@ static bool step_until_done(lull_cycle *cycle) {
     }
 }
 
-bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase) {
+/* Progress goes on from where the last phase left it. */
+static bool continue_with(lull_cycle *cycle, lull_concurrent_phase phase) {
     lull_event event = {LULL_EVENT_CONCURRENT, cycle->leader->id, phase.name, NULL, lull_now_ns()};
     cycle->phase = phase;
-    cycle->done = 0;
-    cycle->progress_before = LULL_GET(cycle->progress);
     LULL_SET(cycle->crowded, cycle->threads > 1);
     LULL_RELEASE(cycle->steppers, 0);
     LULL_SET(cycle->phase_open, true);
@@ -75,12 +74,18 @@ bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase) {
 
     bool finished = step_until_done(cycle);
     LULL_SET(cycle->phase_open, false);
-    uint32_t reached = phase.progress_after * (MILLION / 100);
-    if (finished && cycle->progress_before < reached) LULL_SET(cycle->progress, reached);
+
     event.cause = finished ? NULL : "aborted";
     event.duration_ns = lull_now_ns() - event.start_ns;
     lull_event_record(cycle->heap, &event);
     return finished;
+}
+
+bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase) {
+    cycle->done = 0;
+    cycle->progress_before = (uint32_t)lull_max(LULL_GET(cycle->progress),
+                                                cycle->phase.progress_after * (MILLION / 100));
+    return continue_with(cycle, phase);
 }
 
 bool lull_cycle_handshake(lull_cycle *cycle) {
@@ -123,10 +128,11 @@ static bool finish_in_pause(lull_pause *pause, const lull_concurrent_phase *phas
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
                        void (*prepare)(lull_pause *pause)) {
     for (;;) {
-        unsigned rounds = 0;
-        do {
-            if (!lull_cycle_handshake(cycle) || !lull_cycle_phase(cycle, phase)) return false;
-        } while (cycle->done > LITTLE_WORK && ++rounds < MAX_ROUNDS);
+        for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+            size_t done_before = cycle->done;
+            if (!lull_cycle_handshake(cycle) || !continue_with(cycle, phase)) return false;
+            if (cycle->done - done_before <= LITTLE_WORK) break;
+        }
 
         if (!lull_cycle_pause(cycle, pause, "remark")) return false;
         if (prepare) prepare(pause);
@@ -172,6 +178,7 @@ bool lull_cycle_is_due(const lull_cycle *cycle) {
 void lull_cycle_start(lull_cycle *cycle) {
     cycle->at_start = cycle->hooks.occupancy(cycle->heap);
     cycle->start_ns = lull_now_ns();
+    cycle->phase.progress_after = 0;
     LULL_SET(cycle->aborted, false);
     LULL_SET(cycle->progress, cycle->pacing ? 0 : NOT_PACING);
     LULL_ADD(cycle->started, 1);

@@ -17,8 +17,8 @@ static void push_regardless(lull_queue *queue, lull_packet *packet) {
 }
 
 void lull_queue_push(lull_queue *queue, lull_packet *packet) {
-    /* Every thread may flush a nearly empty packet at once, which is no overflow. */
-    size_t allowance = packet->count < LULL_PACKET_ITEMS ? LULL_MAX_MUTATORS : 0;
+    /* Every thread may flush a short packet at once, which is no overflow. */
+    size_t allowance = packet->count <= LULL_PACKET_ITEMS / 2 ? LULL_MAX_MUTATORS : 0;
     if (LULL_GET(queue->length) < queue->limit + allowance) {
         push_regardless(queue, packet);
     } else {

@@ -54,7 +54,18 @@ static void free_mutator(lull_thread *thread) {
     lull_metadata_free(thread);
 }
 
-lull_mutator *lull_attach(lull_heap *heap, lull_error *error) {
+bool lull_shape_suits(const char *shape, const lull_collector *collector) {
+    bool hooked = collector->access.load || collector->access.store;
+    return strcmp(shape, "general") == 0 || (strcmp(shape, "unhooked") == 0 && !hooked);
+}
+
+lull_mutator *lull_attach_as(lull_heap *heap, const char *shape, lull_error *error) {
+    if (!lull_shape_suits(shape, heap->collector)) {
+        lull_fail(error, LULL_INVALID,
+                  "code that was compiled with %s barriers cannot run under %s", shape,
+                  heap->collector->name);
+        return NULL;
+    }
     lull_thread *thread = new_thread(heap);
     if (!thread || !(thread->root_base = lull_map(ROOT_STACK_BYTES))) {
         lull_fail(error, LULL_SYSTEM, "cannot get the memory for a mutator: %s", strerror(errno));

@@ -117,6 +117,7 @@ static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
     lull_log_flush(&copier->marker_log, copier->evacuator->inbox);
     const lull_evacuation_totals *part = &copier->totals;
     sum->from_eden += part->from_eden;
+    sum->from_older_eden += part->from_older_eden;
     sum->from_old += part->from_old;
     sum->large += part->large;
     sum->promoted += part->promoted;

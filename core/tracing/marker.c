@@ -11,7 +11,7 @@ enum {
     STEP_INBOX_PACKETS = 8,
     SLICE_SLOTS = 512,
     SLOTS_PER_ENTRY = 8, /* Scanning this many costs about as much as one entry. */
-    FETCH_DISTANCE = 8,
+    FETCH_DISTANCE = 16,
 };
 
 typedef struct marking {
@@ -126,8 +126,8 @@ static void recover_overflow(lull_marker *marker, lull_stack *stack) {
         while (lull_stack_count(stack) < LULL_PACKET_ITEMS &&
                (rest.cursor = lull_bitmap_find(marker->overflowed, rest.cursor, rest.limit, true)) <
                    rest.limit) {
-            *lull_bitmap_word(marker->overflowed, rest.cursor) ^= UINT64_C(1)
-                                                                  << lull_bitmap_bit(rest.cursor);
+            uint64_t *word = lull_bitmap_word(marker->overflowed, rest.cursor);
+            *word &= *word - 1;
             lull_stack_push(stack, overflowed_entry(blocks, rest.cursor));
         }
         if (rest.cursor < rest.limit) break;

@@ -14,6 +14,10 @@ void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref
 void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) LULL_COLD;
 void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value);
 
+LULL_INLINE bool lull_has_barrier(const lull_mutator *m, unsigned any_of) {
+    return LULL_UNLIKELY(m->barriers & any_of & LULL_POSSIBLE_BARRIERS);
+}
+
 LULL_INLINE uint8_t lull_block_kind_at(const lull_mutator *m, const void *address) {
     /* Relaxed: a change that matters to a mutator is followed by a pause or a handshake. */
     return __atomic_load_n(&m->block_kinds[(uintptr_t)address >> m->block_shift], __ATOMIC_RELAXED);
@@ -35,12 +39,12 @@ LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref
 }
 
 LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
-    if (LULL_UNLIKELY(m->barriers & LULL_BARRIER_HOOK_LOAD)) return lull_load_slow(m, slot);
+    if (lull_has_barrier(m, LULL_BARRIER_HOOK_LOAD)) return lull_load_slow(m, slot);
     return __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
 }
 
 LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    if (LULL_UNLIKELY(m->barriers & (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE)))
+    if (lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE))
         lull_store_slow(m, holder, slot, value);
     else
         lull_store_and_watch(m, slot, value);
@@ -49,7 +53,7 @@ LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, l
 /* A cheaper first store into the thread's newest object, valid until its next possible safepoint
  * and until the object is published. */
 LULL_INLINE void lull_init(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    if (LULL_UNLIKELY(m->barriers & (LULL_BARRIER_FRESH_OLD | LULL_BARRIER_HOOK_STORE)))
+    if (lull_has_barrier(m, LULL_BARRIER_FRESH_OLD | LULL_BARRIER_HOOK_STORE))
         lull_init_slow(m, holder, slot, value);
     else
         slot->raw = value;

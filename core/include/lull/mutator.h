@@ -38,8 +38,23 @@ enum {
 
 #define LULL_MAX_MUTATORS 32768
 
+/* The shape of the inline barriers. A host that defines LULL_UNHOOKED throughout saves a test on
+ * each load, and cannot attach to a heap whose collector has access hooks. */
+#ifdef LULL_UNHOOKED
+#define LULL_SHAPE "unhooked"
+#define LULL_POSSIBLE_BARRIERS (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_FRESH_OLD)
+#else
+#define LULL_SHAPE "general"
+#define LULL_POSSIBLE_BARRIERS 0xffff
+#endif
+
+bool lull_shape_suits(const char *shape, const lull_collector *collector);
+lull_mutator *lull_attach_as(lull_heap *heap, const char *shape, lull_error *error);
+
 /* May wait for a pause to end. A thread must detach before it exits. */
-lull_mutator *lull_attach(lull_heap *heap, lull_error *error);
+LULL_INLINE lull_mutator *lull_attach(lull_heap *heap, lull_error *error) {
+    return lull_attach_as(heap, LULL_SHAPE, error);
+}
 
 /* Drops the thread's root stack and frees `m`. Not inside a blocking region. */
 void lull_detach(lull_mutator *m);
@@ -68,11 +83,8 @@ LULL_INLINE size_t lull_array_bytes(const lull_type *type, size_t length) {
 
 lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) LULL_COLD;
 
-LULL_INLINE bool lull_has_room(const lull_mutator *m, size_t bytes) {
-    return bytes <= (uintptr_t)m->limit - (uintptr_t)m->cursor;
-}
-
-LULL_INLINE lull_ref lull_bump(lull_mutator *m, const lull_type *type, size_t bytes) {
+LULL_INLINE lull_ref lull_try_bump(lull_mutator *m, const lull_type *type, size_t bytes) {
+    if (LULL_UNLIKELY(bytes > (uintptr_t)m->limit - (uintptr_t)m->cursor)) return NULL;
     lull_header *object = (lull_header *)(void *)m->cursor;
     if (!object) __builtin_unreachable(); /* Spares the caller's test for failure. */
     m->cursor += bytes;
@@ -80,22 +92,30 @@ LULL_INLINE lull_ref lull_bump(lull_mutator *m, const lull_type *type, size_t by
     return object;
 }
 
+/* These two are no safepoint: they return NULL whenever the thread's span is used up. A host that
+ * tries them first needs to root its references only for the rare call of the two below. */
+LULL_INLINE lull_ref lull_try_alloc(lull_mutator *m, const lull_type *type) {
+    return lull_try_bump(m, type, type->min_bytes);
+}
+
+LULL_INLINE lull_ref lull_try_alloc_array(lull_mutator *m, const lull_type *type, size_t length) {
+    if (LULL_UNLIKELY(length > LULL_MAX_ARRAY_LENGTH || !type->element_bytes)) return NULL;
+    lull_array_header *array =
+        (lull_array_header *)lull_try_bump(m, type, lull_array_bytes(type, length));
+    if (LULL_LIKELY(array)) array->length = length;
+    return array;
+}
+
 /* A zeroed object of a type without an array, or NULL: see lull_last_error. May be a safepoint. */
 LULL_INLINE lull_ref lull_alloc(lull_mutator *m, const lull_type *type) {
-    size_t bytes = type->min_bytes;
-    if (LULL_UNLIKELY(!lull_has_room(m, bytes))) return lull_alloc_slow(m, type, 0);
-    return lull_bump(m, type, bytes);
+    lull_ref object = lull_try_alloc(m, type);
+    return LULL_LIKELY(object) ? object : lull_alloc_slow(m, type, 0);
 }
 
 /* The same for a type with an array. */
 LULL_INLINE lull_ref lull_alloc_array(lull_mutator *m, const lull_type *type, size_t length) {
-    size_t bytes = lull_array_bytes(type, length);
-    if (LULL_UNLIKELY(length > LULL_MAX_ARRAY_LENGTH || !type->element_bytes ||
-                      !lull_has_room(m, bytes)))
-        return lull_alloc_slow(m, type, length);
-    lull_array_header *array = (lull_array_header *)lull_bump(m, type, bytes);
-    array->length = length;
-    return array;
+    lull_ref array = lull_try_alloc_array(m, type, length);
+    return LULL_LIKELY(array) ? array : lull_alloc_slow(m, type, length);
 }
 
 LULL_END_DECLS

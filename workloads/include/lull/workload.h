@@ -18,6 +18,7 @@ typedef struct lull_instance {
 
 typedef struct lull_workload {
     const char *name, *summary;
+    const char *shape; /* LULL_SHAPE, as it was compiled. */
     uint64_t min_size, max_size;
     uint64_t default_size, default_warmup, default_ops;
     uint64_t (*peak_live_bytes)(uint64_t size); /* Of one instance, for the default heap. */
@@ -32,8 +33,18 @@ typedef struct lull_workload {
     void (*finish_shared)(lull_instance *self);
 } lull_workload;
 
-/* The built-in workloads, ending with NULL. */
-const lull_workload *const *lull_workloads(void);
+/* Defines a workload: LULL_WORKLOAD(ring, .summary = ...). The built-in ones are compiled once for
+ * each shape of the barriers. */
+#ifdef LULL_UNHOOKED
+#define LULL_SHAPED(name) lull_unhooked_##name
+#else
+#define LULL_SHAPED(name) lull_general_##name
+#endif
+#define LULL_WORKLOAD(id, ...)                                                                     \
+    const lull_workload LULL_SHAPED(id) = {.name = #id, .shape = LULL_SHAPE, __VA_ARGS__}
+
+/* Each ends with NULL. */
+extern const lull_workload *const lull_general_workloads[], *const lull_unhooked_workloads[];
 
 #define LULL_CHECKSUM_START UINT64_C(0xcbf29ce484222325)
 

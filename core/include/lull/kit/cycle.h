@@ -80,7 +80,7 @@ bool lull_cycle_is_due(const lull_cycle *cycle);
 void lull_cycle_start(lull_cycle *cycle);
 void lull_cycle_abort(lull_cycle *cycle);
 
-/* On the leader. After lull_cycle_phase, `done` holds the work that the phase found. */
+/* On the leader. */
 bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase);
 bool lull_cycle_poll(lull_cycle *cycle);
 bool lull_cycle_handshake(lull_cycle *cycle);
@@ -92,10 +92,10 @@ size_t lull_cycle_expected_live(const lull_cycle *cycle);
 /* Memory is coming back: the trigger learns how long that took, and pacing ends. */
 void lull_cycle_delivered(lull_cycle *cycle);
 
-/* Ends a marking whose barrier logs work for `phase`. Handshakes fetch the logs until little is
- * left; then, in a "remark" pause, `prepare` runs and the phase's steps finish the job. If that
- * would pass the pause target, the mutators go on and all this is tried again. Returns true with
- * the pause still open. */
+/* Ends a marking whose barrier logs work for `phase`, which shares the marking phase's progress.
+ * Handshakes fetch the logs until little is left; then, in a "remark" pause, `prepare` runs and the
+ * phase's steps finish the job. If that would pass the pause target, the mutators go on and all
+ * this is tried again. Returns true with the pause still open. */
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
                        void (*prepare)(lull_pause *pause));
 

@@ -29,6 +29,7 @@ typedef struct lull_copy_loop {
     lull_copier *copier;
     const lull_type *types;
     const uint8_t *kinds;
+    uintptr_t eden_middle;
     unsigned shift, tenuring_age, watched_kinds;
     bool parallel;
     lull_refill_hook *refill_old;
@@ -121,12 +122,14 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
         lull_copier_keep(copier, object, bytes);
     }
 
-    if (kind & LULL_BLOCK_OLD)
+    if (kind & LULL_BLOCK_OLD) {
         copier->totals.from_old += bytes;
-    else if (age)
+    } else if (age) {
         copier->totals.survival.survived_again += bytes;
-    else
+    } else {
         copier->totals.from_eden += bytes;
+        copier->totals.from_older_eden += (uintptr_t)object >= loop->eden_middle ? bytes : 0;
+    }
     lull_visit_slots(type, copy, lull_loop_scan_slot, loop);
     return copy;
 }
@@ -209,6 +212,7 @@ LULL_INLINE void lull_evacuate_loop(lull_evacuator *evacuator, unsigned worker,
     lull_copy_loop serial = {.copier = &evacuator->copiers[worker],
                              .types = heap->types,
                              .kinds = heap->blocks.kinds,
+                             .eden_middle = evacuator->eden_middle,
                              .shift = heap->blocks.shift,
                              .tenuring_age = evacuator->tenuring_age,
                              .watched_kinds = evacuator->watched_kinds,

@@ -22,6 +22,7 @@ typedef struct lull_region_job {
 typedef struct lull_evacuation_totals {
     uint64_t copy_ns;
     size_t from_eden, from_old; /* Bytes that survived, copied or kept. */
+    size_t from_older_eden;     /* Of those from eden, at or above `eden_middle`. */
     size_t large;               /* Of those from eden, in large objects. */
     size_t promoted;            /* Bytes of old memory that were filled, or became old in place. */
     size_t old_freed;
@@ -52,6 +53,7 @@ typedef struct lull_evacuator {
     /* Set these before each evacuation. */
     unsigned tenuring_age;
     uint32_t survivor_block_limit;
+    uintptr_t eden_middle;  /* Eden grows downward, so its older half lies above this. */
     unsigned watched_kinds; /* References into such blocks go to the `watched` hook. */
     lull_region_job *regions;
     uint32_t region_count;

@@ -80,8 +80,12 @@ typedef void lull_object_visitor(void *context, lull_ref object, const lull_type
 
 LULL_INLINE void lull_visit_marked(const lull_heap *heap, uint32_t block,
                                    lull_object_visitor *visit, void *context) {
-    char *at = lull_block_start(&heap->blocks, block), *end = at + heap->blocks.size;
+    char *at = lull_block_start(&heap->blocks, block), *end = at + heap->blocks.size, *fetched = at;
     while ((at = lull_bitmap_find(heap->marks, at, end, true)) < end) {
+        /* Each object's address depends on the last one's size, which defeats the hardware. */
+        for (fetched = fetched < at ? at : fetched; fetched < at + 2048 && fetched < end;
+             fetched += 64)
+            __builtin_prefetch(fetched);
         const lull_type *type = lull_type_at(heap, at);
         size_t bytes = lull_bytes_of(type, at);
         visit(context, at, type, bytes);

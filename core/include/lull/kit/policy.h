@@ -43,6 +43,17 @@ size_t lull_work_budget(const lull_predictor *predictor, uint64_t target_ns, boo
 /* The largest eden whose collection takes `work`, and no more than twice that if survival jumps. */
 size_t lull_eden_for_work(const lull_predictor *predictor, size_t work);
 
+/* An eden that outgrows the cache slows every allocation, so it grows only while that lets more
+ * objects die: while its older half survives clearly less than its newer half. Zeroed is small. */
+typedef struct lull_eden_growth {
+    unsigned doublings, samples;
+    double bytes, extra_deaths;
+} lull_eden_growth;
+
+void lull_eden_growth_learn(lull_eden_growth *growth, size_t eden_bytes, size_t older_survivors,
+                            size_t newer_survivors);
+size_t lull_eden_growth_limit(const lull_eden_growth *growth, unsigned mutators);
+
 /* Tenuring: at which age a survivor is promoted. Age 0 promotes straight from eden. */
 typedef struct lull_tenuring {
     unsigned age;

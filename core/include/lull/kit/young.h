@@ -12,16 +12,18 @@ typedef struct lull_young {
 
     lull_lock lock;
     lull_block_list blocks;
-    lull_span open;   /* The rest of eden's newest block. */
-    size_t eden_used; /* With large objects, young or old. */
-    size_t held;      /* Bytes in `blocks`. */
-    size_t born_old;  /* Large objects since the last collection. */
+    lull_span open;          /* The rest of eden's newest block. */
+    size_t eden_used;        /* With large objects, young or old. */
+    size_t older_eden_bytes; /* Of those, above the evacuator's `eden_middle`. */
+    size_t held;             /* Bytes in `blocks`. */
+    size_t born_old;         /* Large objects since the last collection. */
 
     size_t eden_budget, survivor_budget, survivor_bytes;
     size_t wanted_bytes;    /* What eden would be with memory to spare. */
     double promotion_ratio; /* Bytes that became old for each byte of eden, last time. */
     lull_predictor predictor;
     lull_tenuring tenuring;
+    lull_eden_growth growth;
     lull_evacuator evacuator;
     uint64_t copied_bytes, promoted_bytes, failures;
 } lull_young;
