@@ -12,6 +12,8 @@ enum {
     SLICE_SLOTS = 512,
     SLOTS_PER_ENTRY = 8, /* Scanning this many costs about as much as one entry. */
     FETCH_DISTANCE = 16,
+    NEARBY_BYTES = 64,
+    STREAM_AHEAD_BYTES = 384,
 };
 
 typedef struct marking {
@@ -77,18 +79,35 @@ LULL_INLINE void blacken(marking *self, lull_ref object, bool shared) {
         scan_slots(self, lull_elements_of(type, object));
 }
 
+/* Evacuation lays objects out in the order in which this stack visits them. What lies just ahead
+ * is therefore taken at once, as a stream, and does not wait its turn in the queue. */
+LULL_INLINE void blacken_stream(marking *self, uintptr_t object, bool shared) {
+    for (lull_stack *stack = self->stack;; self->effort++) {
+        blacken(self, (lull_ref)object, shared);
+        if (stack->top == stack->items || self->effort >= STEP_ENTRIES) return;
+        uintptr_t next = stack->top[-1];
+        if (next - object > NEARBY_BYTES || next & SLICE) return;
+        stack->top--;
+        object = next;
+        __builtin_prefetch((void *)(object + STREAM_AHEAD_BYTES));
+    }
+}
+
 LULL_INLINE void drain(marking *self, bool shared) {
     uintptr_t fetching[FETCH_DISTANCE];
     for (size_t in = 0, out = 0;; self->effort++) {
-        while (in - out < FETCH_DISTANCE && self->effort < STEP_ENTRIES &&
-               lull_stack_pop(self->stack, &fetching[in % FETCH_DISTANCE]))
-            __builtin_prefetch((void *)fetching[in++ % FETCH_DISTANCE]);
+        for (uintptr_t entry; in - out < FETCH_DISTANCE && self->effort < STEP_ENTRIES &&
+                              lull_stack_pop(self->stack, &entry);) {
+            fetching[in++ % FETCH_DISTANCE] = entry;
+            __builtin_prefetch((void *)entry);
+            __builtin_prefetch((void *)(entry + 64));
+        }
         if (in == out) return;
         uintptr_t entry = fetching[out++ % FETCH_DISTANCE];
         if (LULL_UNLIKELY(entry & SLICE))
             scan_slice(self, entry);
         else
-            blacken(self, (lull_ref)entry, shared);
+            blacken_stream(self, entry, shared);
     }
 }
 
