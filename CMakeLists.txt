@@ -14,6 +14,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+include(GNUInstallDirs)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lull)
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -45,13 +48,16 @@ foreach(linkage shared static)
   set_target_properties(lull_${linkage} PROPERTIES OUTPUT_NAME lull)
   # libc comes before jemalloc, so that a host that links statically keeps its own malloc.
   target_link_libraries(lull_${linkage} PUBLIC lull_headers
-    PRIVATE Threads::Threads m c PkgConfig::URCU PkgConfig::JEMALLOC PkgConfig::HWLOC)
+    PRIVATE pthread m ${CMAKE_DL_LIBS} c ${URCU_LINK_LIBRARIES} ${JEMALLOC_LINK_LIBRARIES}
+            ${HWLOC_LINK_LIBRARIES})
 endforeach()
 set_target_properties(lull_shared PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_options(lull_shared PRIVATE LINKER:-Bsymbolic-functions)
 add_library(lull::lull ALIAS lull_shared)
 add_library(lull::static ALIAS lull_static)
+
+include(core/package/package.cmake)
 
 if(LULL_TOOL)
   add_subdirectory(workloads)

@@ -13,14 +13,18 @@ void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_
     if (kind & LULL_BLOCK_OLD) dirty_card(lull_thread_of(m), slot, value);
 }
 
+static bool is_hooked(const lull_mutator *m) {
+    return m->barriers & (LULL_BARRIER_HOOK_LOAD | LULL_BARRIER_HOOK_STORE);
+}
+
 lull_ref lull_load_slow(lull_mutator *m, lull_slot *slot) {
-    return hooks(lull_thread_of(m))->load(lull_thread_of(m), slot, false);
+    return hooks(lull_thread_of(m))->load(lull_thread_of(m), slot);
 }
 
 lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
     lull_thread *thread = lull_thread_of(m);
-    lull_ref value = m->barriers & LULL_BARRIER_HOOK_LOAD ? hooks(thread)->load(thread, slot, true)
-                                                          : lull_slot_read(slot);
+    if (is_hooked(m) && hooks(thread)->load_weak) return hooks(thread)->load_weak(thread, slot);
+    lull_ref value = lull_load(m, slot);
     if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, value);
     return value;
 }
@@ -34,6 +38,7 @@ void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref
         return;
     }
     keep_in_snapshot(thread, lull_slot_read(slot));
+    lull_interleave("snapshot-store");
     lull_store_and_watch(m, slot, value);
 }
 
@@ -48,17 +53,43 @@ void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref 
 bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref *expected,
                            lull_ref desired) {
     lull_thread *thread = lull_thread_of(m);
-    if (m->barriers & (LULL_BARRIER_HOOK_LOAD | LULL_BARRIER_HOOK_STORE))
+    if (is_hooked(m))
         return hooks(thread)->compare_and_swap(thread, holder, slot, expected, desired);
-    if (!LULL_CAS(slot->raw, *expected, desired)) return false;
+    if (!lull_swap_and_watch(m, slot, expected, desired)) return false;
     if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, *expected);
+    return true;
+}
+
+bool lull_swap_and_watch(lull_mutator *m, lull_slot *slot, lull_ref *expected, lull_ref desired) {
+    if (!LULL_CAS(slot->raw, *expected, desired)) return false;
     if (lull_is_watched(m, slot, desired)) lull_stored_slow(m, slot, *expected, desired);
     return true;
 }
 
+/* The order in which to copy so that no slot is overwritten before it is read. */
+LULL_INLINE size_t nth_to_copy(const lull_slot *to, const lull_slot *from, size_t count, size_t n) {
+    return (uintptr_t)to - (uintptr_t)from >= count * sizeof *to ? n : count - 1 - n;
+}
+
+void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t count) {
+    for (size_t n = 0; n < count; n++) {
+        size_t i = nth_to_copy(to, from, count, n);
+        lull_store_and_watch(m, &to[i], lull_slot_read(&from[i]));
+    }
+}
+
 void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count) {
-    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof *to)
-        for (size_t i = 0; i < count; i++) lull_store(m, holder, &to[i], lull_load(m, &from[i]));
-    else
-        for (size_t i = count; i-- > 0;) lull_store(m, holder, &to[i], lull_load(m, &from[i]));
+    lull_thread *thread = lull_thread_of(m);
+    if (!is_hooked(m)) {
+        for (size_t i = 0; m->barriers & LULL_BARRIER_SNAPSHOT && i < count; i++)
+            keep_in_snapshot(thread, lull_slot_read(&to[i]));
+        lull_copy_and_watch(m, to, from, count);
+    } else if (hooks(thread)->copy) {
+        hooks(thread)->copy(thread, holder, to, from, count);
+    } else {
+        for (size_t n = 0; n < count; n++) {
+            size_t i = nth_to_copy(to, from, count, n);
+            lull_store(m, holder, &to[i], lull_load(m, &from[i]));
+        }
+    }
 }

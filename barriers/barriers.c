@@ -59,6 +59,7 @@ size_t lull_cards_clean(lull_barriers *barriers) {
     }
     for (size_t i = 0; i < count; i++) {
         const lull_slot *slots = (const lull_slot *)packet->items[i];
+        lull_interleave("clean-card");
         /* Pairs with the release in dirty_card. */
         uint8_t dirty = __atomic_exchange_n(card_of(barriers, slots), 0, __ATOMIC_ACQUIRE);
         LULL_EACH_BIT (rest, dirty) {

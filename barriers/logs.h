@@ -35,6 +35,7 @@ LULL_INLINE uint8_t *card_of(const lull_barriers *barriers, const void *address)
 LULL_INLINE void dirty_card(lull_thread *thread, lull_slot *slot, lull_ref value) {
     lull_barriers *barriers = thread->heap->barriers;
     if (lull_bitmap_test(thread->heap->marks, value)) return;
+    lull_interleave("dirty-card");
     uint8_t bit = (uint8_t)(1U << (uintptr_t)slot % LULL_CARD_BYTES / sizeof *slot);
     if (!__atomic_fetch_or(card_of(barriers, slot), bit, __ATOMIC_RELEASE))
         lull_log_append(&thread->logs[CARD_LOG], &barriers->dirty_cards,

@@ -1,9 +1,10 @@
-# Each folder NAME is a collector, and defines `const lull_collector lull_NAME`.
+# Each folder NAME is a collector, written just as a plug-in is.
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 foreach(source ${sources})
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME name)
   list(APPEND names ${name})
+  set_property(SOURCE ${source} PROPERTY COMPILE_DEFINITIONS LULL_COLLECTOR_SYMBOL=lull_${name})
 endforeach()
 list(REMOVE_DUPLICATES names)
 list(TRANSFORM names REPLACE ".+" "X(\\0)" OUTPUT_VARIABLE entries)

@@ -12,6 +12,7 @@ static const lull_collector *const built_in[] = {EACH_BUILT_IN(ADDRESS) NULL};
 const lull_collector *const *lull_collectors(void) { return built_in; }
 
 const lull_collector *lull_collector_find(const char *name, lull_error *error) {
+    if (name && lull_names_a_module(name)) return lull_collector_load(name, error);
     lull_suggestion suggestion = {.typed = name ? name : ""};
     for (const lull_collector *const *collector = built_in; *collector; collector++) {
         if (lull_names_match(suggestion.typed, (*collector)->name)) return *collector;

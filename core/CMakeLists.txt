@@ -1,6 +1,10 @@
 # The embedder's headers. The access API is part of them, but core itself cannot see it.
 add_library(lull_headers INTERFACE)
-target_include_directories(lull_headers INTERFACE include ${PROJECT_SOURCE_DIR}/barriers/include)
+target_include_directories(lull_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/barriers/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/workloads/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lull_core OBJECT ${sources})

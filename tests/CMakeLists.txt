@@ -34,6 +34,28 @@ add_example(cxx ${CMAKE_CURRENT_BINARY_DIR}/embedding.cpp lull::lull ${right_sum
 add_example(own_malloc_shared examples/own_malloc.c lull::lull)
 add_example(own_malloc_static examples/own_malloc.c lull::static)
 
+# The examples in the docs, for the compiler's warnings and the sanitizers.
+set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
+foreach(name starter generational baker)
+  lull_add_collector(${name} ${examples}/${name}/collector.c)
+endforeach()
+lull_add_collector(concurrent ${examples}/concurrent/collector.c
+                   INLINE_BARRIER ${examples}/concurrent/barrier.h)
+lull_add_workload(queue ${examples}/workload/queue.c)
+
+foreach(name cms g1 starter generational concurrent baker)
+  set(collector ${name})
+  if(TARGET ${name}.module)
+    set(collector $<TARGET_FILE:${name}.module>)
+  endif()
+  if(LULL_SANITIZE)
+    set(rounds 4)
+  else()
+    set(rounds 30)
+  endif()
+  add_test(NAME check.${name} COMMAND lull check ${collector} --seed=1 --rounds=${rounds})
+endforeach()
+
 # Each tool/test_NAME.py drives the command line. Only `stress` is worth a sanitizer's time.
 file(GLOB scripts CONFIGURE_DEPENDS tool/test_*.py)
 foreach(script ${scripts})
@@ -41,7 +63,8 @@ foreach(script ${scripts})
   string(REPLACE "test_" "tool." name ${stem})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${stem}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tool)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT LULL=$<TARGET_FILE:lull> TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+                       ENVIRONMENT "LULL=$<TARGET_FILE:lull>;CC=${CMAKE_C_COMPILER}")
   if(NOT name STREQUAL "tool.stress")
     set_tests_properties(${name} PROPERTIES LABELS unsanitized)
   endif()

@@ -27,14 +27,9 @@ LULL_INLINE void fold(lull_instance *run, uint64_t value) {
     run->checksum = folded(run->checksum, value);
 }
 
-LULL_INLINE __attribute__((noreturn)) void give_up(lull_instance *run, const lull_error *error) {
-    run->fail(run, error);
-    __builtin_unreachable();
-}
-
 /* For the result of a call on the instance's mutator. */
 LULL_INLINE void *or_give_up(lull_instance *run, void *result) {
-    if (LULL_UNLIKELY(!result)) give_up(run, lull_last_error(run->m));
+    if (LULL_UNLIKELY(!result)) lull_give_up(run, lull_last_error(run->m));
     return result;
 }
 
@@ -84,7 +79,7 @@ LULL_INLINE void *new_array_keeping(lull_instance *run, const lull_type *type, s
 LULL_INLINE const lull_type *define(lull_instance *run, lull_type_spec spec) {
     lull_error error;
     const lull_type *type = lull_type_register(lull_heap_of(run->m), &spec, &error);
-    if (!type) give_up(run, &error);
+    if (!type) lull_give_up(run, &error);
     return type;
 }
 

@@ -56,7 +56,7 @@ static void require(lull_instance *run, bool condition, const char *problem) {
     if (LULL_LIKELY(condition)) return;
     lull_error error;
     lull_fail(&error, LULL_CORRUPT, "exchange: %s", problem);
-    give_up(run, &error);
+    lull_give_up(run, &error);
 }
 
 static uint64_t digest_items(lull_instance *run, parcel *owner) {
@@ -186,7 +186,7 @@ static void *courier_main(void *argument) {
     exchange *sender = argument;
     lull_instance *run = &sender->courier;
     lull_error error;
-    if (!(run->m = lull_attach(sender->heap, &error))) give_up(run, &error);
+    if (!(run->m = lull_attach(sender->heap, &error))) lull_give_up(run, &error);
     parcel *entrusted = lull_load(run->m, sender->for_courier);
     lull_handle_free(run->m, sender->for_courier);
     inspect(run, entrusted);
@@ -225,7 +225,7 @@ static void send_courier(lull_instance *run) {
     if (!failure) return;
     lull_error error;
     lull_fail(&error, LULL_SYSTEM, "exchange: cannot start a thread: %s", strerror(failure));
-    give_up(run, &error);
+    lull_give_up(run, &error);
 }
 
 static void set_up_shared(lull_instance *run) {

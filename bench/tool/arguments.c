@@ -1,5 +1,4 @@
 #include "arguments.h"
-#include "plan.h"
 #include <argp.h>
 #include <ctype.h>
 #include <stdio.h>
@@ -13,9 +12,18 @@ typedef struct parser {
     struct argp_option rows[MAX_ROWS + 1];
     const lull_collector *owners[MAX_ROWS];
     int row_count, group;
+    const command_line *line;
     arguments result;
     size_t setting_count;
 } parser;
+
+const char *option_placeholder(const lull_option *option) {
+    static const char *const placeholders[] = {
+        [LULL_OPTION_FLAG] = "on|off",     [LULL_OPTION_COUNT] = "N",
+        [LULL_OPTION_PERCENT] = "PERCENT", [LULL_OPTION_SIZE] = "SIZE",
+        [LULL_OPTION_TIME] = "TIME",       [LULL_OPTION_CHOICE] = "NAME"};
+    return placeholders[option->type];
+}
 
 static void add_row(parser *self, struct argp_option row, const lull_collector *owner) {
     if (self->row_count == MAX_ROWS) die(&(lull_error){LULL_INVALID, "there are too many options"});
@@ -27,15 +35,15 @@ static void add_row(parser *self, struct argp_option row, const lull_collector *
 
 static void add_table(parser *self, const char *title, const lull_option *table,
                       const lull_collector *owner) {
-    char heading[80];
-    snprintf(heading, sizeof heading, "Options of %s:", title);
-    add_row(self, (struct argp_option){.doc = must_have(strdup(heading))}, NULL);
+    add_row(self, (struct argp_option){.doc = text_of("Options of %s:", title)}, NULL);
     for (const lull_option *option = table; option->name; option++)
-        add_row(self,
-                (struct argp_option){option->name, 0, option_placeholder(option),
-                                     option->type == LULL_OPTION_FLAG ? OPTION_ARG_OPTIONAL : 0,
-                                     describe_option(option)},
-                owner);
+        add_row(
+            self,
+            (struct argp_option){option->name, 0, option_placeholder(option),
+                                 option->type == LULL_OPTION_FLAG ? OPTION_ARG_OPTIONAL : 0,
+                                 text_of("%s (default %s; %s)", option->help ? option->help : "",
+                                         option->default_text, lull_option_range(option).text)},
+            owner);
 }
 
 /* Gives an option the table's own spelling, or dies with the nearest one. argp would accept an
@@ -65,51 +73,150 @@ static void respell(const parser *self, char *word) {
 static error_t take(int key, char *text, struct argp_state *state) {
     parser *self = state->input;
     if (key == ARGP_KEY_ARG) {
-        if (self->result.workload) argp_error(state, "unexpected '%s' after the workload", text);
-        self->result.workload = text;
+        if (self->result.operand)
+            argp_error(state, "unexpected '%s' after '%s'", text, self->result.operand);
+        self->result.operand = text;
+        if (self->line->operand_is_collector) self->result.collector_text = text;
     } else if (key == ARGP_KEY_NO_ARGS) {
-        argp_error(state, "name a workload, such as 'cache'; 'lull list' shows them all");
-    } else if (key == FIRST_KEY) {
-        self->result.collector = text;
-    } else if (key > FIRST_KEY && key < FIRST_KEY + self->row_count) {
+        argp_error(state, "%s", self->line->if_missing);
+    } else if (key < FIRST_KEY || key >= FIRST_KEY + self->row_count) {
+        return ARGP_ERR_UNKNOWN;
+    } else if (key == FIRST_KEY && !self->line->operand_is_collector) {
+        self->result.collector_text = text;
+    } else {
         self->result.settings[self->setting_count++] =
             (setting){self->rows[key - FIRST_KEY].name, text, self->owners[key - FIRST_KEY]};
-    } else {
-        return ARGP_ERR_UNKNOWN;
     }
     return 0;
 }
 
-arguments arguments_parse(int argc, char **argv) {
-    parser *self = must_allocate(sizeof *self);
-    self->result = (arguments){.collector = DEFAULT_COLLECTOR,
-                               .settings = must_allocate((size_t)argc * sizeof(setting))};
-    add_row(self,
-            (struct argp_option){"collector", .arg = "NAME",
-                                 .doc = must_have(strdup("One of those that 'lull list' shows "
-                                                         "(default " DEFAULT_COLLECTOR ")"))},
-            NULL);
-    add_table(self, "the run", plan_options, NULL);
-    add_table(self, "the heap", plan_heap_options(), NULL);
-    for (const lull_collector *const *each = lull_collectors(); *each; each++)
-        add_table(self, lull_collector_name(*each), lull_collector_options(*each), *each);
+static const lull_collector *collector_or_die(const char *text) {
+    lull_error error;
+    const lull_collector *collector = lull_collector_find(text, &error);
+    if (!collector) die(&error);
+    return collector;
+}
 
-    static char command[] = "lull run", help[] = "--help";
-    argv[0] = command;
+/* A plug-in's options must be known before the line can be parsed. */
+static const lull_collector *plug_in_named(int argc, char **argv, const command_line *line) {
+    static const char flag[] = "--collector=";
+    const char *path = NULL;
+    for (int i = 1; i < argc; i++) {
+        const char *text = NULL;
+        if (line->operand_is_collector ? *argv[i] != '-'
+                                       : strcasecmp(argv[i - 1], "--collector") == 0)
+            text = argv[i];
+        else if (!line->operand_is_collector && strncasecmp(argv[i], flag, strlen(flag)) == 0)
+            text = argv[i] + strlen(flag);
+        if (text && lull_names_a_module(text)) path = text;
+    }
+    return path ? collector_or_die(path) : NULL;
+}
+
+static void add_plug_in(parser *self, const lull_collector *plug_in) {
+    for (const lull_option *option = lull_collector_options(plug_in); option->name; option++) {
+        if (!lull_option_find(self->line->options, option->name) &&
+            !lull_names_match(option->name, "collector") &&
+            !lull_names_match(option->name, "help") && !lull_names_match(option->name, "usage"))
+            continue;
+        lull_error error;
+        lull_fail(&error, LULL_INVALID,
+                  "the collector's option '%s' has the name of one of %s's own", option->name,
+                  self->line->command);
+        die(&error);
+    }
+    add_table(self, lull_collector_name(plug_in), lull_collector_options(plug_in), plug_in);
+}
+
+static void add_all_rows(parser *self, const lull_collector *plug_in) {
+    const command_line *line = self->line;
+    if (!line->operand_is_collector)
+        add_row(self,
+                (struct argp_option){
+                    "collector", .arg = "NAME|PATH",
+                    .doc = text_of("One that 'lull list' shows, or a plug-in (default %s)",
+                                   DEFAULT_COLLECTOR)},
+                NULL);
+    add_table(self, line->command, line->options, NULL);
+    add_table(self, "the heap", line->heap_options, NULL);
+    if (plug_in) add_plug_in(self, plug_in);
+    for (const lull_collector *const *each = lull_collectors(); *each && !plug_in; each++)
+        add_table(self, lull_collector_name(*each), lull_collector_options(*each), *each);
+}
+
+static void refuse_foreign_options(const arguments *given) {
+    for (const setting *each = given->settings; each->name; each++) {
+        if (!each->collector ||
+            lull_option_find(lull_collector_options(given->collector), each->name))
+            continue;
+        lull_error error;
+        lull_fail(&error, LULL_INVALID, "--%s is an option of %s, not of %s", each->name,
+                  lull_collector_name(each->collector), lull_collector_name(given->collector));
+        die(&error);
+    }
+}
+
+arguments arguments_parse(int argc, char **argv, const command_line *line) {
+    parser *self = must_allocate(sizeof *self);
+    self->line = line;
+    self->result = (arguments){.collector_text = DEFAULT_COLLECTOR,
+                               .heap_options = line->heap_options,
+                               .settings = must_allocate((size_t)argc * sizeof(setting))};
+    add_all_rows(self, plug_in_named(argc, argv, line));
+
+    static char help[] = "--help";
+    argv[0] = (char *)line->command;
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "-h") == 0) argv[i] = help;
         respell(self, argv[i]);
     }
-    argp_err_exit_status = EXIT_USAGE;
-    const struct argp argp = {self->rows, take, "WORKLOAD",
-                              "Run a workload under a collector, and measure it.\v"
-                              "Exit status: 0 done, 1 the system refused something, 2 bad usage, "
-                              "3 out of memory, 4 the verifier or the workload's own check failed, "
-                              "128 + N interrupted by signal N."};
-    argp_parse(&argp, argc, argv, 0, NULL, self);
+    argp_parse(&(struct argp){self->rows, take, line->operand, line->doc}, argc, argv, 0, NULL,
+               self);
 
     arguments result = self->result;
     for (int i = 0; i < self->row_count; i++) free((char *)self->rows[i].doc);
     free(self);
+    result.collector = collector_or_die(result.collector_text);
+    refuse_foreign_options(&result);
     return result;
+}
+
+/* Every mention must be valid. Returns whether there was one. */
+static bool read_mentions(const arguments *given, const lull_option *option, uint64_t *value) {
+    bool mentioned = false;
+    for (const setting *each = given->settings; each->name; each++) {
+        if (strcmp(each->name, option->name) != 0) continue;
+        lull_error error;
+        if (!lull_option_parse(option, each->text, value, &error)) die(&error);
+        mentioned = true;
+    }
+    return mentioned;
+}
+
+uint64_t arguments_value(const arguments *given, const lull_option *option) {
+    lull_error error;
+    uint64_t value = 0;
+    if (!read_mentions(given, option, &value) &&
+        !lull_option_parse(option, option->default_text, &value, &error))
+        die(&error);
+    return value;
+}
+
+char *arguments_heap_options(const arguments *given) {
+    char *text = text_of("%s", "");
+    const lull_option *tables[] = {given->heap_options, lull_collector_options(given->collector)};
+    for (size_t i = 0; i < 2; i++) {
+        for (const lull_option *option = tables[i]; option->name; option++) {
+            uint64_t value = 0;
+            /* The library's table may not take "auto" where the tool's does. */
+            if (!read_mentions(given, option, &value) ||
+                (value == LULL_AUTO && strcmp(option->name, "heap") == 0))
+                continue;
+            char *longer =
+                text_of("%s --%s=%s", text, option->name, lull_option_format(option, value).text);
+            free(text);
+            text = longer;
+        }
+    }
+    return text;
 }

@@ -1,8 +1,18 @@
-/* The command line of `lull run`, and its --help, from the tables of options. */
+/* A command line, and its --help, from the tables of options. */
 #ifndef LULL_TOOL_ARGUMENTS_H
 #define LULL_TOOL_ARGUMENTS_H
 
 #include "tool.h"
+
+#define DEFAULT_COLLECTOR "g1"
+
+typedef struct command_line {
+    const char *command, *operand;
+    const char *if_missing; /* What to say without the operand. */
+    const char *doc;
+    const lull_option *options, *heap_options;
+    bool operand_is_collector; /* Otherwise there is --collector. */
+} command_line;
 
 typedef struct setting {
     const char *name;
@@ -11,11 +21,23 @@ typedef struct setting {
 } setting;
 
 typedef struct arguments {
-    const char *workload, *collector;
+    const char *operand, *collector_text;
+    const lull_collector *collector;
+    const lull_option *heap_options;
     setting *settings; /* As typed, ending with a zeroed one. The caller frees it. */
 } arguments;
 
-/* Dies on an unknown option, and exits after --help. */
-arguments arguments_parse(int argc, char **argv);
+/* Each of these dies on bad usage. The first exits after --help. */
+arguments arguments_parse(int argc, char **argv, const command_line *line);
+
+/* The option's default, or its last mention. */
+uint64_t arguments_value(const arguments *given, const lull_option *option);
+
+/* " --name=value" for each option of the heap or the collector that was mentioned. lull_heap_create
+ * takes that form too. The caller frees it. */
+char *arguments_heap_options(const arguments *given);
+
+/* "SIZE", "TIME", ... */
+const char *option_placeholder(const lull_option *option);
 
 #endif

@@ -104,6 +104,7 @@ void print_json(const run_result *result) {
         {"version", json_string(LULL_VERSION)},
         {"workload", json_string(result->plan->workload->name)},
         {"collector", json_string(lull_collector_name(result->plan->collector))},
+        {"plug_in", json_boolean(lull_names_a_module(result->plan->collector_text))},
         {"barrier_shape", json_string(result->plan->workload->shape)},
         {"complete", json_boolean(!result->interrupted)},
         {"stage", json_string(stage_names[result->measured])},

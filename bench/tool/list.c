@@ -9,22 +9,56 @@ static void print_options(const lull_option *table) {
         char usage[64];
         snprintf(usage, sizeof usage, "--%s=%s", option->name, option_placeholder(option));
         printf("    %-28s default %s; %s\n        %s\n", usage, option->default_text,
-               lull_option_range(option).text, option->help);
+               lull_option_range(option).text, option->help ? option->help : "");
     }
+}
+
+/* Its parts publish their counters as it starts. */
+static void print_counters(const lull_collector *collector) {
+    lull_error error;
+    lull_heap *heap = lull_heap_create(collector, "heap=16m workers=1", &error);
+    if (!heap) die(&error);
+    lull_counter counters[LULL_MAX_COUNTERS];
+    fputs("    counters:", stdout);
+    for (size_t i = 0, count = lull_counters_read(heap, counters); i < count; i++)
+        printf(" %s", counters[i].name);
+    putchar('\n');
+    lull_heap_destroy(heap, NULL);
+}
+
+static void print_collector(const lull_collector *collector) {
+    printf("\n  %-9s %s\n    pauses:   %s\n    phases:   %s\n", lull_collector_name(collector),
+           lull_collector_summary(collector), lull_collector_pause_kinds(collector),
+           lull_collector_phases(collector));
+    print_counters(collector);
+    print_options(lull_collector_options(collector));
+}
+
+static error_t take(int key, char *text, struct argp_state *state) {
+    if (key != ARGP_KEY_ARG && key != 'c') return ARGP_ERR_UNKNOWN;
+    lull_error error;
+    const lull_collector *collector = lull_collector_find(text, &error);
+    if (!collector) die(&error);
+    print_collector(collector);
+    *(bool *)state->input = true;
+    return 0;
 }
 
 int command_list(int argc, char **argv) {
     static char command[] = "lull list";
+    static const struct argp_option options[] = {
+        {"collector", 'c', "NAME|PATH", 0, "The same as an operand"}, {0}};
+    bool named = false;
     argv[0] = command;
-    argp_err_exit_status = EXIT_USAGE;
-    argp_parse(&(struct argp){.doc = "Show the collectors, the workloads and their options."}, argc,
-               argv, 0, NULL, NULL);
+    argp_parse(&(struct argp){options, take, "[COLLECTOR...]",
+                              "Show the collectors, the workloads and their options; or only the "
+                              "collectors named, which may be plug-ins."},
+               argc, argv, 0, NULL, &named);
+    if (named) return 0;
 
     puts("Collectors (the default is " DEFAULT_COLLECTOR ")");
-    for (const lull_collector *const *each = lull_collectors(); *each; each++) {
-        printf("\n  %-9s %s\n", lull_collector_name(*each), lull_collector_summary(*each));
-        print_options(lull_collector_options(*each));
-    }
+    for (const lull_collector *const *each = lull_collectors(); *each; each++)
+        print_collector(*each);
     puts("\nWorkloads\n");
     for (const lull_workload *const *each = lull_general_workloads; *each; each++) {
         const lull_workload *workload = *each;

@@ -1,4 +1,5 @@
 #include "tool.h"
+#include <argp.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +10,8 @@ static const struct command {
 } commands[] = {
     {"run", "Run a workload under a collector, and measure it", command_run},
     {"list", "Show the collectors, the workloads and their options", command_list},
+    {"check", "Test a collector with random programs", command_check},
+    {"new", "Start a collector of your own", command_new},
     {0},
 };
 
@@ -36,6 +39,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    argp_err_exit_status = EXIT_USAGE;
     int status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     lull_error error;

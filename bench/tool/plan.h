@@ -2,14 +2,13 @@
 #ifndef LULL_TOOL_PLAN_H
 #define LULL_TOOL_PLAN_H
 
-#include "tool.h"
-
-#define DEFAULT_COLLECTOR "g1"
+#include "arguments.h"
 
 typedef struct run_plan {
     const lull_workload *workload;
     const lull_collector *collector;
-    uint64_t size, warmup, ops, rate, seed, threads, json;
+    const char *collector_text; /* A name or a path. */
+    uint64_t size, warmup, ops, rate, seed, threads, inline_barrier, json;
     char *heap_options; /* For lull_heap_create. The caller frees it. */
 } run_plan;
 
@@ -21,11 +20,5 @@ const lull_option *plan_heap_options(void);
 
 /* Dies on bad usage. */
 run_plan plan_from_arguments(int argc, char **argv);
-
-/* "Help text (default 10ms; 50us to 60s)". The caller frees it. */
-char *describe_option(const lull_option *option);
-
-/* "SIZE", "TIME", ... */
-const char *option_placeholder(const lull_option *option);
 
 #endif

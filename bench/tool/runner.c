@@ -102,7 +102,7 @@ static void *drive(void *argument) {
     run_stage(self, STAGE_WARM_UP, 0, plan->warmup);
     run_stage(self, STAGE_TIMED, plan->warmup, plan->ops);
     advance(self, STAGE_FINISH);
-    workload->finish(instance);
+    if (workload->finish) workload->finish(instance);
     meet(self);
     if (self->first && workload->finish_shared) workload->finish_shared(instance);
     advance(self, STAGE_DONE);

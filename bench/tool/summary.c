@@ -15,9 +15,10 @@ static void print_heading(const run_result *result) {
         printf("INCOMPLETE: interrupted in the %s part%s\n\n", stage_names[result->measured],
                result->measured == STAGE_TIMED ? ""
                                                : "; nothing was timed, and this is all so far");
-    printf("%s on %s: %" PRIu64 " thread%s, heap %s, pause target %s\n", plan->workload->name,
-           lull_collector_name(plan->collector), plan->threads, plan->threads == 1 ? "" : "s",
-           SIZE(result->to.stats.capacity_bytes), TIME(result->events->target_ns));
+    printf("%s on %s: %" PRIu64 " thread%s, heap %s, pause target %s, %s barriers\n",
+           plan->workload->name, lull_collector_name(plan->collector), plan->threads,
+           plan->threads == 1 ? "" : "s", SIZE(result->to.stats.capacity_bytes),
+           TIME(result->events->target_ns), plan->workload->shape);
     printf("  %" PRIu64 " steps in %s (CPU %s), allocating %s", result->steps,
            TIME(MEASURED(result, wall_ns)), TIME(MEASURED(result, cpu_ns)),
            SIZE(MEASURED(result, stats.allocated_bytes)));

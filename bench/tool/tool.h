@@ -9,6 +9,8 @@ enum { EXIT_SYSTEM = 1, EXIT_USAGE = 2, EXIT_OUT_OF_MEMORY = 3, EXIT_CORRUPT = 4
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_run(int argc, char **argv);
 int command_list(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_new(int argc, char **argv);
 
 /* Prints the message and exits with the status that belongs to it, whatever other threads do. */
 _Noreturn void die(const lull_error *error);
@@ -18,5 +20,11 @@ void *must_allocate(size_t bytes);
 
 /* Dies if `memory` is NULL. */
 void *must_have(void *memory);
+
+/* The caller frees it. */
+char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Quoted if need be, so that a shell reads it as one word and nothing else. */
+void print_for_shell(const char *word);
 
 #endif

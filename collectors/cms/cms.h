@@ -23,7 +23,6 @@
 #include <lull/kit/compactor.h>
 #include <lull/kit/cycle.h>
 #include <lull/kit/free_lists.h>
-#include <lull/kit/sweep.h>
 #include <lull/kit/young.h>
 
 #pragma GCC visibility push(hidden)
@@ -35,7 +34,7 @@ typedef struct cms {
     lull_cycle cycle;
     lull_barriers barriers;
     lull_compactor compactor;
-    lull_sweep sweep;
+
     bool marking;
     bool took_from_eden; /* Promotion has had to use blocks that the young generation needs. */
     uint64_t concurrent_mode_failures;
@@ -50,7 +49,6 @@ lull_occupancy cms_occupancy(const lull_heap *heap);
 
 /* cycle.c */
 void cms_set_marking(lull_heap *heap, bool marking);
-size_t cms_sweep_step(void *gc, unsigned worker, bool alone);
 bool cms_run_cycle(lull_heap *heap);
 
 #pragma GCC visibility pop

@@ -24,38 +24,28 @@ static bool start(lull_heap *heap, lull_error *error) {
     return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){cms_run_cycle, cms_occupancy});
 }
 
-static lull_span refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
-    return lull_young_refill(&((cms *)heap->state)->young, min_bytes, max_bytes);
-}
-
-static bool admit_large(lull_heap *heap, size_t bytes) {
-    return lull_young_admit_large(&((cms *)heap->state)->young, bytes);
-}
-
-static void adopt_large(lull_heap *heap, lull_ref object) {
-    lull_young_adopt_large(&((cms *)heap->state)->young, object);
-}
-
 static void declare_invariants(lull_verifier *verifier) {
     cms *gc = verifier->heap->state;
     verifier->remembered_kinds = LULL_BLOCK_YOUNG;
     verifier->black_never_hides_white = gc->marking;
-    verifier->marked_until = gc->sweep.horizon; /* Sweeping a block gives it a later birth. */
     lull_barriers_declare(&gc->barriers, verifier);
     lull_marker_declare_grey(&gc->marker, verifier);
     lull_free_lists_declare(&gc->old, verifier);
 }
 
-const lull_collector lull_cms = {
-    LULL_COLLECTOR_HEADER,
+LULL_COLLECTOR = {
+    LULL_THIS_VERSION,
     .name = "cms",
     .summary = "Concurrent mark-sweep: a copying young generation over free lists",
+    .pause_kinds = "young initial-mark remark full",
+    .phases = "prepare copy release roots mark preclean sweep compact",
+    .reclaims_within = 1,
     .state_bytes = sizeof(cms),
     .options = options,
     .start = start,
-    .refill = refill,
-    .admit_large = admit_large,
-    .adopt_large = adopt_large,
+    .refill = lull_young_refill,
+    .admit_large = lull_young_admit_large,
+    .adopt_large = lull_young_adopt_large,
     .collect = cms_collect,
     .declare_invariants = declare_invariants,
 };

@@ -22,30 +22,13 @@ static size_t preclean_step(void *context, unsigned worker, bool alone) {
     return cleaned + lull_marker_step(&gc->marker, worker, alone);
 }
 
-static void sweep_block(void *context, uint32_t block, size_t live_bytes) {
-    (void)live_bytes;
-    cms *gc = context;
-    lull_heap *heap = gc->old.heap;
-    unsigned large = lull_kind_of(&heap->blocks, block) & LULL_BLOCK_LARGE;
-    lull_block_make_old(&heap->blocks, block, large);
-    if (large)
-        lull_clear_marks(heap, block);
-    else
-        lull_free_lists_sweep(&gc->old, block);
-}
-
-size_t cms_sweep_step(void *gc, unsigned worker, bool alone) {
-    (void)worker, (void)alone;
-    return lull_sweep_step(&((cms *)gc)->sweep, sweep_block, gc);
-}
-
 bool cms_run_cycle(lull_heap *heap) {
     cms *gc = heap->state;
     lull_cycle *cycle = &gc->cycle;
     size_t live = lull_cycle_expected_live(cycle);
     lull_concurrent_phase mark = {"mark", mark_step, gc, live, 95};
     lull_concurrent_phase preclean = {"preclean", preclean_step, gc, live, 95};
-    lull_concurrent_phase sweep = {"sweep", cms_sweep_step, gc};
+    lull_concurrent_phase sweep = {"sweep", lull_free_lists_sweep_step, &gc->old};
 
     lull_pause remark;
     if (!lull_cycle_phase(cycle, mark) ||
@@ -53,8 +36,7 @@ bool cms_run_cycle(lull_heap *heap) {
         return false;
     cms_set_marking(heap, false);
     lull_evacuator_retire_spans(&gc->young.evacuator);
-    lull_free_lists_clear(&gc->old);
-    lull_sweep_begin(&gc->sweep, heap);
+    lull_free_lists_begin_sweep(&gc->old);
     gc->took_from_eden = false;
     LULL_SET(heap->stats.live_bytes, gc->marker.marked_bytes);
     lull_cycle_delivered(cycle);

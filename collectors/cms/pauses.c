@@ -15,7 +15,7 @@ static lull_span refill_without_holes(cms *gc, unsigned worker, size_t bytes) {
     for (unsigned steps = 0;; steps++) {
         bool spare_blocks = lull_young_room(&gc->young) > eden_reserve(gc);
         if ((spare_blocks && steps >= LAZY_SWEEP_STEPS && lull_free_bytes(blocks)) ||
-            !cms_sweep_step(gc, worker, false)) {
+            !lull_free_lists_sweep_step(&gc->old, worker, false)) {
             if (!spare_blocks) LULL_SET(gc->took_from_eden, true);
             return lull_blocks_take_old(blocks);
         }
@@ -66,7 +66,6 @@ static void compact(cms *gc, lull_pause *pause) {
     cms_set_marking(pause->heap, false);
     lull_barriers_clear(&gc->barriers);
     lull_free_lists_clear(&gc->old);
-    gc->sweep = (lull_sweep){0};
     gc->took_from_eden = false;
     lull_compact(&gc->compactor, pause);
     lull_young_forget(&gc->young);
@@ -106,8 +105,10 @@ static void collect_generation(cms *gc, lull_pause *pause, bool cycle_requested)
     bool starts_cycle = !running && (cycle_requested || tapped || lull_cycle_is_due(&gc->cycle));
     if (!collect_young(gc, pause, starts_cycle)) return;
 
-    if (short_of_room(gc, 3 * gc->young.wanted_bytes) && cms_sweep_step(gc, 0, true)) {
-        while (short_of_room(gc, 3 * gc->young.wanted_bytes) && cms_sweep_step(gc, 0, true)) {
+    if (short_of_room(gc, 3 * gc->young.wanted_bytes) &&
+        lull_free_lists_sweep_step(&gc->old, 0, true)) {
+        while (short_of_room(gc, 3 * gc->young.wanted_bytes) &&
+               lull_free_lists_sweep_step(&gc->old, 0, true)) {
         }
         lull_pause_phase(pause, "sweep");
     }

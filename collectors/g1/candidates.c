@@ -51,7 +51,7 @@ void g1_trim_candidates(g1 *gc) {
     for (uint32_t i = 0; i < gc->candidate_count; i++)
         garbage += garbage_in(gc, &gc->candidates[i]);
     /* Next to what is free anyway, too little would not pay for the rebuild. */
-    if (garbage < lull_young_room(&gc->young) / 16) gc->candidate_count = 0;
+    if (garbage < lull_young_room(&gc->young) / 400 * gc->waste) gc->candidate_count = 0;
     for (size_t spared = garbage / 100 * gc->waste; gc->candidate_count; gc->candidate_count--) {
         size_t last = garbage_in(gc, &gc->candidates[gc->candidate_count - 1]);
         if (last > spared) break;

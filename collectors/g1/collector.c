@@ -42,18 +42,6 @@ static bool start(lull_heap *heap, lull_error *error) {
     return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){g1_run_cycle, g1_occupancy});
 }
 
-static lull_span refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
-    return lull_young_refill(&((g1 *)heap->state)->young, min_bytes, max_bytes);
-}
-
-static bool admit_large(lull_heap *heap, size_t bytes) {
-    return lull_young_admit_large(&((g1 *)heap->state)->young, bytes);
-}
-
-static void adopt_large(lull_heap *heap, lull_ref object) {
-    lull_young_adopt_large(&((g1 *)heap->state)->young, object);
-}
-
 static void declare_invariants(lull_verifier *verifier) {
     const lull_heap *heap = verifier->heap;
     g1 *gc = heap->state;
@@ -64,16 +52,19 @@ static void declare_invariants(lull_verifier *verifier) {
     lull_remsets_declare(&gc->remsets, verifier);
 }
 
-const lull_collector lull_g1 = {
-    LULL_COLLECTOR_HEADER,
+LULL_COLLECTOR = {
+    LULL_THIS_VERSION,
     .name = "g1",
     .summary = "Garbage-first: regions, concurrent marking, and evacuation within a pause target",
+    .pause_kinds = "young mixed initial-mark remark cleanup full",
+    .phases = "prepare copy release roots mark reclaim rebuild clear compact",
+    .reclaims_within = 1,
     .state_bytes = sizeof(g1),
     .options = options,
     .start = start,
-    .refill = refill,
-    .admit_large = admit_large,
-    .adopt_large = adopt_large,
+    .refill = lull_young_refill,
+    .admit_large = lull_young_admit_large,
+    .adopt_large = lull_young_adopt_large,
     .collect = g1_collect,
     .declare_invariants = declare_invariants,
 };

@@ -18,9 +18,11 @@ static lull_span claim(lull_heap *heap, size_t bytes) {
     if (!lull_is_large(blocks, bytes)) {
         /* The inline path tests only for room, so no span may have room for a large object. */
         size_t span_bytes = lull_min(SPAN_BYTES, blocks->size / 2);
-        return heap->collector->refill(heap, bytes, bytes > MAX_SPAN_OBJECT ? bytes : span_bytes);
+        bool alone = bytes > MAX_SPAN_OBJECT || heap->settings.stress_every;
+        return heap->collector->refill(heap, bytes, alone ? bytes : span_bytes);
     }
-    if (!heap->collector->admit_large(heap, bytes)) return (lull_span){0};
+    if (heap->collector->admit_large && !heap->collector->admit_large(heap, bytes))
+        return (lull_span){0};
     uint32_t first = lull_blocks_take_low(blocks, lull_blocks_for(blocks, bytes));
     if (first == LULL_NO_BLOCK) return (lull_span){0};
     return (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first) + bytes};
@@ -45,14 +47,15 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstruc
     lull_heap *heap = thread->heap;
     lull_pause pause;
     lull_pause_begin_locked(&pause, thread, "allocation");
-    lull_span span = {0};
-    const uint64_t *fulls = &heap->stats.collections.full, fulls_before = *fulls;
+
     lull_collect_in(&pause, LULL_COLLECT_YOUNG);
-    if (*fulls == fulls_before && !(span = claim(heap, bytes)).cursor) {
+    lull_span span = {0};
+    if (!pause.did_its_utmost || !hit_overhead_limit(&pause)) span = claim(heap, bytes);
+    if (!span.cursor && !pause.did_its_utmost) {
         pause.event.cause = lull_is_large(&heap->blocks, bytes) ? "large-object" : "heap-full";
         lull_collect_in(&pause, LULL_COLLECT_FULL);
+        if (!hit_overhead_limit(&pause)) span = claim(heap, bytes);
     }
-    if (*fulls != fulls_before && !hit_overhead_limit(&pause)) span = claim(heap, bytes);
     *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
     LULL_SET(runtime_of(heap)->zeroing_closed, false);
     lull_pause_end(&pause);
@@ -120,6 +123,13 @@ static void zero(lull_mutator *m, lull_span span) {
     __atomic_fetch_sub(&rt->zeroing, 1, __ATOMIC_SEQ_CST);
 }
 
+/* With this option there are no spans, so every allocation comes this way. */
+static void stress(lull_thread *thread) {
+    runtime *rt = runtime_of(thread->heap);
+    if ((LULL_ADD(rt->stressed_allocations, 1) + 1) % rt->heap.settings.stress_every == 0)
+        lull_collect_because(thread, LULL_COLLECT_YOUNG, "stress");
+}
+
 lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) {
     lull_thread *thread = lull_thread_of(m);
     lull_heap *heap = thread->heap;
@@ -132,6 +142,7 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
     if (bytes > heap->blocks.capacity) return out_of_memory(thread, type, bytes);
 
     lull_poll(m);
+    if (heap->settings.stress_every) stress(thread);
     if (heap->cycle) lull_cycle_pace(thread);
     lull_span span = claim(heap, bytes);
     if (!span.cursor) span = collect_and_claim(thread, bytes);
@@ -141,7 +152,9 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
     lull_array_header *object = (lull_array_header *)span.cursor;
     object->header.bits = type->header;
     if (type->element_bytes) object->length = length;
-    if (lull_is_large(&heap->blocks, bytes)) heap->collector->adopt_large(heap, object);
+    if (lull_is_large(&heap->blocks, bytes))
+        (heap->collector->adopt_large ? heap->collector->adopt_large
+                                      : lull_adopt_large_old)(heap, object);
     m->barriers = heap->world.barriers;
     if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
         m->barriers |= LULL_BARRIER_FRESH_OLD;

@@ -10,16 +10,20 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
     pause->heap->collector->collect(pause, collection);
 }
 
+void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause) {
+    lull_pause pause;
+    lull_pause_begin(&pause, thread, cause);
+    lull_collect_in(&pause, collection);
+    lull_pause_end(&pause);
+}
+
 void lull_collect(lull_mutator *m, lull_collection collection) {
     lull_thread *thread = lull_thread_of(m);
     const lull_cycle *cycle = thread->heap->cycle;
     /* An aborted cycle that has yet to unwind must not pass for a running one. */
     if (collection == LULL_COLLECT_CONCURRENT && cycle && LULL_GET(cycle->aborted))
         lull_await_cycle(m);
-    lull_pause pause;
-    lull_pause_begin(&pause, thread, "request");
-    lull_collect_in(&pause, collection);
-    lull_pause_end(&pause);
+    lull_collect_because(thread, collection, "request");
 }
 
 void lull_request_collection(lull_thread *thread) {

@@ -21,32 +21,27 @@ static const lull_option heap_options[] = {
      "Touch the whole heap at the start, so that no page fault comes later"},
     {"event-buffer", LULL_OPTION_COUNT, SETTING(events), "4096", 16, 1 << 24,
      "Events that the heap holds until they are read"},
+    {"step-size", LULL_OPTION_COUNT, SETTING(step_size), "2048", 1, 1 << 20,
+     "Objects in one step of marking. A small value also sets workers on small evacuations"},
+    {"stress-every", LULL_OPTION_COUNT, SETTING(stress_every), "0", 0, 1000000000,
+     "Collect at every Nth allocation; 0 for never"},
+    {"stress-cycles", LULL_OPTION_FLAG, SETTING(stress_cycles), "off", 0, 1,
+     "Start a concurrent cycle as soon as the last one has ended"},
+    {"stress-failures", LULL_OPTION_COUNT, SETTING(stress_failures), "0", 0, 1000000000,
+     "Make every Nth evacuation or promotion fail for some objects; 0 for never"},
+    {"poison", LULL_OPTION_FLAG, SETTING(poison), "off", 0, 1,
+     "Overwrite memory as it is freed, so that a stale reference fails at once"},
     {0},
 };
 
 enum { MIN_BLOCKS = 8, MAX_AUTO_BLOCKS = 1 << 18 };
 
 const lull_option *lull_heap_options(void) { return heap_options; }
-const char *lull_collector_name(const lull_collector *collector) { return collector->name; }
-const char *lull_collector_summary(const lull_collector *collector) { return collector->summary; }
-
-const lull_option *lull_collector_options(const lull_collector *collector) {
-    static const lull_option none[] = {{0}};
-    return collector->options ? collector->options : none;
-}
 
 uint64_t lull_heap_option(const lull_heap *heap, const lull_option *option) {
     bool is_heaps = lull_option_find(heap_options, option->name) == option;
     const char *values = is_heaps ? (const void *)&heap->settings : heap->state;
     return *(const uint64_t *)(values + option->offset);
-}
-
-static bool check_descriptor(const lull_collector *collector, lull_error *error) {
-    if (collector->size != sizeof *collector || strcmp(collector->version, LULL_VERSION) != 0)
-        return lull_fail(error, LULL_INVALID,
-                         "the collector was built for lull %s, and this is lull %s: rebuild it",
-                         collector->version, LULL_VERSION);
-    return true;
 }
 
 static size_t default_block_bytes(size_t heap_bytes) {
@@ -79,6 +74,15 @@ static bool resolve_settings(runtime *rt, lull_error *error) {
     return true;
 }
 
+static bool refuse_idle_options(const lull_heap *heap, lull_error *error) {
+    const char *name = heap->collector->name;
+    if (heap->settings.stress_cycles && !heap->cycle)
+        return lull_fail(error, LULL_INVALID, "stress-cycles: %s has no concurrent cycle", name);
+    if (heap->settings.stress_failures && !heap->young)
+        return lull_fail(error, LULL_INVALID, "stress-failures: %s has no young generation", name);
+    return true;
+}
+
 static bool start(runtime *rt, const char *options, lull_error *error) {
     lull_heap *heap = &rt->heap;
     if (!lull_machine_probe(&rt->machine) || !lull_arenas_create(rt)) return false;
@@ -90,7 +94,7 @@ static bool start(runtime *rt, const char *options, lull_error *error) {
            resolve_settings(rt, error) && lull_blocks_init(heap) && lull_types_init(rt) &&
            lull_packets_init(rt) && lull_events_init(rt) && lull_gang_init(rt) &&
            (!heap->settings.verify || lull_verifier_init(rt)) &&
-           heap->collector->start(heap, error);
+           heap->collector->start(heap, error) && refuse_idle_options(heap, error);
 }
 
 static void dispose(runtime *rt) {
@@ -101,7 +105,7 @@ static void dispose(runtime *rt) {
 
 lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
                             lull_error *error) {
-    if (!collector || !check_descriptor(collector, error)) return NULL;
+    if (!collector || !lull_collector_validate(collector, error)) return NULL;
     lull_error cause = {LULL_OK};
     runtime *rt = lull_map(sizeof *rt);
     if (rt) rt->heap.collector = collector;

@@ -38,6 +38,7 @@ typedef struct runtime {
 
     unsigned zeroing; /* Threads with a large object's blocks, which cannot move meanwhile. */
     bool zeroing_closed;
+    uint64_t stressed_allocations;
     unsigned futile_collections;
     uint64_t last_full_ns;
 } runtime;
@@ -76,11 +77,13 @@ void lull_world_lock(lull_thread *thread);
 void lull_world_stop(lull_thread *leader);
 void lull_world_release(lull_thread *leader);
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause);
-void lull_thread_retire(lull_thread *thread);
+void lull_thread_flush(lull_thread *thread, lull_flush_reason reason);
+void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 
 /* Starts a thread that takes no signal meant for the host. */
 bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument);
 
+void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause);
 void lull_collect_requested(lull_thread *thread);
 void lull_collect_in(lull_pause *pause, lull_collection collection);
 void lull_cycle_pace(lull_thread *thread);

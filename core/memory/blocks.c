@@ -1,5 +1,6 @@
 /* The pool of free blocks. */
 #include <lull/kit/heap.h>
+#include <string.h>
 
 /* The first block from `from` up to `end` that is free, or that is not; or else `end`. */
 static uint32_t find(const lull_blocks *blocks, uint32_t from, uint32_t end, bool free) {
@@ -58,9 +59,17 @@ void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run) {
     lull_lock_drop(&blocks->lock);
 }
 
+void lull_discard(const lull_blocks *blocks, void *start, size_t bytes) {
+    if (blocks->poison) {
+        LULL_DECLARE_USED(start, bytes);
+        memset(start, LULL_POISON_BYTE, bytes);
+    }
+    LULL_DECLARE_FREE(start, bytes);
+}
+
 void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
     uint32_t run = blocks->table[index].run, last = index + run - 1;
-    LULL_DECLARE_FREE(lull_block_start(blocks, index), (size_t)run << blocks->shift);
+    lull_discard(blocks, lull_block_start(blocks, index), (size_t)run << blocks->shift);
     lull_lock_take(&blocks->lock);
     for (uint32_t each = index; each <= last; each++) {
         lull_set_kind(blocks, each, 0);

@@ -23,6 +23,7 @@ size_t lull_sweep_step(lull_sweep *sweep, lull_sweep_visitor *visit, void *conte
     for (uint32_t index = (uint32_t)first; index < first + count; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & LULL_BLOCK_OLD) || blocks->table[index].born > sweep->horizon) continue;
+        lull_interleave("sweep-block");
         size_t live = marked_bytes(sweep->heap, index, kind);
         if (live) {
             visit(context, index, live);

@@ -1,13 +1,14 @@
 #include <lull/kit/cycle.h>
 #include <lull/kit/young.h>
 
-/* Waking a helper takes about as long as this much work. */
-#define WORK_PER_WORKER (512 * LULL_KIB)
+/* Waking a helper takes about as long as this much work for each object of a marking step. */
+#define WORK_PER_WORKER_AND_STEP 256
 
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,
                      lull_queue *inbox) {
     young->heap = heap;
     young->loop = loop;
+    heap->young = young;
     young->promotion_ratio = 1;
     young->tenuring.age = (unsigned)young->max_age;
     return lull_evacuator_init(&young->evacuator, heap, remembered, inbox) &&
@@ -42,13 +43,14 @@ static bool within_budget(const lull_young *young, size_t bytes) {
     return !young->eden_used || young->eden_used + bytes <= young->eden_budget;
 }
 
-lull_span lull_young_refill(lull_young *young, size_t min_bytes, size_t max_bytes) {
+lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
+    lull_young *young = heap->young;
     lull_span span = {0};
     lull_lock_take(&young->lock);
     if (within_budget(young, min_bytes) &&
         (lull_span_bytes(young->open) >= min_bytes || open_block(young))) {
         /* Many threads get short spans, or a small eden would fill with unused ones. */
-        size_t share = young->eden_budget / 4 / LULL_GET(young->heap->world.mutators) & ~(size_t)7;
+        size_t share = young->eden_budget / 4 / LULL_GET(heap->world.mutators) & ~(size_t)7;
         size_t bytes = lull_min(lull_clamp(lull_max(share, 256), min_bytes, max_bytes),
                                 lull_span_bytes(young->open));
         span = (lull_span){young->open.cursor, young->open.cursor + bytes};
@@ -59,15 +61,16 @@ lull_span lull_young_refill(lull_young *young, size_t min_bytes, size_t max_byte
     return span;
 }
 
-bool lull_young_admit_large(lull_young *young, size_t bytes) {
+bool lull_young_admit_large(lull_heap *heap, size_t bytes) {
+    lull_young *young = heap->young;
     lull_lock_take(&young->lock);
     bool admitted = within_budget(young, bytes);
     lull_lock_drop(&young->lock);
     return admitted;
 }
 
-void lull_young_adopt_large(lull_young *young, lull_ref object) {
-    lull_heap *heap = young->heap;
+void lull_young_adopt_large(lull_heap *heap, lull_ref object) {
+    lull_young *young = heap->young;
     size_t bytes = lull_round_up(lull_size_at(heap, object), heap->blocks.size);
     lull_lock_take(&young->lock);
     LULL_SET(young->eden_used, young->eden_used + bytes);
@@ -133,7 +136,8 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
     pause->event.kind = mixed ? "mixed" : "young";
     pause->event.pause.predicted_ns = lull_predict_pause_ns(&young->predictor, work, mixed);
 
-    unsigned workers = (unsigned)lull_clamp(work / WORK_PER_WORKER, 1, heap->settings.workers);
+    unsigned workers = (unsigned)lull_clamp(
+        work / WORK_PER_WORKER_AND_STEP / heap->settings.step_size, 1, heap->settings.workers);
     lull_evacuation_totals totals =
         lull_evacuate(evacuator, pause, &young->blocks, young->loop, workers);
     lull_pause_phase(pause, "release");

@@ -9,6 +9,7 @@ typedef struct event_ring {
 } event_ring;
 
 uint64_t lull_now_ns(void) {
+    if (LULL_UNLIKELY(lull_thread_scheduler)) return lull_thread_scheduler->now_ns();
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;

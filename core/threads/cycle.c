@@ -16,6 +16,7 @@ enum { MAX_ROUNDS = 6 };
 
 static size_t take_step(lull_cycle *cycle, unsigned worker, bool alone) {
     const lull_concurrent_phase *phase = &cycle->phase;
+    lull_interleave("step");
     size_t work = phase->step(phase->context, worker, alone);
     size_t done = LULL_ADD(cycle->done, work) + work, expected = phase->expected + 1;
     uint32_t from = cycle->progress_before, to = phase->progress_after * (MILLION / 100);
@@ -202,16 +203,31 @@ static bool await(lull_cycle *cycle, bool (*condition)(const lull_cycle *)) {
     }
 }
 
+static bool has_work(const lull_cycle *cycle) {
+    const lull_heap *heap = cycle->heap;
+    return lull_cycle_is_running(cycle) ||
+           (heap->settings.stress_cycles && LULL_GET(heap->world.mutators));
+}
+
+static void run_one(lull_cycle *cycle) {
+    if (!cycle->aborted && cycle->hooks.run(cycle->heap))
+        LULL_ADD(cycle->heap->stats.collections.concurrent, 1);
+    LULL_SET(cycle->progress, NOT_PACING);
+    LULL_RELEASE(cycle->ended, cycle->ended + 1);
+    lull_signal_raise(&cycle->heap->attention);
+}
+
 static void leader_main(lull_thread *thread, void *context) {
     lull_cycle *cycle = context;
     cycle->leader = thread;
-    while (await(cycle, lull_cycle_is_running)) {
+    while (await(cycle, has_work)) {
+        /* Back-to-back pauses could keep the mutators from ever running. */
+        if (!lull_cycle_is_running(cycle)) lull_sleep(NAP_NS);
         lull_leave_blocking(&thread->mutator);
-        if (!cycle->aborted && cycle->hooks.run(cycle->heap))
-            LULL_ADD(cycle->heap->stats.collections.concurrent, 1);
-        LULL_SET(cycle->progress, NOT_PACING);
-        LULL_RELEASE(cycle->ended, cycle->ended + 1);
-        lull_signal_raise(&cycle->heap->attention);
+        if (lull_cycle_is_running(cycle))
+            run_one(cycle);
+        else
+            lull_collect_because(thread, LULL_COLLECT_CONCURRENT, "stress");
         lull_enter_blocking(&thread->mutator);
     }
 }
@@ -222,7 +238,7 @@ static void helper_main(lull_thread *thread, void *context) {
     lull_cycle *cycle = context;
     while (await(cycle, phase_is_open)) {
         lull_leave_blocking(&thread->mutator);
-        while (phase_is_open(cycle) && step_in_company(cycle, thread->id))
+        while (phase_is_open(cycle) && step_in_company(cycle, thread->number))
             lull_poll(&thread->mutator);
         lull_enter_blocking(&thread->mutator);
         lull_sleep(NAP_NS);
@@ -273,7 +289,7 @@ void lull_cycle_pace(lull_thread *thread) {
     const char *kind = "pacing";
     for (uint64_t now = start; now - start < slice && owed_ns(cycle);) {
         if (!LULL_GET(cycle->crowded)) LULL_SET(cycle->crowded, true);
-        bool worked = step_in_company(cycle, thread->id);
+        bool worked = step_in_company(cycle, thread->number);
         now = lull_now_ns();
         if (worked) {
             worked_at = now;

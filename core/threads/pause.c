@@ -30,7 +30,7 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     pause->phase_start_ns = lull_now_ns();
     pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
     pause->event.pause.used_before = used_bytes(heap);
-    LULL_EACH_THREAD (thread, heap) lull_thread_retire(thread);
+    LULL_EACH_THREAD (thread, heap) lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
     if (heap->settings.verify) lull_verify_or_die(pause);
 }
 

@@ -13,6 +13,7 @@ bool lull_queue_init(lull_queue *queue, lull_heap *heap) {
 
 static void push_regardless(lull_queue *queue, lull_packet *packet) {
     LULL_ADD(queue->length, 1);
+    lull_interleave("enqueue");
     wait_free_push(queue->ends, packet);
 }
 

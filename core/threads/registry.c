@@ -22,6 +22,7 @@ static lull_thread *new_thread(lull_heap *heap) {
 /* Both releases pair with the acquires in lull_mutators_read. */
 static void link_locked(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
+    thread->number = world->linked++;
     thread->next = world->first;
     if (thread->next) thread->next->previous = thread;
     LULL_RELEASE(world->first, thread);
@@ -46,6 +47,7 @@ static bool admit(lull_thread *thread) {
         link_locked(thread);
     }
     lull_lock_drop(&world->lock);
+    if (thread->heap->settings.stress_cycles) lull_signal_raise(&thread->heap->attention);
     return admitted;
 }
 
@@ -55,6 +57,9 @@ static void free_mutator(lull_thread *thread) {
 }
 
 bool lull_shape_suits(const char *shape, const lull_collector *collector) {
+    static const char inlined[] = "inlined:";
+    if (strncmp(shape, inlined, strlen(inlined)) == 0)
+        return strcmp(shape + strlen(inlined), collector->name) == 0;
     bool hooked = collector->access.load || collector->access.store;
     return strcmp(shape, "general") == 0 || (strcmp(shape, "unhooked") == 0 && !hooked);
 }
@@ -82,20 +87,26 @@ lull_mutator *lull_attach_as(lull_heap *heap, const char *shape, lull_error *err
     return NULL;
 }
 
-void lull_thread_retire(lull_thread *thread) {
+void lull_thread_flush(lull_thread *thread, lull_flush_reason reason) {
+    const lull_heap *heap = thread->heap;
+    if (heap->collector->flush && lull_is_mutator(thread)) heap->collector->flush(thread, reason);
+    if (heap->flush_logs) heap->flush_logs(thread);
+}
+
+void lull_thread_retire(lull_thread *thread, lull_flush_reason reason) {
     lull_mutator *m = &thread->mutator;
     if (m->cursor) {
         LULL_SUB(thread->heap->stats.allocated_bytes, (size_t)(m->limit - m->cursor));
         m->cursor = m->limit = NULL;
     }
-    if (thread->heap->flush_logs) thread->heap->flush_logs(thread);
+    lull_thread_flush(thread, reason);
 }
 
 void lull_detach(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     lull_world *world = &thread->heap->world;
     lull_world_lock(thread);
-    lull_thread_retire(thread);
+    lull_thread_retire(thread, LULL_FLUSH_FOR_DETACH);
     unlink_locked(thread);
     LULL_SUB(world->mutators, 1);
     lull_lock_drop(&world->lock);

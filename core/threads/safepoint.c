@@ -18,6 +18,7 @@ static uint64_t spin_ns(const lull_heap *heap) {
 }
 
 static uint32_t poll_word(const lull_thread *thread) {
+    lull_interleave("poll-word");
     return __atomic_load_n(&thread->mutator.poll, __ATOMIC_SEQ_CST);
 }
 
@@ -41,7 +42,7 @@ static void await_reports(lull_heap *heap, uint32_t count) {
 
 static void shake(lull_thread *thread) {
     const lull_heap *heap = thread->heap;
-    if (heap->flush_logs) heap->flush_logs(thread);
+    lull_thread_flush(thread, LULL_FLUSH_FOR_HANDSHAKE);
     if (heap->world.handshake) heap->world.handshake(thread, heap->world.handshake_context);
 }
 

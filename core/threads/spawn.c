@@ -16,7 +16,9 @@ bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&thread->handle, NULL, main, argument);
+    int failure = lull_thread_scheduler
+                      ? lull_thread_scheduler->spawn(&thread->handle, main, argument)
+                      : pthread_create(&thread->handle, NULL, main, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = failure;
     if (failure) return false;

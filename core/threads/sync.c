@@ -9,9 +9,14 @@
 enum { FREE, TAKEN, CONTENDED };
 enum { SPINS = 200 };
 
+__thread const lull_scheduler *lull_thread_scheduler;
+
 /* Returns at once if `*word` is not `seen`, and may return for no reason. */
 static void futex_wait(uint32_t *word, uint32_t seen) {
-    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
+    if (lull_thread_scheduler)
+        lull_thread_scheduler->wait_while(word, seen);
+    else
+        syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
 }
 
 static void futex_wake(uint32_t *word, unsigned count) {
@@ -27,7 +32,9 @@ static void spin_once(void) {
 }
 
 void lull_relax(unsigned *turns) {
-    if (++*turns < SPINS)
+    if (lull_thread_scheduler)
+        lull_thread_scheduler->give_way(0);
+    else if (++*turns < SPINS)
         spin_once();
     else
         sched_yield();
@@ -35,6 +42,7 @@ void lull_relax(unsigned *turns) {
 
 /* Each acquire of a lock's state pairs with the release in lull_lock_drop. */
 bool lull_lock_try(lull_lock *lock) {
+    lull_interleave("lock");
     uint32_t expected = FREE;
     return __atomic_compare_exchange_n(&lock->state, &expected, TAKEN, false, __ATOMIC_ACQUIRE,
                                        __ATOMIC_RELAXED);
@@ -50,6 +58,7 @@ void lull_lock_take(lull_lock *lock) {
 void lull_lock_drop(lull_lock *lock) {
     if (__atomic_exchange_n(&lock->state, FREE, __ATOMIC_RELEASE) == CONTENDED)
         futex_wake(&lock->state, 1);
+    lull_interleave("unlock");
 }
 
 /* A signal's accesses are sequentially consistent: either the waiter sees it raised, or the raiser
@@ -59,6 +68,7 @@ uint32_t lull_signal_read(const lull_signal *signal) {
 }
 
 void lull_signal_wait(lull_signal *signal, uint32_t seen, uint64_t spin_ns) {
+    lull_interleave("wait");
     for (uint64_t end = spin_ns ? lull_now_ns() + spin_ns : 0; end && lull_now_ns() < end;) {
         if (lull_signal_read(signal) != seen) return;
         spin_once();
@@ -71,11 +81,15 @@ void lull_signal_wait(lull_signal *signal, uint32_t seen, uint64_t spin_ns) {
 void lull_signal_raise_for(lull_signal *signal, unsigned sleepers) {
     __atomic_fetch_add(&signal->raised, 1, __ATOMIC_SEQ_CST);
     if (__atomic_load_n(&signal->sleepers, __ATOMIC_SEQ_CST)) futex_wake(&signal->raised, sleepers);
+    lull_interleave("raise");
 }
 
 void lull_signal_raise(lull_signal *signal) { lull_signal_raise_for(signal, INT_MAX); }
 
 void lull_sleep(uint64_t ns) {
     struct timespec time = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
-    nanosleep(&time, NULL);
+    if (lull_thread_scheduler)
+        lull_thread_scheduler->give_way(ns);
+    else
+        nanosleep(&time, NULL);
 }

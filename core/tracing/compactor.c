@@ -146,29 +146,41 @@ LULL_INLINE void slide_object(void *self, lull_ref object, const lull_type *type
     if (to != object) memmove(to, object, bytes);
 }
 
-static void rebuild_blocks(lull_compactor *self) {
-    lull_blocks *blocks = &self->heap->blocks;
+/* The blocks pass through the pool with their objects in them, so it must not poison them. */
+static void free_what_moved(lull_heap *heap) {
+    lull_blocks *blocks = &heap->blocks;
+    blocks->poison = false;
     for (uint32_t index = 0; index < blocks->count; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
-        lull_clear_marks(self->heap, index);
+        lull_clear_marks(heap, index);
         if (kind & LULL_BLOCK_FIXED)
             lull_block_make_old(blocks, index, kind & LULL_BLOCK_LARGE);
         else
             lull_blocks_free(blocks, index);
     }
+    blocks->poison = heap->settings.poison;
+}
+
+static void rebuild_blocks(lull_compactor *self) {
+    lull_blocks *blocks = &self->heap->blocks;
+    free_what_moved(self->heap);
     for (uint32_t index = 0; index < blocks->count; index++) {
         uint32_t outcome = self->outcomes[index];
-        if (outcome == NOTHING) continue;
         self->outcomes[index] = NOTHING;
-        lull_blocks_take_at(blocks, index, outcome > LARGE ? outcome - LARGE : 1);
-        lull_block_make_old(blocks, index, outcome > LARGE ? LULL_BLOCK_LARGE : 0);
+        if (outcome != NOTHING) {
+            lull_blocks_take_at(blocks, index, outcome > LARGE ? outcome - LARGE : 1);
+            lull_block_make_old(blocks, index, outcome > LARGE ? LULL_BLOCK_LARGE : 0);
+        } else if (blocks->poison && !lull_kind_of(blocks, index)) {
+            lull_discard(blocks, lull_block_start(blocks, index), blocks->size);
+        }
     }
 }
 
 void lull_compact(lull_compactor *compactor, lull_pause *pause) {
     lull_heap *heap = compactor->heap;
     pause->event.kind = "full";
+    pause->did_its_utmost = true;
     pause->event.pause.workers = (uint32_t)heap->settings.workers;
     pause->event.pause.predicted_ns = 0;
     heap->allocate_marked = heap->logs_lost = false;

@@ -76,14 +76,18 @@ void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
     unsigned kind = lull_kind_at(&heap->blocks, object);
     lull_mark(heap, object, bytes, true);
     LULL_SET(lull_block_at(&heap->blocks, object)->has_kept, true);
-    if (!(kind & LULL_BLOCK_FIXED)) copier->totals.failed += bytes;
+    if (!(kind & LULL_BLOCK_LARGE) && !lull_block_at(&heap->blocks, object)->pins)
+        copier->totals.failed += bytes;
     if (kind & LULL_BLOCK_LARGE) copier->totals.large += bytes;
 }
 
 static void condemn(lull_evacuator *evacuator, uint32_t index) {
     lull_blocks *blocks = &evacuator->heap->blocks;
     unsigned kind = lull_kind_of(blocks, index) & (LULL_BLOCK_OLD | LULL_BLOCK_LARGE);
-    if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins) kind |= LULL_BLOCK_FIXED;
+    uint64_t fails_every = evacuator->heap->settings.stress_failures;
+    bool must_fail = fails_every && evacuator->evacuations % fails_every == 0 &&
+                     evacuator->condemned.count % 2 == 0;
+    if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins || must_fail) kind |= LULL_BLOCK_FIXED;
     if (kind & LULL_BLOCK_OLD) blocks->table[index].incarnation++;
     lull_set_kind(blocks, index, kind | LULL_BLOCK_CONDEMNED);
     lull_block_list_push(blocks, &evacuator->condemned, index);
@@ -136,6 +140,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
                                      lull_block_list *young, lull_task *loop, unsigned workers) {
     lull_heap *heap = evacuator->heap;
     lull_blocks *blocks = &heap->blocks;
+    evacuator->evacuations++;
     while (young->count) condemn(evacuator, lull_block_list_pop(blocks, young));
     for (uint32_t i = 0; i < evacuator->region_count; i++)
         condemn(evacuator, evacuator->regions[i].block);

@@ -7,7 +7,7 @@
 #define SLICE ((uintptr_t)1)
 
 enum {
-    STEP_ENTRIES = 2048,
+
     STEP_INBOX_PACKETS = 8,
     SLICE_SLOTS = 512,
     SLOTS_PER_ENTRY = 8, /* Scanning this many costs about as much as one entry. */
@@ -22,14 +22,14 @@ typedef struct marking {
     unsigned shift, kinds;
     lull_bitmap marks;
     lull_stack *stack;
-    size_t bytes, effort;
+    size_t max_effort, bytes, effort;
 } marking;
 
 LULL_INLINE marking marking_with(lull_marker *marker, lull_stack *stack, unsigned worker) {
     const lull_heap *heap = marker->heap;
     lull_stack_init(stack, &marker->work, worker);
-    return (marking){heap,          heap->blocks.kinds, heap->blocks.shift,
-                     marker->kinds, heap->marks,        stack};
+    return (marking){heap,  heap->blocks.kinds,      heap->blocks.shift, marker->kinds, heap->marks,
+                     stack, heap->settings.step_size};
 }
 
 LULL_INLINE void shade(marking *self, lull_ref value) {
@@ -84,7 +84,7 @@ LULL_INLINE void blacken(marking *self, lull_ref object, bool shared) {
 LULL_INLINE void blacken_stream(marking *self, uintptr_t object, bool shared) {
     for (lull_stack *stack = self->stack;; self->effort++) {
         blacken(self, (lull_ref)object, shared);
-        if (stack->top == stack->items || self->effort >= STEP_ENTRIES) return;
+        if (stack->top == stack->items || self->effort >= self->max_effort) return;
         uintptr_t next = stack->top[-1];
         if (next - object > NEARBY_BYTES || next & SLICE) return;
         stack->top--;
@@ -96,7 +96,7 @@ LULL_INLINE void blacken_stream(marking *self, uintptr_t object, bool shared) {
 LULL_INLINE void drain(marking *self, bool shared) {
     uintptr_t fetching[FETCH_DISTANCE];
     for (size_t in = 0, out = 0;; self->effort++) {
-        for (uintptr_t entry; in - out < FETCH_DISTANCE && self->effort < STEP_ENTRIES &&
+        for (uintptr_t entry; in - out < FETCH_DISTANCE && self->effort < self->max_effort &&
                               lull_stack_pop(self->stack, &entry);) {
             fetching[in++ % FETCH_DISTANCE] = entry;
             __builtin_prefetch((void *)entry);
@@ -169,6 +169,8 @@ size_t lull_marker_step(void *context, unsigned worker, bool alone) {
     if (LULL_GET(marker->overflowed_count) && !LULL_GET(marker->work.packets))
         recover_overflow(marker, &stack);
 
+    self.max_effort += self.effort; /* A busy inbox must not take the whole step. */
+    lull_interleave("mark");
     if (alone)
         drain(&self, false);
     else

@@ -34,6 +34,9 @@ static const char *root_kind(const lull_heap *heap, const lull_slot *slot) {
 LULL_COLD static void fail_at(lull_verifier *verifier, edge at, const char *invariant,
                               const char *problem) {
     const lull_heap *heap = verifier->heap;
+    if (verifier->error.status != LULL_OK) return;
+    verifier->culprits[0] = at.holder;
+    verifier->culprits[1] = at.value;
     if (at.holder)
         lull_verifier_fail(
             verifier, "%s: slot %p, at offset %td of %.40s %p, refers to %p, which %s", invariant,
@@ -113,6 +116,14 @@ LULL_INLINE unsigned reach(lull_verifier *verifier, edge at) {
                 in_heap ? "is in a block that starts no object"
                         : "is no address of an object in this heap");
         return 0;
+    }
+    if (verifier->follows_forwarding && kind & LULL_BLOCK_CONDEMNED &&
+        lull_header_of(at.value) & LULL_HEADER_FORWARDED) {
+        at.value = (char *)(lull_header_of(at.value) - LULL_HEADER_FORWARDED);
+        if (!within(heap, at.value, heap->blocks.capacity)) {
+            fail_at(verifier, at, "reachability", "is a forwarding address outside the heap");
+            return 0;
+        }
     }
     if (lull_bitmap_set(verifier->starts, at.value, 8, false))
         verifier->stack[verifier->depth++] = at;
@@ -213,6 +224,8 @@ static lull_verifier *new_verifier(lull_heap *heap) {
     return ready ? verifier : NULL;
 }
 
+const lull_verifier *lull_verifier_of(const lull_heap *heap) { return runtime_of(heap)->verifier; }
+
 bool lull_verifier_init(runtime *rt) {
     if (!rt->verifier) rt->verifier = new_verifier(&rt->heap);
     return rt->verifier;
@@ -222,7 +235,8 @@ static bool verify_stopped(lull_heap *heap, lull_error *error) {
     lull_verifier *verifier = runtime_of(heap)->verifier;
     verifier->error.status = LULL_OK;
     verifier->remembered_kinds = 0;
-    verifier->black_never_hides_white = false;
+    verifier->black_never_hides_white = verifier->follows_forwarding = false;
+    verifier->culprits[0] = verifier->culprits[1] = NULL;
     verifier->marked_until = 0;
     /* Once logs are lost, a full collection is due and nothing relies on them. */
     if (heap->collector->declare_invariants && !heap->logs_lost)

@@ -19,12 +19,19 @@ void lull_work_clear(lull_work *work) {
 
 void lull_work_join(lull_work *work) { __atomic_fetch_add(&work->busy, 1, __ATOMIC_SEQ_CST); }
 
+/* The count runs ahead of the lanes, and spinning on it could starve the worker that is between. */
+static bool any_to_steal(const lull_work *work) {
+    for (unsigned lane = 0; LULL_GET(work->packets) && lane < work->lane_count; lane++)
+        if (LULL_GET(work->lanes[lane].top)) return true;
+    return false;
+}
+
 /* Only a busy worker holds or shares work, and it goes idle only after finding every lane empty.
  * So once nobody is busy, nothing is left. */
 bool lull_work_await(lull_work *work) {
     __atomic_fetch_sub(&work->busy, 1, __ATOMIC_SEQ_CST);
     for (unsigned turns = 0;; lull_relax(&turns)) {
-        if (LULL_GET(work->packets)) {
+        if (any_to_steal(work)) {
             lull_work_join(work);
             return true;
         }

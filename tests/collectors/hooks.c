@@ -23,9 +23,15 @@ static void assert_calls(const char *expected, lull_ref holder, const lull_slot 
     memset(calls, 0, sizeof calls);
 }
 
-static lull_ref on_load(lull_thread *thread, lull_slot *slot, bool weak) {
+static lull_ref on_load(lull_thread *thread, lull_slot *slot) {
     (void)thread;
-    record(weak ? 'w' : 'l', NULL, slot);
+    record('l', NULL, slot);
+    return slot->raw;
+}
+
+static lull_ref on_weak_load(lull_thread *thread, lull_slot *slot) {
+    (void)thread;
+    record('w', NULL, slot);
     return slot->raw;
 }
 
@@ -56,7 +62,7 @@ static void the_hooks_see_every_access(void **state) {
     original = required((void *)lull_collector_find(*state, NULL), "no such collector");
     hooked = *original;
     hooked.start = start_hooked;
-    hooked.access = (lull_access_hooks){on_load, on_store, on_swap};
+    hooked.access = (lull_access_hooks){on_load, on_store, on_swap, .load_weak = on_weak_load};
     scene *s = scene_open_with(&hooked, "");
     lull_mutator *m = s->m;
     lull_ref one = lull_immediate(1), expected = NULL;

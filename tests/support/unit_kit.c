@@ -8,8 +8,20 @@ static bool start_nothing(lull_heap *heap, lull_error *error) {
     return true;
 }
 
-const lull_collector idle_collector = {LULL_COLLECTOR_HEADER, .name = "idle",
-                                       .summary = "Does nothing", .start = start_nothing};
+static lull_span refill_nothing(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
+    (void)heap, (void)min_bytes, (void)max_bytes;
+    return (lull_span){0};
+}
+
+static void collect_nothing(lull_pause *pause, lull_collection collection) {
+    (void)pause, (void)collection;
+}
+
+const lull_collector idle_collector = {
+    LULL_THIS_VERSION,         .name = "idle",
+    .summary = "Does nothing", .reclaims_within = LULL_NEVER_RECLAIMS,
+    .start = start_nothing,    .refill = refill_nothing,
+    .collect = collect_nothing};
 
 lull_heap *idle_heap(const char *options) {
     lull_error error;

@@ -2,12 +2,27 @@
 
 import re
 import unittest
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from modules import ROOT
+
+
+def code_in(page: str) -> list[str]:
+    return re.findall(r"```c\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
 
 
 class Docs(unittest.TestCase):
     def test_the_embedding_guide_shows_the_compiled_example(self) -> None:
-        shown = re.findall(r"```c\n(.*?)```", (ROOT / "docs/embedding.md").read_text(), re.S)
-        self.assertEqual(shown, [(ROOT / "tests/examples/embedding.c").read_text()])
+        self.assertEqual(code_in("embedding.md"),
+                         [(ROOT / "tests/examples/embedding.c").read_text()])
+
+    def test_the_tutorial_quotes_the_examples(self) -> None:
+        examples = "".join(path.read_text() for path in ROOT.glob("docs/examples/*/*.[ch]"))
+        snippets = code_in("tutorial.md")
+        self.assertTrue(snippets)
+        for snippet in snippets:
+            self.assertTrue(snippet in examples, snippet)
+
+    def test_links_lead_somewhere(self) -> None:
+        for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
+            for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")

@@ -14,10 +14,6 @@ void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref
 void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) LULL_COLD;
 void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value);
 
-LULL_INLINE bool lull_has_barrier(const lull_mutator *m, unsigned any_of) {
-    return LULL_UNLIKELY(m->barriers & any_of & LULL_POSSIBLE_BARRIERS);
-}
-
 LULL_INLINE uint8_t lull_block_kind_at(const lull_mutator *m, const void *address) {
     /* Relaxed: a change that matters to a mutator is followed by a pause or a handshake. */
     return __atomic_load_n(&m->block_kinds[(uintptr_t)address >> m->block_shift], __ATOMIC_RELAXED);
@@ -27,6 +23,10 @@ LULL_INLINE bool lull_is_watched(const lull_mutator *m, const lull_slot *slot, l
     return lull_is_object(value) && (lull_block_kind_at(m, value) & m->watched_kinds) &&
            !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG);
 }
+
+/* These three are for a collector's hooks: the access with remembering and card marking only. */
+bool lull_swap_and_watch(lull_mutator *m, lull_slot *slot, lull_ref *expected, lull_ref desired);
+void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t count);
 
 LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref value) {
     if (LULL_UNLIKELY(lull_is_watched(m, slot, value))) {
@@ -38,25 +38,57 @@ LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref
     }
 }
 
+/* A plug-in's header, which names its inline hooks in LULL_INLINE_LOAD and LULL_INLINE_STORE.
+ * If the collector has a load hook, it must be named. */
+#ifdef LULL_INLINE_BARRIER
+#include LULL_INLINE_BARRIER
+#endif
+
+LULL_INLINE bool lull_has_barrier(const lull_mutator *m, unsigned any_of) {
+#if defined(LULL_UNHOOKED)
+    any_of &= ~(unsigned)(LULL_BARRIER_HOOK_LOAD | LULL_BARRIER_HOOK_STORE);
+#elif defined(LULL_INLINE_BARRIER) && !defined(LULL_INLINE_LOAD)
+    any_of &= ~(unsigned)LULL_BARRIER_HOOK_LOAD;
+#endif
+    return LULL_UNLIKELY(m->barriers & any_of);
+}
+
 LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
+#if defined(LULL_INLINE_LOAD)
+    if (m->barriers & LULL_BARRIER_HOOK_LOAD) return LULL_INLINE_LOAD(lull_thread_of(m), slot);
+#else
     if (lull_has_barrier(m, LULL_BARRIER_HOOK_LOAD)) return lull_load_slow(m, slot);
+#endif
     return __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
 }
 
+/* Returns whether an inlined hook has done the store. */
+LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot *slot,
+                                    lull_ref value, bool initialising) {
+#ifdef LULL_INLINE_STORE
+    if (!(m->barriers & LULL_BARRIER_HOOK_STORE)) return false;
+    LULL_INLINE_STORE(lull_thread_of(m), holder, slot, value, initialising);
+    return true;
+#else
+    (void)m, (void)holder, (void)slot, (void)value, (void)initialising;
+    return false;
+#endif
+}
+
 LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    if (lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE))
-        lull_store_slow(m, holder, slot, value);
-    else
+    if (!lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE))
         lull_store_and_watch(m, slot, value);
+    else if (!lull_stored_inline(m, holder, slot, value, false))
+        lull_store_slow(m, holder, slot, value);
 }
 
 /* A cheaper first store into the thread's newest object, valid until its next possible safepoint
  * and until the object is published. */
 LULL_INLINE void lull_init(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    if (lull_has_barrier(m, LULL_BARRIER_FRESH_OLD | LULL_BARRIER_HOOK_STORE))
-        lull_init_slow(m, holder, slot, value);
-    else
+    if (!lull_has_barrier(m, LULL_BARRIER_FRESH_OLD | LULL_BARRIER_HOOK_STORE))
         slot->raw = value;
+    else if (!lull_stored_inline(m, holder, slot, value, true))
+        lull_init_slow(m, holder, slot, value);
 }
 
 /* Sequentially consistent. On failure `*expected` becomes what the slot held. */

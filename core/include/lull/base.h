@@ -17,6 +17,7 @@
 #endif
 
 #define LULL_INLINE static inline __attribute__((always_inline, unused))
+#define LULL_EXPORT __attribute__((visibility("default")))
 #define LULL_COLD __attribute__((cold))
 #define LULL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define LULL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -9,10 +9,26 @@ LULL_BEGIN_DECLS
 
 /* The built-in collectors, ending with NULL. */
 const lull_collector *const *lull_collectors(void);
+
+/* A built-in collector by its name, or a plug-in by its path. */
 const lull_collector *lull_collector_find(const char *name, lull_error *error);
+
+/* Loads the plug-in at `path`, which must have a slash in it, and keeps it loaded. A collector that
+ * is linked into the host needs no loading: give its descriptor to lull_heap_create. */
+const lull_collector *lull_collector_load(const char *path, lull_error *error);
+
+/* Whether the descriptor is whole and of this version. Loading and lull_heap_create ask this. */
+bool lull_collector_validate(const lull_collector *collector, lull_error *error);
+
+/* The parts of loading, for other kinds of module. `what` is for the message. */
+bool lull_names_a_module(const char *text);
+const void *lull_module_load(const char *path, const char *symbol, const char *what,
+                             lull_error *error);
 
 const char *lull_collector_name(const lull_collector *collector);
 const char *lull_collector_summary(const lull_collector *collector);
+const char *lull_collector_pause_kinds(const lull_collector *collector);
+const char *lull_collector_phases(const lull_collector *collector);
 const lull_option *lull_collector_options(const lull_collector *collector);
 
 /* The options that every heap takes, whatever its collector. */

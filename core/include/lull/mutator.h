@@ -39,13 +39,14 @@ enum {
 #define LULL_MAX_MUTATORS 32768
 
 /* The shape of the inline barriers. A host that defines LULL_UNHOOKED throughout saves a test on
- * each load, and cannot attach to a heap whose collector has access hooks. */
-#ifdef LULL_UNHOOKED
+ * each load, and cannot attach to a heap whose collector has access hooks. One with a
+ * plug-in's barrier inlined can attach only to a heap of that plug-in. */
+#if defined(LULL_UNHOOKED)
 #define LULL_SHAPE "unhooked"
-#define LULL_POSSIBLE_BARRIERS (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_FRESH_OLD)
+#elif defined(LULL_INLINE_BARRIER)
+#define LULL_SHAPE "inlined:" LULL_INLINED_COLLECTOR
 #else
 #define LULL_SHAPE "general"
-#define LULL_POSSIBLE_BARRIERS 0xffff
 #endif
 
 bool lull_shape_suits(const char *shape, const lull_collector *collector);

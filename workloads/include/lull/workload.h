@@ -12,11 +12,19 @@ typedef struct lull_instance {
     lull_mutator *m;
     uint64_t size, random_state, checksum;
     void *shared; /* The same zeroed `shared_bytes` for all instances. */
-    /* Ends the whole run. It does not return. */
+    /* Ends the whole run: see lull_give_up. */
     void (*fail)(struct lull_instance *self, const lull_error *error);
 } lull_instance;
 
+LULL_INLINE __attribute__((noreturn)) void lull_give_up(lull_instance *self,
+                                                        const lull_error *error) {
+    self->fail(self, error);
+    __builtin_unreachable();
+}
+
 typedef struct lull_workload {
+    uint32_t size; /* These two come first in every release. */
+    const char *version;
     const char *name, *summary;
     const char *shape; /* LULL_SHAPE, as it was compiled. */
     uint64_t min_size, max_size;
@@ -26,25 +34,30 @@ typedef struct lull_workload {
     size_t instance_bytes, shared_bytes;
     void (*set_up)(lull_instance *self);
     void (*step)(lull_instance *self, uint64_t number);
-    void (*finish)(lull_instance *self);
+    void (*finish)(lull_instance *self); /* Optional. */
 
     /* Optional, on the first instance: before any is set up, and after all have finished. */
     void (*set_up_shared)(lull_instance *self);
     void (*finish_shared)(lull_instance *self);
 } lull_workload;
 
-/* Defines a workload: LULL_WORKLOAD(ring, .summary = ...). The built-in ones are compiled once for
- * each shape of the barriers. */
-#ifdef LULL_UNHOOKED
-#define LULL_SHAPED(name) lull_unhooked_##name
+/* The name that a workload's module exports. The built-in workloads are compiled once for each
+ * shape of the barriers, which LULL_WORKLOAD_SET names, and each set has a list that ends with
+ * NULL. */
+#define LULL_JOINED(set, name) lull_##set##_##name
+#define LULL_IN_SET(set, name) LULL_JOINED(set, name)
+#ifdef LULL_WORKLOAD_SET
+#define LULL_WORKLOAD_SYMBOL(name) LULL_IN_SET(LULL_WORKLOAD_SET, name)
 #else
-#define LULL_SHAPED(name) lull_general_##name
+#define LULL_WORKLOAD_SYMBOL(name) lull_workload_module
 #endif
-#define LULL_WORKLOAD(id, ...)                                                                     \
-    const lull_workload LULL_SHAPED(id) = {.name = #id, .shape = LULL_SHAPE, __VA_ARGS__}
 
-/* Each ends with NULL. */
 extern const lull_workload *const lull_general_workloads[], *const lull_unhooked_workloads[];
+
+/* Defines a workload: LULL_WORKLOAD(ring, .summary = ...); */
+#define LULL_WORKLOAD(id, ...)                                                                     \
+    LULL_EXPORT const lull_workload LULL_WORKLOAD_SYMBOL(id) = {                                   \
+        sizeof(lull_workload), LULL_VERSION, .name = #id, .shape = LULL_SHAPE, __VA_ARGS__}
 
 #define LULL_CHECKSUM_START UINT64_C(0xcbf29ce484222325)
 

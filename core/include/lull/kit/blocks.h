@@ -39,6 +39,7 @@ typedef struct lull_blocks {
     size_t reserved_bytes; /* With the root tables. */
     unsigned shift;
     uint32_t count;
+    bool poison;    /* The option. */
     uint8_t *kinds; /* Biased: indexed by address >> shift. */
     lull_block *table;
 
@@ -104,6 +105,12 @@ LULL_INLINE size_t lull_free_bytes(const lull_blocks *blocks) {
 uint32_t lull_blocks_take_high(lull_blocks *blocks);
 uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run);
 void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run);
+
+/* Neither an object's header nor a reference into any heap. */
+#define LULL_POISON_BYTE 0xdc
+
+/* Tells the `poison` option and AddressSanitizer that this memory holds no object any more. */
+void lull_discard(const lull_blocks *blocks, void *start, size_t bytes);
 
 /* Frees the run that starts at `index`. Its marks must be clear. */
 void lull_blocks_free(lull_blocks *blocks, uint32_t index);

@@ -1,51 +1,86 @@
-/* What a collector gives the framework. */
+/* What a collector gives the framework. docs/hooks.md says who calls each hook, what is stopped
+ * meanwhile, and what the hook may call. */
 #ifndef LULL_KIT_COLLECTOR_H
 #define LULL_KIT_COLLECTOR_H
 
 #include <lull/kit/base.h>
 
-/* For LULL_BARRIER_HOOK_*. Each does the access itself, on the mutator, and is no safepoint. */
+/* Each does the access itself. */
 typedef struct lull_access_hooks {
-    lull_ref (*load)(lull_thread *thread, lull_slot *slot, bool weak);
+    /* While LULL_BARRIER_HOOK_LOAD is on. */
+    lull_ref (*load)(lull_thread *thread, lull_slot *slot);
+    /* While LULL_BARRIER_HOOK_STORE is on. */
     void (*store)(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
                   bool initialising);
+    /* While either is on. The first is required with either of the above; without the second, a
+     * copy is a load and a store for each slot. */
     bool (*compare_and_swap)(lull_thread *thread, lull_ref holder, lull_slot *slot,
                              lull_ref *expected, lull_ref desired);
+    void (*copy)(lull_thread *thread, lull_ref holder, lull_slot *to, lull_slot *from,
+                 size_t count);
+    /* Likewise. Without it, a weak load is a load. */
+    lull_ref (*load_weak)(lull_thread *thread, lull_slot *slot);
 } lull_access_hooks;
+
+typedef enum lull_flush_reason {
+    LULL_FLUSH_FOR_PAUSE,
+    LULL_FLUSH_FOR_HANDSHAKE,
+    LULL_FLUSH_FOR_DETACH,
+} lull_flush_reason;
+
+#define LULL_NEVER_RECLAIMS UINT32_MAX
 
 struct lull_collector {
     uint32_t size; /* These two come first in every release. */
     const char *version;
     const char *name, *summary;
 
+    /* For `lull list`: the names in its events, separated by spaces. */
+    const char *pause_kinds, *phases;
+
+    /* Garbage is gone after this many rounds of LULL_COLLECT_CONCURRENT and lull_await_cycle.
+     * `lull check` holds the collector to it. */
+    uint32_t reclaims_within;
+
     /* The heap's `state` is this many zeroed bytes, with the options stored at their offsets. */
     size_t state_bytes;
     const lull_option *options;
 
-    /* Before any mutator attaches. If it fails without filling `error`, errno is the cause. */
+    /* If it fails without filling `error`, errno is the cause. */
     bool (*start)(lull_heap *heap, lull_error *error);
 
     /* Between `min_bytes` and `max_bytes` for small objects, or an empty span to ask for a
-     * collection. The framework zeroes it. Like the next two, it is called by any number of
-     * mutators at once, or by the leader of a pause, and must not reach a safepoint. */
+     * collection. The framework zeroes it. */
     lull_span (*refill)(lull_heap *heap, size_t min_bytes, size_t max_bytes);
 
-    /* Whether a large object may take its blocks without a collection first. */
-    bool (*admit_large)(lull_heap *heap, size_t bytes);
-
-    /* Puts a zeroed large object, which nothing refers to yet, in a space. */
-    void (*adopt_large)(lull_heap *heap, lull_ref object);
-
-    /* On the leader of a pause. It may do more than it is asked, and counts what it does. */
+    /* It may do more than it is asked, and counts what it does in the heap's `stats`. */
     void (*collect)(lull_pause *pause, lull_collection collection);
 
-    /* Optional. Tells the verifier which invariants hold now. The world is stopped. */
+    /* The rest are optional. */
+
+    /* Whether a large object may take its blocks without a collection first. By default, yes. */
+    bool (*admit_large)(lull_heap *heap, size_t bytes);
+
+    /* Puts a zeroed large object, which nothing refers to yet, in a space. By default, it is old.
+     */
+    void (*adopt_large)(lull_heap *heap, lull_ref object);
+
+    /* Hands over what the collector's own barrier has buffered in the thread. */
+    void (*flush)(lull_thread *thread, lull_flush_reason reason);
+
+    /* Tells the verifier which invariants hold now. */
     void (*declare_invariants)(lull_verifier *verifier);
 
     lull_access_hooks access;
 };
 
-/* Opens each descriptor. */
-#define LULL_COLLECTOR_HEADER .size = sizeof(lull_collector), .version = LULL_VERSION
+/* The name that a plug-in exports. A build that links collectors in gives each another. */
+#ifndef LULL_COLLECTOR_SYMBOL
+#define LULL_COLLECTOR_SYMBOL lull_collector_module
+#endif
+
+/* Defines the descriptor: LULL_COLLECTOR = {LULL_THIS_VERSION, .name = ...}; */
+#define LULL_COLLECTOR LULL_EXPORT const lull_collector LULL_COLLECTOR_SYMBOL
+#define LULL_THIS_VERSION .size = sizeof(lull_collector), .version = LULL_VERSION
 
 #endif

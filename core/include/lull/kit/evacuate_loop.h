@@ -20,8 +20,8 @@
 /* Returns old memory for at least `bytes`, or an empty span. `rest` is the hook's to reuse. */
 typedef lull_span lull_refill_hook(lull_copier *copier, lull_span rest, size_t bytes);
 
-/* Sees each reference into a block of a watched kind. `slot` is NULL if no remembered set could
- * need it: it is in a young object or a root stack. */
+/* Optional. Sees each reference into a block of a watched kind. `slot` is NULL if no remembered set
+ * could need it: it is in a young object or a root stack. */
 typedef void lull_watched_hook(lull_copier *copier, lull_slot *slot, lull_ref value, bool parallel);
 
 /* Constants of one evacuation, in a local so that they stay in registers. */
@@ -68,7 +68,7 @@ LULL_INLINE void lull_loop_scan_slot(void *context, lull_slot *slot) {
     if (kind & LULL_BLOCK_CONDEMNED) {
         __builtin_prefetch(value, 1);
         lull_stack_push(&loop->copier->stack, (uintptr_t)slot);
-    } else if (kind & loop->watched_kinds) {
+    } else if (loop->watched && kind & loop->watched_kinds) {
         lull_loop_watch(loop, slot, value);
     }
 }
@@ -157,7 +157,7 @@ LULL_INLINE void lull_loop_scan_stack(lull_copy_loop *loop, lull_mutator *m) {
         unsigned kind = lull_loop_kind(loop, root->raw);
         if (kind & LULL_BLOCK_CONDEMNED)
             root->raw = lull_loop_forward(loop, root->raw);
-        else if (kind & loop->watched_kinds)
+        else if (loop->watched && kind & loop->watched_kinds)
             loop->watched(loop->copier, NULL, root->raw, loop->parallel);
         if (root < watermark &&
             lull_loop_kind(loop, root->raw) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))

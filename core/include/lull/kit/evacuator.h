@@ -58,6 +58,7 @@ typedef struct lull_evacuator {
     lull_region_job *regions;
     uint32_t region_count;
 
+    uint64_t evacuations;
     bool parallel;
     lull_block_list condemned;
     lull_pile logged;

@@ -6,7 +6,7 @@
 #ifndef LULL_KIT_FREE_LISTS_H
 #define LULL_KIT_FREE_LISTS_H
 
-#include <lull/kit/heap.h>
+#include <lull/kit/sweep.h>
 
 typedef struct lull_hole {
     struct lull_hole *next;
@@ -23,8 +23,12 @@ typedef struct lull_hole_cache {
 
 typedef struct lull_free_lists {
     lull_heap *heap;
-    lull_hole_cache *caches; /* One for each worker. */
+    lull_hole_cache *caches; /* One for each worker, and one for the mutators. */
     struct lull_block_holes *holes;
+    lull_sweep sweep;
+
+    LULL_CACHE_ALIGNED lull_lock refill_lock;
+    lull_span open; /* What the mutators' spans are being cut from. */
 
     LULL_CACHE_ALIGNED lull_lock lock;
     uint64_t occupied;
@@ -34,8 +38,16 @@ typedef struct lull_free_lists {
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap);
 
-/* Forgets every hole; the next sweep finds them again. In a pause. */
+/* Forgets every hole, and the sweep if there is one. In a pause. */
 void lull_free_lists_clear(lull_free_lists *lists);
+
+/* Forgets every hole, for the sweep to find again. In the pause that ends a marking, once nobody
+ * holds a span of this space. */
+void lull_free_lists_begin_sweep(lull_free_lists *lists);
+
+/* Sweeps a few blocks, on any thread, and clears their marks. Returns 0 at the end. It is a
+ * lull_step, and `context` is the lists. */
+size_t lull_free_lists_sweep_step(void *context, unsigned worker, bool alone);
 
 /* Lists the holes of a block with live objects in it, and clears its marks. Any thread. */
 void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block);
@@ -44,7 +56,14 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block);
 lull_span lull_free_lists_take(lull_free_lists *lists, unsigned worker, lull_span rest,
                                size_t bytes);
 
-/* Tells the verifier where the holes are. */
+/* The same, or else from what is yet to be swept, or else a fresh block. */
+lull_span lull_free_lists_take_or_grow(lull_free_lists *lists, unsigned worker, lull_span rest,
+                                       size_t bytes);
+
+/* For the descriptor's `refill`, in a collector whose mutators allocate here. Any thread. */
+lull_span lull_free_lists_refill(lull_free_lists *lists, size_t min_bytes, size_t max_bytes);
+
+/* Tells the verifier where the holes are, and what the sweep will take for dead. */
 void lull_free_lists_declare(const lull_free_lists *lists, lull_verifier *verifier);
 
 #endif

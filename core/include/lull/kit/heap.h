@@ -12,6 +12,7 @@
 /* The values of lull_heap_options, with each "auto" resolved. */
 typedef struct lull_heap_settings {
     uint64_t bytes, block_bytes, pause_target_ns, workers, verify, pretouch, events;
+    uint64_t step_size, stress_every, stress_cycles, stress_failures, poison;
 } lull_heap_settings;
 
 /* Globals or handles. Slots from `used` on are null. */
@@ -39,6 +40,8 @@ struct lull_heap {
     bool allocate_marked; /* Mark whatever becomes old. Changes only in pauses. */
     bool logs_lost;       /* See lull_queue. */
 
+    /* The parts that there is one of, if the collector has set them up. */
+    struct lull_young *young;
     struct lull_barriers *barriers;
     void (*flush_logs)(lull_thread *thread);
     struct lull_cycle *cycle;
@@ -107,6 +110,7 @@ void lull_reset_watermarks(lull_heap *heap);
  * able to reach a safepoint there. Set the hook before any cycle starts. */
 LULL_INLINE void lull_yield_point(lull_thread *thread, const char *point) {
     lull_heap *heap = thread->heap;
+    lull_interleave(point);
     if (LULL_UNLIKELY(heap->yield_hook)) heap->yield_hook(thread, point, heap->yield_context);
 }
 

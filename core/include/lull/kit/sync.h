@@ -2,7 +2,7 @@
 #ifndef LULL_KIT_SYNC_H
 #define LULL_KIT_SYNC_H
 
-#include <lull/kit/base.h>
+#include <lull/kit/scheduler.h>
 
 typedef struct lull_lock {
     uint32_t state;

@@ -8,16 +8,19 @@
 
 #include <lull/kit/packets.h>
 
-#define LULL_THREAD_LOGS 4
+#define LULL_THREAD_LOGS 3
 
 struct lull_thread {
     lull_mutator mutator;
     lull_heap *heap;
     lull_packet *logs[LULL_THREAD_LOGS]; /* The barriers'. */
-    lull_root *root_base;                /* NULL for a collector thread. */
+    lull_packet *own_log;                /* These two are the collector's, and start as NULL. */
+    void *own_data;
+    lull_root *root_base; /* NULL for a collector thread. */
     lull_thread *next, *previous;
     uint64_t hash_state;
-    uint32_t id;
+    uint32_t id;     /* The kernel's. */
+    unsigned number; /* Counts up from 0 in each heap. */
     bool stalled;
     lull_error error;
 };
@@ -35,7 +38,8 @@ typedef struct lull_world {
     lull_lock lock; /* Held for a pause, a handshake, or a change to the list. */
     lull_thread *first;
     unsigned mutators;
-    unsigned users; /* Also those that are still detaching. */
+    unsigned users;  /* Also those that are still detaching. */
+    unsigned linked; /* Ever. */
     uint64_t hash_seeds;
     uint16_t barriers; /* What each mutator has, and a new one gets. */
     uint8_t watched_kinds;
@@ -58,6 +62,7 @@ struct lull_pause {
     lull_thread *leader;
     lull_event event; /* The collector sets `kind`, and may sharpen `cause`. */
     uint64_t phase_start_ns;
+    bool did_its_utmost; /* LULL_COLLECT_FULL would free no more. */
 };
 
 /* Returns with every other thread stopped, its allocation span retired and its logs flushed. Other

@@ -20,6 +20,12 @@ struct lull_verifier {
     /* Each reachable old object in a block born up to this time must be marked. */
     uint64_t marked_until;
 
+    /* A concurrent copier's: a slot may still refer to the original of a condemned object. */
+    bool follows_forwarding;
+
+    /* After a failure: the holder and the referent of the slot at fault, if there was one. */
+    lull_ref culprits[2];
+
     lull_bitmap starts, extents, remembered, grey;
     struct lull_edge *stack;
     size_t depth;
@@ -31,6 +37,9 @@ void lull_declare_grey(lull_verifier *verifier, const void *slot_or_object);
 
 /* No reachable object may overlap it. */
 void lull_declare_free(lull_verifier *verifier, const void *start, size_t bytes);
+
+/* The heap's verifier, or NULL if it has not needed one yet. */
+const lull_verifier *lull_verifier_of(const lull_heap *heap);
 
 /* Reports a broken invariant that the hook found by itself. Only the first report is kept. */
 void lull_verifier_fail(lull_verifier *verifier, const char *format, ...)

@@ -46,11 +46,11 @@ typedef struct lull_young {
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,
                      lull_queue *inbox);
 
-/* For the collector's hooks of the same names. A large object without references is born young,
+/* The descriptor's hooks of the same names. A large object without references is born young,
  * so that it can die young; any other is born old. */
-lull_span lull_young_refill(lull_young *young, size_t min_bytes, size_t max_bytes);
-bool lull_young_admit_large(lull_young *young, size_t bytes);
-void lull_young_adopt_large(lull_young *young, lull_ref object);
+lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes);
+bool lull_young_admit_large(lull_heap *heap, size_t bytes);
+void lull_young_adopt_large(lull_heap *heap, lull_ref object);
 
 typedef struct lull_young_request {
     bool promote_all; /* Leave the young generation empty. */

@@ -1,0 +1,88 @@
+/* The shadow model: for each object, a record outside the heap of what it must hold. Every access
+ * goes to both, under the record's lock, and everything that is read is compared. */
+#ifndef LULL_CHECK_MODEL_H
+#define LULL_CHECK_MODEL_H
+
+#include "journal.h"
+#include <lull/kit/heap.h>
+#include <lull/lull.h>
+
+typedef enum shape { NODE, WIDE, VECTOR, BLOB, SHAPES } shape;
+
+enum { NODE_SLOTS = 3, WIDE_FILLER = 62, GLOBALS = 64 };
+
+/* Every shape starts like this. A wide one has filler before its slots, and a blob has bytes. */
+typedef struct object {
+    lull_header header;
+    uintptr_t length_or_decoy; /* A decoy looks like a reference, and must never change. */
+    uint64_t id;
+    lull_slot slots[];
+} object;
+
+typedef struct record {
+    lull_lock lock;
+    shape shape;
+    uint32_t slot_count, hash;
+    uintptr_t length_or_decoy;
+    shadow_ref *slots;
+    lull_ref audited_at;
+} record;
+
+typedef struct model {
+    lull_heap *heap;
+    journal *log;
+    const lull_type *types[SHAPES];
+    lull_slot *globals;
+    record *records; /* By id. */
+    uint32_t record_count;
+} model;
+
+/* A reference, and what the model says it is. Valid until the thread's next safepoint. */
+typedef struct value {
+    lull_ref ref;
+    shadow_ref word;
+} value;
+
+/* One thread's view. */
+typedef struct client {
+    model *model;
+    lull_mutator *m;
+    uint32_t number;
+} client;
+
+/* Sets up the rest of a model that has its heap and its journal. */
+void model_init(const client *self, size_t max_objects);
+
+_Noreturn void fail(const client *self, shadow_ref about, shadow_ref also_about, const char *format,
+                    ...) __attribute__((format(printf, 4, 5)));
+
+/* Fails with the mutator's last error if `result` is NULL. */
+void *needed(const client *self, void *result);
+
+void note(const client *self, const char *action, value holder, uint32_t slot, shadow_ref what);
+
+/* Fails unless `ref` is what the model says. `where` is for the message. */
+value expect(const client *self, lull_ref ref, shadow_ref expected, const char *where);
+
+/* The id of the object at an address that may be anything; 0 if there is none. */
+uint32_t id_at(const model *shadow, lull_ref address);
+
+value the_globals(void);
+uint32_t slot_count(const client *self, value holder);
+bool is_null_at(const client *self, value holder, uint32_t slot);
+
+/* A safepoint. A large object may be null: a collector that never moves may have no run for it. */
+value create(const client *self, shape form, uint32_t length);
+
+typedef enum route { BY_STORE, BY_INIT, BY_SWAP, BY_FAILED_SWAP } route;
+
+value read_slot(const client *self, value holder, uint32_t slot, bool weakly);
+void write_slot(const client *self, value holder, uint32_t slot, value content, route how);
+void copy_slots(const client *self, value to, uint32_t to_slot, value from, uint32_t from_slot,
+                uint32_t count);
+void check_hash(const client *self, value subject);
+
+/* Checks all that the globals reach. No other thread may be using the model. */
+void audit(const client *self);
+
+#endif

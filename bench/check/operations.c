@@ -1,0 +1,238 @@
+/* What a random program does. Most objects have one reference, which is often moved: that is how a
+ * program hides an object from a marker whose barrier has a gap. */
+#include "player.h"
+#include <inttypes.h>
+
+enum { BALLAST_SLOTS = 192 };
+
+typedef struct place {
+    value holder;
+    uint32_t slot;
+} place;
+
+/* It tries a few slots for one that is null, or that is not. */
+static place pick_place(player *self, bool empty) {
+    place at = {pick_holder(self)};
+    for (int tries = 0; tries < 4; tries++) {
+        at.slot = roll(self, slot_count(&self->me, at.holder));
+        if (is_null_at(&self->me, at.holder, at.slot) == empty) break;
+    }
+    return at;
+}
+
+static void put(player *self, place at, value content, route how) {
+    write_slot(&self->me, at.holder, at.slot, content, how);
+}
+
+static value get(player *self, place at) { return read_slot(&self->me, at.holder, at.slot, false); }
+
+static value create_any(player *self) {
+    /* Around half a block, where an object starts to be large, and up to three blocks. */
+    uint32_t half = (uint32_t)self->game->shadow.heap->blocks.size / 2;
+    uint32_t big = roll(self, 2) ? half - 64 + roll(self, 128) : half + roll(self, 5 * half);
+    uint32_t kind = roll(self, 200);
+    if (kind < 2) return create(&self->me, kind ? VECTOR : BLOB, kind ? big / 8 : big);
+    if (kind < 6) return create(&self->me, WIDE, 0);
+    if (kind < 40) return create(&self->me, BLOB, roll(self, 100));
+    return kind < 90 ? create(&self->me, VECTOR, roll(self, 12)) : create(&self->me, NODE, 0);
+}
+
+/* Takes a reference out of the graph. */
+static value take(player *self, route how) {
+    place from = pick_place(self, false);
+    value moved = get(self, from);
+    put(self, from, (value){0}, how);
+    return moved;
+}
+
+static void link_new(player *self) {
+    const lull_heap *heap = self->game->shadow.heap;
+    value fresh = create_any(self);
+    if (!fresh.ref || LULL_ADD(self->game->linked_bytes, lull_size_at(heap, fresh.ref)) >
+                          heap->blocks.capacity / 6)
+        return;
+    uint32_t slots = slot_count(&self->me, fresh);
+    if (slots && !roll(self, 3))
+        put(self, (place){fresh, roll(self, slots)},
+            roll(self, 2) ? take(self, BY_STORE) : pick_value(self), BY_INIT);
+    put(self, pick_place(self, true), fresh, BY_STORE);
+}
+
+static void share(player *self) {
+    value shared = pick_value(self);
+    put(self, pick_place(self, true), shared, BY_STORE);
+}
+
+static void move_by(player *self, route how) {
+    value moved = take(self, how);
+    put(self, pick_place(self, true), moved, how);
+}
+
+static void move_by_store(player *self) { move_by(self, BY_STORE); }
+
+static void move_by_swap(player *self) {
+    move_by(self, BY_SWAP);
+    put(self, pick_place(self, false), (value){0}, BY_FAILED_SWAP);
+}
+
+static void copy_range(player *self, place to, place from, uint32_t most) {
+    size_t fits = lull_min(slot_count(&self->me, to.holder) - to.slot,
+                           slot_count(&self->me, from.holder) - from.slot);
+    copy_slots(&self->me, to.holder, to.slot, from.holder, from.slot,
+               (uint32_t)lull_min(fits, most));
+}
+
+static void move_by_copy(player *self) {
+    place from = pick_place(self, false);
+    copy_range(self, pick_place(self, true), from, 1 + roll(self, 2));
+    copy_range(self, from, pick_place(self, true), 1);
+}
+
+static void shift(player *self) {
+    place from = pick_place(self, false),
+          to = {from.holder, roll(self, slot_count(&self->me, from.holder))};
+    copy_range(self, to, from, roll(self, 6));
+}
+
+static void load_weakly(player *self) {
+    place from = pick_place(self, false);
+    write_root(self, self->root_count - 1, read_slot(&self->me, from.holder, from.slot, true));
+}
+
+/* Mostly in the top frame, so that the others lie unchanged for long. */
+static void move_through_root(player *self) {
+    uint32_t index = roll(self, 8) ? self->root_count - 1 - roll(self, FRAME_ROOTS)
+                                   : roll(self, self->root_count);
+    value before = read_root(self, index);
+    write_root(self, index, take(self, BY_STORE));
+    put(self, pick_place(self, true), before, BY_STORE);
+}
+
+static void call_or_return(player *self) {
+    if (self->root_count < MAX_FRAMES * FRAME_ROOTS && roll(self, 2))
+        push_frame(self);
+    else if (self->root_count > FRAME_ROOTS)
+        pop_frame(self);
+}
+
+static void hold(player *self, held *kept, value content) {
+    release_held(self, kept);
+    if (id_in(content.word)) note(&self->me, "made a handle of", (value){0}, NO_SLOT, content.word);
+    *kept = (held){needed(&self->me, lull_handle_new(self->me.m, content.ref)), content.word};
+}
+
+static void move_through_handle(player *self) {
+    held *kept = &self->handles[roll(self, HANDLES)];
+    value before = read_held(self, kept);
+    hold(self, kept, take(self, BY_STORE));
+    put(self, pick_place(self, true), before, BY_STORE);
+}
+
+static void pin(player *self) {
+    struct pinned *pinned = &self->pins[roll(self, PINS)];
+    release_pin(self, pinned);
+    value subject = roll(self, 2) ? create(&self->me, BLOB, 24) : pick_value(self);
+    if (!id_in(subject.word)) return;
+    note(&self->me, "pinned", (value){0}, NO_SLOT, subject.word);
+    *pinned = (struct pinned){needed(&self->me, lull_pin(self->me.m, subject.ref)), subject,
+                              roll(self, HANDLES)};
+    hold(self, &self->handles[pinned->watcher], subject);
+}
+
+static void hash(player *self) {
+    value subject = pick_value(self);
+    if (id_in(subject.word)) check_hash(&self->me, subject);
+}
+
+/* Objects that live long enough to grow old and then die, which fills the heap. */
+static void churn(player *self) {
+    if (!self->ballast.handle) hold(self, &self->ballast, create(&self->me, VECTOR, BALLAST_SLOTS));
+    for (int i = 1; i < OBJECTS_PER_OPERATION; i++) {
+        value fresh = create(&self->me, BLOB, roll(self, 600));
+        place at = {read_held(self, &self->ballast), roll(self, BALLAST_SLOTS)};
+        get(self, at);
+        put(self, at, fresh, BY_STORE);
+    }
+}
+
+/* These objects are not in the model, and vouch for themselves. */
+static uint64_t count_in(const client *self, const object *entry) {
+    if (entry && entry->length_or_decoy != ~entry->id)
+        fail(self, 0, 0, "lost or changed: an object that threads raced to store, at %p",
+             (void *)entry);
+    return entry ? entry->id - UINT32_MAX : 0;
+}
+
+static void contend(player *self) {
+    lull_mutator *m = self->me.m;
+    lull_slot *counter = &self->game->contested[0], *mailbox = &self->game->contested[1];
+    object *entry = needed(&self->me, lull_alloc(m, self->game->shadow.types[NODE]));
+    lull_ref latest = lull_load(m, counter);
+    do {
+        entry->id = count_in(&self->me, latest) + 1 + UINT32_MAX;
+        entry->length_or_decoy = ~entry->id;
+        lull_interleave("contend");
+    } while (!lull_compare_and_swap(m, NULL, counter, &latest, entry));
+    LULL_ADD(self->game->swaps_won, 1);
+    count_in(&self->me, lull_load(m, mailbox));
+    lull_store(m, NULL, mailbox, latest);
+}
+
+void check_contest(const client *self, const game *played) {
+    uint64_t count = count_in(self, lull_load(self->m, &played->contested[0]));
+    if (count != played->swaps_won)
+        fail(self, 0, 0,
+             "%" PRIu64 " compare-and-swaps succeeded, but their counter is at %" PRIu64,
+             played->swaps_won, count);
+}
+
+static void block(player *self) {
+    note(&self->me, "blocked", (value){0}, NO_SLOT, 0);
+    lull_enter_blocking(self->me.m);
+    lull_sleep(roll(self, 100) * LULL_MICROSECOND);
+    lull_leave_blocking(self->me.m);
+}
+
+static void reattach(player *self) {
+    detach(self);
+    player_attach(self);
+}
+
+static void request(player *self, lull_collection collection, const char *action) {
+    if (self->game->calm && collection != LULL_COLLECT_YOUNG && roll(self, 6)) return;
+    note(&self->me, action, (value){0}, NO_SLOT, 0);
+    lull_collect(self->me.m, collection);
+}
+
+static void collect_young(player *self) {
+    request(self, LULL_COLLECT_YOUNG, "asked for a collection");
+}
+static void start_cycle(player *self) {
+    request(self, LULL_COLLECT_CONCURRENT, "asked for a cycle");
+}
+static void collect_fully(player *self) {
+    request(self, LULL_COLLECT_FULL, "asked for a full collection");
+}
+
+const operation operations[] = {
+    {"allocate", 500, link_new},
+    {"share", 40, share},
+    {"store", 250, move_by_store},
+    {"swap", 150, move_by_swap},
+    {"copy", 100, move_by_copy},
+    {"shift", 20, shift},
+    {"weak", 30, load_weakly},
+    {"roots", 120, move_through_root},
+    {"frames", 30, call_or_return},
+    {"handles", 80, move_through_handle},
+    {"pin", 20, pin},
+    {"hash", 150, hash},
+    {"churn", 300, churn},
+    {"contend", 50, contend},
+    {"block", 6, block},
+    {"reattach", 10, reattach},
+    {"young", 8, collect_young},
+    {"cycle", 8, start_cycle},
+    {"full", 1, collect_fully},
+    {0},
+};

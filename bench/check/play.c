@@ -1,0 +1,131 @@
+/* The child's side of a round: play, audit, drop everything, and see that it is reclaimed. */
+#include "player.h"
+#include "round.h"
+#include "tool/tool.h"
+#include "turns.h"
+#include <inttypes.h>
+#include <lull/kit/verifier.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct match {
+    game game;
+    const round_plan *plan;
+    unsigned finished;
+    lull_signal one_finished;
+} match;
+
+static lull_heap *create_heap(const round_plan *plan, journal *log, bool has_cycle,
+                              bool has_young) {
+    char *options = round_options(plan, has_cycle, has_young);
+    lull_error error;
+    lull_heap *heap = lull_heap_create(plan->collector, options, &error);
+    if (!heap) journal_fail(log, 0, 0, &error);
+    free(options);
+    return heap;
+}
+
+static void verifier_failed(const lull_error *error, void *context) {
+    const model *shadow = context;
+    lull_ref const *culprits = lull_verifier_of(shadow->heap)->culprits;
+    journal_fail(shadow->log, id_at(shadow, culprits[1]), id_at(shadow, culprits[0]), error);
+}
+
+static void *play(void *argument) {
+    player *self = argument;
+    match *round = (match *)self->game;
+    player_attach(self);
+    while (LULL_ADD(round->game.shadow.log->operations, 1) < round->plan->operations)
+        player_take_turn(self);
+    player_leave(self);
+    __atomic_fetch_add(&round->finished, 1, __ATOMIC_SEQ_CST);
+    lull_signal_raise(&round->one_finished);
+    return NULL;
+}
+
+static void run_players(match *round, lull_mutator *m) {
+    const round_plan *plan = round->plan;
+    player *players = must_allocate(plan->threads * sizeof *players);
+    uint64_t seeds = plan->seed + UINT32_MAX;
+    round->game.calm = lull_random(&seeds) % 2;
+    lull_enter_blocking(m);
+    for (uint32_t i = 0; i < plan->threads; i++) {
+        players[i] =
+            (player){{&round->game.shadow, NULL, i + 1}, &round->game, lull_random(&seeds)};
+        pthread_t thread;
+        if (plan->scheduled ? lull_thread_scheduler->spawn(&thread, play, &players[i])
+                            : pthread_create(&thread, NULL, play, &players[i]))
+            journal_fail(round->game.shadow.log, 0, 0,
+                         &(lull_error){LULL_SYSTEM, "cannot start a thread"});
+        pthread_detach(thread);
+    }
+    for (uint32_t seen; seen = lull_signal_read(&round->one_finished),
+                        __atomic_load_n(&round->finished, __ATOMIC_SEQ_CST) < plan->threads;)
+        lull_signal_wait(&round->one_finished, seen, 0);
+    lull_leave_blocking(m);
+    free(players);
+}
+
+static void collect_as_declared(const client *self) {
+    lull_await_cycle(self->m);
+    for (uint32_t done = 0; done < self->model->heap->collector->reclaims_within; done++) {
+        note(self, "asked for a cycle, and waited", (value){0}, NO_SLOT, 0);
+        lull_collect(self->m, LULL_COLLECT_CONCURRENT);
+        lull_await_cycle(self->m);
+    }
+}
+
+static void check_everything(const client *self, const game *played) {
+    audit(self);
+    check_contest(self, played);
+    lull_error error;
+    if (!lull_verify(self->m, &error)) verifier_failed(&error, self->model);
+}
+
+/* A collector may keep a block open for each of its workers. */
+static void check_reclaiming(const client *self, const game *played) {
+    const lull_heap *heap = self->model->heap;
+    collect_as_declared(self);
+    check_everything(self, played);
+    for (uint32_t slot = 0; slot < GLOBALS; slot++)
+        write_slot(self, the_globals(), slot, (value){0}, BY_STORE);
+    for (int i = 0; i < 2; i++) lull_store(self->m, NULL, &played->contested[i], NULL);
+    collect_as_declared(self);
+    uint64_t used = lull_stats_read(heap).used_bytes;
+    if (used > heap->settings.workers * heap->blocks.size)
+        fail(self, 0, 0,
+             "not reclaimed: nothing is reachable, but %s is in use after the %" PRIu32
+             " collections that the collector declares",
+             lull_format_size(used).text, heap->collector->reclaims_within);
+}
+
+void round_play(const round_plan *plan, journal *log) {
+    lull_heap *heap = create_heap(plan, log, false, false);
+    bool has_cycle = heap->cycle, has_young = heap->young;
+    lull_heap_destroy(heap, NULL);
+    if (plan->scheduled) turns_begin(plan->seed, log);
+    heap = create_heap(plan, log, has_cycle, has_young);
+
+    static match round;
+    round = (match){.game.without = plan->without, .plan = plan};
+    model *shadow = &round.game.shadow;
+    *shadow = (model){heap, log};
+    lull_on_corruption(heap, verifier_failed, shadow);
+    lull_error error;
+    client self = {shadow, lull_attach(heap, &error)};
+    if (!self.m) journal_fail(log, 0, 0, &error);
+    model_init(&self, plan->operations * OBJECTS_PER_OPERATION);
+    round.game.contested = needed(&self, lull_globals_new(self.m, 2));
+
+    run_players(&round, self.m);
+    check_everything(&self, &round.game);
+    if (plan->collector->reclaims_within != LULL_NEVER_RECLAIMS)
+        check_reclaiming(&self, &round.game);
+    log->collections = lull_stats_read(heap).collections;
+    lull_detach(self.m);
+    /* Joining threads is a wait that the scheduler cannot see. */
+    if (!plan->scheduled) lull_heap_destroy(heap, NULL);
+    log->passed = true;
+    _exit(0);
+}

@@ -1,0 +1,50 @@
+#include "modules.h"
+#include <string.h>
+
+static const char *missing_member(const lull_workload *workload) {
+    if (!workload->summary) return "summary";
+    if (!workload->max_size) return "max_size";
+    if (!workload->peak_live_bytes) return "peak_live_bytes";
+    if (workload->instance_bytes < sizeof(lull_instance)) return "instance_bytes";
+    if (!workload->set_up) return "set_up";
+    return workload->step ? NULL : "step";
+}
+
+static const lull_workload *load_workload(const char *path) {
+    lull_error error;
+    const lull_workload *workload =
+        lull_module_load(path, "lull_workload_module", "workload", &error);
+    if (!workload) die(&error);
+    if (workload->size != sizeof *workload || strcmp(workload->version, LULL_VERSION) != 0)
+        lull_fail(&error, LULL_INVALID,
+                  "%.200s was built for lull %.20s, and this is lull %s: rebuild it", path,
+                  workload->version, LULL_VERSION);
+    else if (missing_member(workload))
+        lull_fail(&error, LULL_INVALID, "%.200s: the workload leaves out '%s', which is required",
+                  path, missing_member(workload));
+    else
+        return workload;
+    die(&error);
+}
+
+static const lull_workload *const *best_set(const arguments *given, bool may_be_inlined) {
+    const lull_workload *const *inlined = NULL;
+    if (may_be_inlined && lull_names_a_module(given->collector_text))
+        inlined = lull_module_load(given->collector_text, "lull_inlined_workloads", "", NULL);
+    if (inlined) return inlined;
+    return lull_shape_suits(lull_unhooked_workloads[0]->shape, given->collector)
+               ? lull_unhooked_workloads
+               : lull_general_workloads;
+}
+
+const lull_workload *find_workload(const arguments *given, bool may_be_inlined) {
+    if (lull_names_a_module(given->operand)) return load_workload(given->operand);
+    lull_suggestion suggestion = {.typed = given->operand};
+    for (const lull_workload *const *each = best_set(given, may_be_inlined); *each; each++) {
+        if (lull_names_match(given->operand, (*each)->name)) return *each;
+        lull_suggestion_offer(&suggestion, (*each)->name);
+    }
+    lull_error error;
+    lull_fail_unknown(&error, "workload", &suggestion);
+    die(&error);
+}

@@ -1,0 +1,10 @@
+/* Finding a workload: built in, inlined into a collector's plug-in, or a module of its own. */
+#ifndef LULL_TOOL_MODULES_H
+#define LULL_TOOL_MODULES_H
+
+#include "arguments.h"
+
+/* The operand, in the fastest shape that suits the collector. Dies if there is none. */
+const lull_workload *find_workload(const arguments *given, bool may_be_inlined);
+
+#endif

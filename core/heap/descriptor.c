@@ -1,0 +1,125 @@
+/* Collectors' descriptors: reading them, checking them, and loading them from plug-ins. */
+#include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <lull/kit/collector.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *lull_collector_name(const lull_collector *collector) { return collector->name; }
+
+static const char *or_nothing(const char *text) { return text ? text : ""; }
+
+const char *lull_collector_summary(const lull_collector *collector) {
+    return or_nothing(collector->summary);
+}
+
+const char *lull_collector_pause_kinds(const lull_collector *collector) {
+    return or_nothing(collector->pause_kinds);
+}
+
+const char *lull_collector_phases(const lull_collector *collector) {
+    return or_nothing(collector->phases);
+}
+
+const lull_option *lull_collector_options(const lull_collector *collector) {
+    static const lull_option none[] = {{0}};
+    return collector->options ? collector->options : none;
+}
+
+static const char *missing_member(const lull_collector *collector) {
+    const lull_access_hooks *access = &collector->access;
+    if (!collector->name) return "name";
+    if (!collector->start) return "start";
+    if (!collector->refill) return "refill";
+    if (!collector->collect) return "collect";
+    if (!collector->reclaims_within) return "reclaims_within";
+    if ((access->load || access->store) && !access->compare_and_swap)
+        return "access.compare_and_swap";
+    return NULL;
+}
+
+static bool is_option_name(const char *name) {
+    return islower((unsigned char)*name) &&
+           !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")];
+}
+
+static const char *fault_in(const lull_collector *collector, const lull_option *option) {
+    if (!is_option_name(option->name)) return "has a name that is not lower-case words and hyphens";
+    if (lull_option_find(lull_heap_options(), option->name) ||
+        lull_option_find(collector->options, option->name) != option)
+        return "has a name that is taken";
+    if ((unsigned)option->type > LULL_OPTION_CHOICE || !option->default_text ||
+        (option->type == LULL_OPTION_CHOICE && !(option->choices && *option->choices)))
+        return "lacks a type, a default or its choices";
+    if (option->offset % sizeof(uint64_t) || option->offset >= collector->state_bytes / 8 * 8)
+        return "is not at a uint64_t within state_bytes";
+    uint64_t value;
+    return lull_option_parse(option, option->default_text, &value, NULL)
+               ? NULL
+               : "has a default that it would refuse";
+}
+
+bool lull_collector_validate(const lull_collector *collector, lull_error *error) {
+    if (!collector->version)
+        return lull_fail(error, LULL_INVALID,
+                         "the descriptor does not start with LULL_THIS_VERSION");
+    if (strcmp(collector->version, LULL_VERSION) != 0 || collector->size != sizeof *collector)
+        return lull_fail(
+            error, LULL_INVALID,
+            "the collector was built for lull %.20s, and this is lull %s%s: rebuild it",
+            collector->version, LULL_VERSION,
+            collector->size != sizeof *collector ? ", whose descriptor differs" : "");
+    const char *missing = missing_member(collector);
+    if (missing)
+        return lull_fail(error, LULL_INVALID, "the descriptor leaves out '%s', which is required",
+                         missing);
+    for (const lull_option *option = lull_collector_options(collector); option->name; option++) {
+        const char *fault = fault_in(collector, option);
+        if (fault)
+            return lull_fail(error, LULL_INVALID, "the collector's option '%.60s' %s", option->name,
+                             fault);
+    }
+    return true;
+}
+
+bool lull_names_a_module(const char *text) {
+    size_t length = strlen(text);
+    return strchr(text, '/') || (length > 3 && strcmp(text + length - 3, ".so") == 0);
+}
+
+static const char *open_module(const char *path, void **module) {
+    /* Without a slash, dlopen would search. */
+    if (!strchr(path, '/')) return "lull searches no folder, so start a path in this one with ./";
+    struct stat file;
+    if (stat(path, &file)) return strerror(errno);
+    if (!S_ISREG(file.st_mode)) return "it is not a file";
+    *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return *module ? NULL : dlerror();
+}
+
+const void *lull_module_load(const char *path, const char *symbol, const char *what,
+                             lull_error *error) {
+    void *module = NULL;
+    const char *problem = open_module(path, &module);
+    if (problem) {
+        bool foreign = strstr(problem, "symbol: lull_") || strstr(problem, "liblull.so");
+        lull_fail(error, LULL_INVALID, "cannot load %.120s: %s%s", path, problem,
+                  foreign ? "; it was built for another version than lull " LULL_VERSION : "");
+        return NULL;
+    }
+    const void *address = dlsym(module, symbol);
+    if (address) return address;
+    lull_fail(error, LULL_INVALID, "%.200s is no %s: it does not define %s", path, what, symbol);
+    dlclose(module);
+    return NULL;
+}
+
+const lull_collector *lull_collector_load(const char *path, lull_error *error) {
+    const lull_collector *collector =
+        lull_module_load(path, "lull_collector_module", "collector", error);
+    lull_error cause;
+    if (!collector || lull_collector_validate(collector, &cause)) return collector;
+    lull_fail(error, cause.status, "%.120s: %s", path, cause.message);
+    return NULL;
+}

@@ -1,0 +1,35 @@
+# lull_add_collector(NAME SOURCE... [INLINE_BARRIER HEADER])
+# lull_add_workload(NAME SOURCE...)
+#
+# Each builds NAME.so, as the target NAME.module. With INLINE_BARRIER, the module also carries the
+# built-in workloads with the hooks that HEADER names inlined; NAME must be the descriptor's name.
+
+function(lull_compile_as_built_in target)
+  target_link_libraries(${target} PRIVATE lull::lull)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  # Optimised unless a build type says otherwise, since a module is there to be measured.
+  target_compile_options(${target} PRIVATE -g -fno-plt $<$<CONFIG:>:-O3>)
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+function(lull_add_workload name)
+  add_library(${name}.module MODULE ${ARGN})
+  lull_compile_as_built_in(${name}.module)
+  set_target_properties(${name}.module PROPERTIES OUTPUT_NAME ${name} PREFIX "")
+endfunction()
+
+function(lull_add_collector name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" INLINE_BARRIER "")
+  lull_add_workload(${name} ${given_UNPARSED_ARGUMENTS})
+  if(NOT given_INLINE_BARRIER)
+    return()
+  endif()
+  get_property(folder GLOBAL PROPERTY LULL_WORKLOAD_SOURCES)
+  file(GLOB workloads "${folder}/*.c")
+  cmake_path(ABSOLUTE_PATH given_INLINE_BARRIER)
+  add_library(${name}.workloads OBJECT ${workloads})
+  lull_compile_as_built_in(${name}.workloads)
+  target_compile_definitions(${name}.workloads PRIVATE LULL_WORKLOAD_SET=inlined
+    LULL_INLINE_BARRIER="${given_INLINE_BARRIER}" LULL_INLINED_COLLECTOR="${name}")
+  target_link_libraries(${name}.module PRIVATE ${name}.workloads)
+endfunction()

@@ -1,0 +1,31 @@
+"""Builds modules straight from source, with changes, to test how lull treats faulty ones."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+INCLUDES = [f"-I{ROOT / folder / 'include'}" for folder in ("core", "barriers", "workloads")]
+SOURCES = {path.name: path for parent in ("collectors", "docs/examples")
+           for path in (ROOT / parent).iterdir() if path.is_dir()}
+
+
+def compile_module(folder: Path) -> str:
+    module = folder / "module.so"
+    subprocess.run([os.environ["CC"], "-shared", "-fPIC", "-w", "-D_GNU_SOURCE", f"-I{folder}",
+                    *INCLUDES, *folder.glob("*.c"), "-o", module], check=True)
+    return str(module)
+
+
+def altered(scratch: str, collector: str, old: str, new: str, kit_header: str = "") -> str:
+    """A copy of a collector, or of a kit header for it, with the one `old` replaced by `new`."""
+    folder = Path(shutil.copytree(SOURCES[collector], Path(scratch) / collector))
+    if kit_header:
+        (folder / "lull/kit").mkdir(parents=True)
+        shutil.copy(ROOT / "core/include/lull/kit" / kit_header, folder / "lull/kit")
+    files = [path for path in folder.rglob("*.[ch]") if old in path.read_text()]
+    if [path.read_text().count(old) for path in files] != [1]:
+        raise AssertionError(f"{collector} does not have exactly one {old!r}")
+    files[0].write_text(files[0].read_text().replace(old, new))
+    return compile_module(folder)

@@ -1,0 +1,87 @@
+"""`lull check` finds faults that are planted in copies of the collectors, and replays them."""
+
+import re
+import shlex
+import tempfile
+import unittest
+from typing import NamedTuple
+
+from command import lull
+from modules import altered
+
+LOST = "lost or changed|reachability|marking|cards|remembered set|stale record|crash"
+FLUSH = "    (void)reason;\n"
+
+
+class Fault(NamedTuple):
+    name: str
+    collector: str
+    old: str
+    new: str
+    reported: str = LOST
+    kit_header: str = ""
+
+
+FAULTS = (
+    Fault("no pre-barrier", "g1", "marking ? LULL_BARRIER_SNAPSHOT : 0", "0"),
+    Fault("no pre-barrier in a store hook", "concurrent", "if (!initialising)", "if (false)"),
+    Fault("no card mark", "cms", "YOUNG | (marking ? LULL_BLOCK_OLD : 0)", "YOUNG"),
+    Fault("no old-to-young barrier", "generational", "heap, 0, LULL_BLOCK_YOUNG", "heap, 0, 0"),
+    Fault("no barrier in array copy", "concurrent", "i < count; i++) deletion_log",
+          "i < 0; i++) deletion_log"),
+    Fault("no barrier in compare-and-swap", "concurrent", "deletion_log(thread, *expected);", ""),
+    Fault("no remembering in an initialising store", "concurrent",
+          "    lull_store_and_watch(", "    if (initialising) slot->raw = value; else\n"
+          "    lull_store_and_watch("),
+    Fault("handles left out", "baker", "{0, LULL_ROOT_TABLES}", "{0, LULL_HANDLES}"),
+    Fault("stacks left out", "baker", "root->raw = forward(heap, root->raw);", ";"),
+    Fault("a buffer not flushed at remark", "concurrent", FLUSH,
+          "    if (reason == LULL_FLUSH_FOR_PAUSE) return;\n"),
+    Fault("a buffer not flushed at thread exit", "concurrent", FLUSH,
+          "    if (reason == LULL_FLUSH_FOR_DETACH) return;\n"),
+    Fault("allocated white during marking", "concurrent", "heap->allocate_marked = marking;", ""),
+    Fault("promoted objects not scanned", "cms", "gc->marking ? LULL_BLOCK_OLD : 0", "0"),
+    Fault("a sweep racing an allocation", "concurrent",
+          "lull_evacuator_retire_spans(&gc->young.evacuator);", ""),
+    Fault("a remembered set that is stale", "g1", "lull_entry_is_stale(blocks, packet->items[i])",
+          "false", kit_header="evacuate_loop.h"),
+    Fault("a remembered set that is not kept up", "g1", "if (slot) lull_remember(",
+          "if (false) lull_remember("),
+    Fault("remembered slots kept over a compaction", "generational",
+          "lull_barriers_clear(&gc->barriers);", ""),
+    Fault("a moved pinned object", "baker", " || blocks->table[index].pins", "",
+          "moved while pinned|a pinned address"),
+    Fault("a changed hash", "baker", "memcpy(copy, object, bytes);",
+          "memcpy(copy, object, bytes); lull_set_header(copy, (uint32_t)header);", "changed hash"),
+    Fault("a skipped load barrier", "baker", "{ return heal(thread->heap, slot); }",
+          "{ return lull_slot_read(slot); }"),
+    Fault("a healing that races a store", "baker", "LULL_CAS(slot->raw, seen, copy);",
+          "LULL_SET(slot->raw, copy);", LOST + "|compare-and-swap"),
+    Fault("frees less than it declares", "generational",
+          "filling || collection == LULL_COLLECT_CONCURRENT", "filling", "not reclaimed"),
+    Fault("a crash", "starter", "LULL_ADD(gc->sweeps, 1);",
+          "if (gc->sweeps++ == 3) __builtin_trap();", "crash: "),
+    Fault("a deadlock", "baker", "    value = copy_locked(gc, heap, value);\n",
+          "    value = copy_locked(gc, heap, value);\n    if (gc->live_bytes > 9999) return value;",
+          "hang: every thread"),
+    Fault("an endless loop", "starter", "LULL_ADD(gc->sweeps, 1);", "for (;;) {}", "hang: no"),
+)
+
+
+def without_addresses(report: str) -> str:
+    return re.sub(r"0x[0-9a-f]{9,}", "ADDRESS", report)
+
+
+class PlantedFaults(unittest.TestCase):
+    def test_each_is_found_and_replayed(self) -> None:
+        for fault in FAULTS:
+            with self.subTest(fault.name), tempfile.TemporaryDirectory(" $(x)'") as scratch:
+                module = altered(scratch, fault.collector, fault.old, fault.new, fault.kit_header)
+                found = lull("check", module, "--seed=1", "--mode=scheduled", "--rounds=200")
+                self.assertEqual(found.returncode, 4, found.stdout)
+                self.assertRegex(found.stdout.splitlines()[2], fault.reported)
+                self.assertIn("The last operations", found.stdout)
+                if fault.name != "an endless loop":
+                    replayed = lull(*shlex.split(found.stdout.splitlines()[-1])[1:])
+                    self.assertEqual(without_addresses(replayed.stdout),
+                                     without_addresses(found.stdout))
