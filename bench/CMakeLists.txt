@@ -16,6 +16,9 @@ add_library(lull_tool STATIC ${sources} ${check} templates.c)
 target_include_directories(lull_tool PUBLIC .)
 target_link_libraries(lull_tool PUBLIC lull_workloads PkgConfig::JANSSON m)
 
+include(sweep/sweep.cmake)
+include(report/report.cmake)
+
 add_executable(lull tool/main.c)
 target_link_libraries(lull PRIVATE lull_tool)
 file(RELATIVE_PATH to_library /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})

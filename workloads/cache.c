@@ -91,7 +91,8 @@ static void finish(lull_instance *run) {
     }
 }
 
-static uint64_t peak_live_bytes(uint64_t size) {
+static uint64_t peak_live_bytes(uint64_t size, const void *settings) {
+    (void)settings;
     return size * (sizeof(lull_slot) + sizeof(entry) + sizeof(blob) +
                    (MIN_VALUE_BYTES + MAX_VALUE_BYTES) / 2);
 }

@@ -275,7 +275,8 @@ static void finish_shared(lull_instance *run) {
     require(run, office->outstanding == 0, "a parcel was lost or delivered twice");
 }
 
-static uint64_t peak_live_bytes(uint64_t size) {
+static uint64_t peak_live_bytes(uint64_t size, const void *settings) {
+    (void)settings;
     enum { PARCEL_BYTES = 800 };
     return (size + (uint64_t)QUEUES * BACKLOG) * PARCEL_BYTES;
 }

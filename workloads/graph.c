@@ -80,7 +80,8 @@ static void finish(lull_instance *run) {
 }
 
 /* Edges keep about two replaced vertices alive for every three in the table. */
-static uint64_t peak_live_bytes(uint64_t size) {
+static uint64_t peak_live_bytes(uint64_t size, const void *settings) {
+    (void)settings;
     return size * (sizeof(lull_slot) + (sizeof(vertex) + sizeof(blob) + LABEL_BYTES) * 17 / 10);
 }
 

@@ -36,7 +36,8 @@ static void finish(lull_instance *run) {
     }
 }
 
-static uint64_t peak_live_bytes(uint64_t size) {
+static uint64_t peak_live_bytes(uint64_t size, const void *settings) {
+    (void)settings;
     return size * (sizeof(lull_slot) + sizeof(blob) + MESSAGE_BYTES);
 }
 

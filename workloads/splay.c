@@ -126,7 +126,8 @@ static void finish(lull_instance *run) {
         remove_near(self, 0);
 }
 
-static uint64_t peak_live_bytes(uint64_t size) {
+static uint64_t peak_live_bytes(uint64_t size, const void *settings) {
+    (void)settings;
     return (size + 1) * (sizeof(node) + PAYLOAD_PAIRS * sizeof(pair));
 }
 

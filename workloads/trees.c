@@ -35,7 +35,10 @@ static void finish(lull_instance *run) {
     fold(run, count_and_poll(run, lull_root_get(((trees *)run)->kept), run->size));
 }
 
-static uint64_t peak_live_bytes(uint64_t size) { return 2 * sizeof(pair) << (size + 1); }
+static uint64_t peak_live_bytes(uint64_t size, const void *settings) {
+    (void)settings;
+    return 2 * sizeof(pair) << (size + 1);
+}
 
 LULL_WORKLOAD(trees,
               .summary = "Builds and counts temporary trees beside one of depth SIZE: short lives",

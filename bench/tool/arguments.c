@@ -1,4 +1,4 @@
-#include "arguments.h"
+#include "modules.h"
 #include <argp.h>
 #include <ctype.h>
 #include <stdio.h>
@@ -11,6 +11,7 @@ enum { FIRST_KEY = 1000, MAX_ROWS = 512 };
 typedef struct parser {
     struct argp_option rows[MAX_ROWS + 1];
     const lull_collector *owners[MAX_ROWS];
+    const lull_workload *workloads[MAX_ROWS];
     int row_count, group;
     const command_line *line;
     arguments result;
@@ -85,7 +86,8 @@ static error_t take(int key, char *text, struct argp_state *state) {
         self->result.collector_text = text;
     } else {
         self->result.settings[self->setting_count++] =
-            (setting){self->rows[key - FIRST_KEY].name, text, self->owners[key - FIRST_KEY]};
+            (setting){self->rows[key - FIRST_KEY].name, text, self->owners[key - FIRST_KEY],
+                      self->workloads[key - FIRST_KEY]};
     }
     return 0;
 }
@@ -128,6 +130,30 @@ static void add_plug_in(parser *self, const lull_collector *plug_in) {
     add_table(self, lull_collector_name(plug_in), lull_collector_options(plug_in), plug_in);
 }
 
+static void add_workload(parser *self, const lull_workload *workload) {
+    if (!workload->options) return;
+    int first = self->row_count;
+    add_table(self, workload->name, workload->options, NULL);
+    for (int row = first + 1; row < self->row_count; row++) self->workloads[row] = workload;
+}
+
+/* Like a plug-in's, a workload module's options must be known first. */
+static void add_workloads(parser *self, int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        bool is_a_file_to_write = false;
+        for (const path_option *path = self->line->paths; path && path->name; path++)
+            is_a_file_to_write |=
+                lull_names_match(argv[i - 1] + strspn(argv[i - 1], "-"), path->name);
+        if (*argv[i] == '-' || is_a_file_to_write || !lull_names_a_module(argv[i])) continue;
+        const lull_workload *module = load_workload(argv[i], NULL);
+        if (!module) continue;
+        add_workload(self, module);
+        return;
+    }
+    for (const lull_workload *const *each = lull_general_workloads; *each; each++)
+        add_workload(self, *each);
+}
+
 static void add_all_rows(parser *self, const lull_collector *plug_in) {
     const command_line *line = self->line;
     if (!line->operand_is_collector)
@@ -138,6 +164,10 @@ static void add_all_rows(parser *self, const lull_collector *plug_in) {
                                    DEFAULT_COLLECTOR)},
                 NULL);
     add_table(self, line->command, line->options, NULL);
+    for (const path_option *path = line->paths; path && path->name; path++)
+        add_row(self,
+                (struct argp_option){path->name, .arg = "FILE", .doc = text_of("%s", path->help)},
+                NULL);
     add_table(self, "the heap", line->heap_options, NULL);
     if (plug_in) add_plug_in(self, plug_in);
     for (const lull_collector *const *each = lull_collectors(); *each && !plug_in; each++)
@@ -163,6 +193,7 @@ arguments arguments_parse(int argc, char **argv, const command_line *line) {
                                .heap_options = line->heap_options,
                                .settings = must_allocate((size_t)argc * sizeof(setting))};
     add_all_rows(self, plug_in_named(argc, argv, line));
+    if (!line->operand_is_collector) add_workloads(self, argc, argv);
 
     static char help[] = "--help";
     argv[0] = (char *)line->command;
@@ -200,6 +231,13 @@ uint64_t arguments_value(const arguments *given, const lull_option *option) {
         !lull_option_parse(option, option->default_text, &value, &error))
         die(&error);
     return value;
+}
+
+const char *arguments_path(const arguments *given, const char *name) {
+    const char *path = NULL;
+    for (const setting *each = given->settings; each->name; each++)
+        if (strcmp(each->name, name) == 0) path = each->text;
+    return path;
 }
 
 char *arguments_heap_options(const arguments *given) {

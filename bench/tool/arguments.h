@@ -6,18 +6,24 @@
 
 #define DEFAULT_COLLECTOR "g1"
 
+typedef struct path_option {
+    const char *name, *help;
+} path_option;
+
 typedef struct command_line {
     const char *command, *operand;
     const char *if_missing; /* What to say without the operand. */
     const char *doc;
     const lull_option *options, *heap_options;
-    bool operand_is_collector; /* Otherwise there is --collector. */
+    bool operand_is_collector; /* Otherwise it is a workload, and there is --collector. */
+    const path_option *paths;  /* Or NULL. It ends with a zeroed one. */
 } command_line;
 
 typedef struct setting {
     const char *name;
     const char *text;                /* NULL for a bare flag. */
     const lull_collector *collector; /* One that has this option; NULL if it is no collector's. */
+    const lull_workload *workload;   /* Likewise. */
 } setting;
 
 typedef struct arguments {
@@ -32,6 +38,9 @@ arguments arguments_parse(int argc, char **argv, const command_line *line);
 
 /* The option's default, or its last mention. */
 uint64_t arguments_value(const arguments *given, const lull_option *option);
+
+/* The last mention of a path_option, or NULL. */
+const char *arguments_path(const arguments *given, const char *name);
 
 /* " --name=value" for each option of the heap or the collector that was mentioned. lull_heap_create
  * takes that form too. The caller frees it. */

@@ -4,7 +4,20 @@
 #include <string.h>
 #include <unistd.h>
 
+static void (*pending_act)(void *);
+static void *act_context;
+
+void before_dying(void (*last_act)(void *), void *context) {
+    pending_act = last_act;
+    act_context = context;
+}
+
 void die(const lull_error *error) {
+    static __thread bool dying;
+    if (pending_act && !dying) {
+        dying = true;
+        pending_act(act_context);
+    }
     static const int statuses[] = {[LULL_OK] = EXIT_SYSTEM,
                                    [LULL_INVALID] = EXIT_USAGE,
                                    [LULL_OUT_OF_MEMORY] = EXIT_OUT_OF_MEMORY,

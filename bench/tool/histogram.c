@@ -8,9 +8,10 @@ void histogram_merge(histogram *into, const histogram *from) {
         into->buckets[bucket] += from->buckets[bucket];
 }
 
-static uint64_t largest_in(size_t bucket) {
+uint64_t histogram_edge(const histogram *times, size_t bucket) {
     size_t shift = bucket >> HISTOGRAM_BITS ? (bucket >> HISTOGRAM_BITS) - 1 : 0;
-    return ((bucket - (shift << HISTOGRAM_BITS) + 1) << shift) - 1;
+    uint64_t edge = ((bucket - (shift << HISTOGRAM_BITS) + 1) << shift) - 1;
+    return edge < times->max ? edge : times->max;
 }
 
 uint64_t histogram_quantile(const histogram *times, uint64_t per_million) {
@@ -18,8 +19,7 @@ uint64_t histogram_quantile(const histogram *times, uint64_t per_million) {
                                     seen = 0;
     for (size_t bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
         seen += times->buckets[bucket];
-        if (seen && seen * 1000000 >= wanted)
-            return largest_in(bucket) < times->max ? largest_in(bucket) : times->max;
+        if (seen && seen * 1000000 >= wanted) return histogram_edge(times, bucket);
     }
     return 0;
 }

@@ -28,6 +28,9 @@ LULL_INLINE void histogram_add(histogram *times, uint64_t ns) {
 
 void histogram_merge(histogram *into, const histogram *from);
 
+/* No sample in the bucket is longer. */
+uint64_t histogram_edge(const histogram *times, size_t bucket);
+
 /* The smallest time that at least `per_million` of the samples do not exceed; 0 without samples. */
 uint64_t histogram_quantile(const histogram *times, uint64_t per_million);
 

@@ -32,13 +32,18 @@ static json_t *of_tallies(const tally *list, bool with_target) {
 }
 
 /* As text, in the form that the command line takes: a seed does not fit a JSON number. */
-static json_t *of_options(const run_result *result) {
-    json_t *object = json_object();
-    for (const lull_option *option = plan_options; option->name; option++) {
-        uint64_t value = *(const uint64_t *)((const char *)result->plan + option->offset);
+static void add_options(json_t *object, const lull_option *table, const void *values) {
+    for (const lull_option *option = table; option && option->name; option++) {
+        uint64_t value = *(const uint64_t *)((const char *)values + option->offset);
         json_object_set_new(object, option->name,
                             json_string(lull_option_format(option, value).text));
     }
+}
+
+static json_t *of_options(const run_result *result) {
+    json_t *object = json_object();
+    add_options(object, plan_options, result->plan);
+    add_options(object, result->plan->workload->options, result->plan->settings);
     const lull_option *tables[] = {lull_heap_options(),
                                    lull_collector_options(result->plan->collector)};
     for (size_t i = 0; i < 2; i++)
@@ -81,8 +86,8 @@ static json_t *of_worst_pauses(const run_result *result) {
 
 static json_t *of_regions(const run_result *result) {
     json_t *array = json_array();
-    for (size_t i = 0; i < result->events->region_count; i++) {
-        const lull_event *event = &result->events->regions[i];
+    for (size_t i = 0; i < result->events->regions.count; i++) {
+        const lull_event *event = &result->events->regions.events[i];
         const lull_region_details *region = &event->region;
         json_array_append_new(
             array, json_pack("{sf sI sI sI sI sf sf}", "at_s", seconds_in(result, event), "region",
@@ -130,16 +135,20 @@ void print_json(const run_result *result) {
                    INTEGER(MEASURED(result, stats.collections.full)))},
         {"heap_bytes", json_integer(INTEGER(result->to.stats.capacity_bytes))},
         {"live_bytes", json_integer(INTEGER(result->to.stats.live_bytes))},
+        {"peak_live_bytes",
+         result->peak_live_bytes ? json_integer(INTEGER(result->peak_live_bytes)) : json_null()},
         {"allocated_bytes", json_integer(INTEGER(MEASURED(result, stats.allocated_bytes)))},
         {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
         {"counters", of_counters(result)},
         {"region_choices", of_regions(result)},
         {"options", of_options(result)},
+        {"timeline", result->plan->timeline ? json_of_timeline(result) : json_null()},
     };
     json_t *object = must_have(json_object());
     for (size_t i = 0; i < sizeof members / sizeof *members; i++)
         json_object_set_new(object, members[i].key, must_have(members[i].value));
-    json_dumpf(object, stdout, JSON_REAL_PRECISION(9));
+    json_dumpf(object, stdout,
+               JSON_REAL_PRECISION(9) | (result->plan->timeline ? JSON_COMPACT : 0));
     putchar('\n');
     json_decref(object);
 }

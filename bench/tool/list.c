@@ -66,9 +66,12 @@ int command_list(int argc, char **argv) {
                ") --warmup=%" PRIu64 " --ops=%" PRIu64 "\n",
                workload->name, workload->summary, workload->default_size, workload->min_size,
                workload->max_size, workload->default_warmup, workload->default_ops);
+        if (workload->options) print_options(workload->options);
     }
     puts("\nOptions of every run\n");
     print_options(plan_options);
+    puts("    --gc-log=FILE, --trace=FILE\n        Write a log in HotSpot's format, or a trace for "
+         "Perfetto");
     print_options(plan_heap_options());
     return 0;
 }

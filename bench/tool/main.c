@@ -12,13 +12,16 @@ static const struct command {
     {"list", "Show the collectors, the workloads and their options", command_list},
     {"check", "Test a collector with random programs", command_check},
     {"new", "Start a collector of your own", command_new},
+    {"minheap", "Find the smallest heap in which a run completes", command_minheap},
+    {"sweep", "Run every combination of some options, each in a fresh process", command_sweep},
+    {"report", "Turn the results of sweeps into a table, CSV and a page of charts", command_report},
     {0},
 };
 
 static int usage(FILE *out, int status) {
     fputs("Usage: lull COMMAND [OPTION...]\n\n", out);
     for (const struct command *command = commands; command->name; command++)
-        fprintf(out, "  %-8s%s\n", command->name, command->summary);
+        fprintf(out, "  %-9s%s\n", command->name, command->summary);
     fputs("\nTry 'lull run cache --collector=g1', or 'lull COMMAND --help'.\n", out);
     return status;
 }

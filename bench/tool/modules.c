@@ -6,25 +6,28 @@ static const char *missing_member(const lull_workload *workload) {
     if (!workload->max_size) return "max_size";
     if (!workload->peak_live_bytes) return "peak_live_bytes";
     if (workload->instance_bytes < sizeof(lull_instance)) return "instance_bytes";
+    for (const lull_option *option = workload->options; option && option->name; option++) {
+        if (!option->default_text) return "an option's default_text";
+        if (option->offset >= workload->settings_bytes / 8 * 8) return "settings_bytes";
+    }
     if (!workload->set_up) return "set_up";
     return workload->step ? NULL : "step";
 }
 
-static const lull_workload *load_workload(const char *path) {
-    lull_error error;
+const lull_workload *load_workload(const char *path, lull_error *error) {
     const lull_workload *workload =
-        lull_module_load(path, "lull_workload_module", "workload", &error);
-    if (!workload) die(&error);
+        lull_module_load(path, "lull_workload_module", "workload", error);
+    if (!workload) return NULL;
     if (workload->size != sizeof *workload || strcmp(workload->version, LULL_VERSION) != 0)
-        lull_fail(&error, LULL_INVALID,
+        lull_fail(error, LULL_INVALID,
                   "%.200s was built for lull %.20s, and this is lull %s: rebuild it", path,
                   workload->version, LULL_VERSION);
     else if (missing_member(workload))
-        lull_fail(&error, LULL_INVALID, "%.200s: the workload leaves out '%s', which is required",
+        lull_fail(error, LULL_INVALID, "%.200s: the workload leaves out '%s', which is required",
                   path, missing_member(workload));
     else
         return workload;
-    die(&error);
+    return NULL;
 }
 
 static const lull_workload *const *best_set(const arguments *given, bool may_be_inlined) {
@@ -38,13 +41,17 @@ static const lull_workload *const *best_set(const arguments *given, bool may_be_
 }
 
 const lull_workload *find_workload(const arguments *given, bool may_be_inlined) {
-    if (lull_names_a_module(given->operand)) return load_workload(given->operand);
+    lull_error error;
+    if (lull_names_a_module(given->operand)) {
+        const lull_workload *module = load_workload(given->operand, &error);
+        if (!module) die(&error);
+        return module;
+    }
     lull_suggestion suggestion = {.typed = given->operand};
     for (const lull_workload *const *each = best_set(given, may_be_inlined); *each; each++) {
         if (lull_names_match(given->operand, (*each)->name)) return *each;
         lull_suggestion_offer(&suggestion, (*each)->name);
     }
-    lull_error error;
     lull_fail_unknown(&error, "workload", &suggestion);
     die(&error);
 }

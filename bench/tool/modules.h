@@ -4,6 +4,8 @@
 
 #include "arguments.h"
 
+const lull_workload *load_workload(const char *path, lull_error *error);
+
 /* The operand, in the fastest shape that suits the collector. Dies if there is none. */
 const lull_workload *find_workload(const arguments *given, bool may_be_inlined);
 

@@ -10,7 +10,7 @@
 #define MAX_STEPS UINT64_C(1000000000000)
 
 const lull_option plan_options[] = {
-    {"size", LULL_OPTION_COUNT, offsetof(run_plan, size), "auto", 0, UINT32_MAX,
+    {"size", LULL_OPTION_COUNT, offsetof(run_plan, size), "auto", 0, MIB *MIB,
      "The live data of each thread; 'lull list' gives each workload's unit and default"},
     {"warmup", LULL_OPTION_COUNT, offsetof(run_plan, warmup), "auto", 0, MAX_STEPS,
      "Untimed steps of each thread. Auto: the workload's default"},
@@ -26,6 +26,14 @@ const lull_option plan_options[] = {
      "Use the workloads that a plug-in has built with its own barrier inlined, if it has"},
     {"json", LULL_OPTION_FLAG, offsetof(run_plan, json), "off", 0, 1,
      "Print one JSON object instead of the summary"},
+    {"timeline", LULL_OPTION_FLAG, offsetof(run_plan, timeline), "off", 0, 1,
+     "Add every pause and stall, and the latencies' histogram, to the JSON"},
+    {0},
+};
+
+static const path_option paths[] = {
+    {"gc-log", "Write a log of the whole run in HotSpot's unified format"},
+    {"trace", "Write a trace of the whole run for Perfetto"},
     {0},
 };
 
@@ -65,13 +73,29 @@ static void read_run_options(run_plan *plan, const arguments *given) {
         }
         *(uint64_t *)((char *)plan + option.offset) = arguments_value(given, &option);
     }
+    plan->settings = must_allocate(workload->settings_bytes);
+    for (const lull_option *option = workload->options; option && option->name; option++)
+        *(uint64_t *)((char *)plan->settings + option->offset) = arguments_value(given, option);
+    for (const setting *each = given->settings; each->name; each++) {
+        if (!each->workload ||
+            (workload->options && lull_option_find(workload->options, each->name)))
+            continue;
+        lull_error error;
+        lull_fail(&error, LULL_INVALID, "--%s is an option of %s, not of %s", each->name,
+                  each->workload->name, workload->name);
+        die(&error);
+    }
+    plan->gc_log_path = arguments_path(given, "gc-log");
+    plan->trace_path = arguments_path(given, "trace");
+    if (plan->timeline && !plan->json)
+        die(&(lull_error){LULL_INVALID, "--timeline is part of --json"});
     if (plan->size == LULL_AUTO) plan->size = workload->default_size;
     if (plan->warmup == LULL_AUTO) plan->warmup = workload->default_warmup;
     if (plan->ops == LULL_AUTO) plan->ops = workload->default_ops;
 }
 
 static uint64_t default_heap(const run_plan *plan) {
-    double each = 3 * (double)plan->workload->peak_live_bytes(plan->size) / MIB + 1;
+    double each = 3 * (double)plan->workload->peak_live_bytes(plan->size, plan->settings) / MIB + 1;
     return (uint64_t)fmin(each * (double)plan->threads + 8, MIB) * MIB;
 }
 
@@ -94,7 +118,7 @@ run_plan plan_from_arguments(int argc, char **argv) {
             "\vExit status: 0 done, 1 the system refused something, 2 bad usage, "
             "3 out of memory, 4 the verifier or the workload's own check failed, "
             "128 + N interrupted by signal N.",
-            plan_options, plan_heap_options()});
+            plan_options, plan_heap_options(), .paths = paths});
     bool inlined = arguments_value(&given, lull_option_find(plan_options, "inline-barrier"));
     run_plan plan = {find_workload(&given, inlined), given.collector, given.collector_text};
     read_run_options(&plan, &given);

@@ -4,13 +4,14 @@
 
 #include "runner.h"
 #include "timeline.h"
+#include <jansson.h>
 
 typedef struct run_result {
     const run_plan *plan;
     const lull_heap *heap;
     bool interrupted;
     stage measured; /* STAGE_TIMED, unless the run was interrupted before it. */
-    uint64_t checksum, steps;
+    uint64_t checksum, steps, peak_live_bytes;
     snapshot from, to;
     timeline *events;
     histogram latencies;
@@ -20,6 +21,7 @@ typedef struct run_result {
 #define MEASURED(result, field) ((result)->to.field - (result)->from.field)
 
 void print_summary(const run_result *result);
+json_t *json_of_timeline(const run_result *result);
 void print_json(const run_result *result);
 
 #endif

@@ -1,4 +1,5 @@
 /* lull run. The main thread only watches: it drains events, shows progress and takes signals. */
+#include "recording.h"
 #include "result.h"
 #include <inttypes.h>
 #include <poll.h>
@@ -18,6 +19,8 @@ typedef struct watcher {
     run_result *result;
     timeline *untimed; /* Shown only if the run is interrupted before its timed part. */
     bool on_terminal;
+    recording files;
+    pthread_mutex_t lock; /* Over the events, against a thread that is dying. */
 } watcher;
 
 static uint64_t heap_option(const lull_heap *heap, const char *name) {
@@ -35,9 +38,12 @@ static void corrupted(const lull_error *error, void *context) {
 static void drain_events(watcher *self) {
     const runner *run = self->run;
     lull_event events[EVENT_BATCH];
+    pthread_mutex_lock(&self->lock);
+    recording_meet_mutators(&self->files);
     for (size_t count; (count = lull_events_read(run->heap, events, EVENT_BATCH));) {
         stage now = runner_stage(run);
         for (const lull_event *event = events; event < events + count; event++) {
+            recording_add(&self->files, event);
             if (now < STAGE_TIMED ||
                 event->start_ns + event->duration_ns < run->began[STAGE_TIMED].wall_ns)
                 timeline_add(self->untimed, event);
@@ -45,6 +51,16 @@ static void drain_events(watcher *self) {
                 timeline_add(self->result->events, event);
         }
     }
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* A log is never more wanted than after a failure. The lock is recursive, and is kept. */
+static void save_recording(void *context) {
+    watcher *self = context;
+    pthread_mutex_lock(&self->lock);
+    for (lull_event event; lull_events_read(self->files.heap, &event, 1);)
+        recording_add(&self->files, &event);
+    recording_close(&self->files, NULL);
 }
 
 static void show_progress(const watcher *self) {
@@ -86,13 +102,21 @@ static void measure(watcher *self, bool timed) {
     result->from = run->began[timed ? STAGE_TIMED : STAGE_SET_UP];
     result->to = ended ? run->began[STAGE_FINISH] : snapshot_take(run->heap);
     result->steps = runner_steps(run);
+    result->peak_live_bytes = lull_stats_read(run->heap).peak_live_bytes;
     if (ended) runner_add_latencies(run, &result->latencies);
     drain_events(self);
     if (!timed) result->events = self->untimed;
 }
 
-static void print(const run_result *result) {
-    (result->plan->json ? print_json : print_summary)(result);
+static void report(watcher *self) {
+    lull_error error;
+    pthread_mutex_lock(&self->lock);
+    bool recorded = recording_close(&self->files, &error);
+    pthread_mutex_unlock(&self->lock);
+    (self->result->plan->json ? print_json : print_summary)(self->result);
+    if (recorded) return;
+    fflush(stdout);
+    die(&error);
 }
 
 /* The threads are left running: they may be far from the end of their set-up. */
@@ -104,7 +128,7 @@ static _Noreturn void report_interruption(watcher *self, int signal) {
         poll(NULL, 0, TICK_MS);
     self->result->interrupted = true;
     measure(self, timed);
-    print(self->result);
+    report(self);
     fflush(stdout);
     _exit(128 + signal);
 }
@@ -131,18 +155,32 @@ int command_run(int argc, char **argv) {
     int signal_fd = take_signals();
     uint64_t target_ns = heap_option(heap, "pause-target");
     run_result result = {&plan, heap, .events = timeline_new(target_ns)};
-    watcher self = {runner_start(&plan, heap), &result, timeline_new(target_ns),
-                    isatty(STDERR_FILENO)};
+    const lull_option *logs =
+        lull_option_find(lull_collector_options(plan.collector), "log-choices");
+    result.events->keeps_all = plan.timeline;
+    result.events->keeps_regions =
+        !heap_option(heap, "map-heap") || (logs && lull_heap_option(heap, logs));
+    watcher self = {NULL,
+                    &result,
+                    timeline_new(target_ns),
+                    isatty(STDERR_FILENO),
+                    recording_open(&plan, heap),
+                    PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+    self.untimed->keeps_regions = false;
+    before_dying(save_recording, &self);
+    self.run = runner_start(&plan, heap);
     int signal = watch(&self, signal_fd);
     if (signal) report_interruption(&self, signal);
     measure(&self, true);
     result.checksum = runner_join(self.run);
-    print(&result);
+    report(&self);
+    before_dying(NULL, NULL);
 
     timeline_free(result.events);
     timeline_free(self.untimed);
     lull_heap_destroy(heap, NULL);
     free(plan.heap_options);
+    free(plan.settings);
     close(signal_fd);
     return 0;
 }

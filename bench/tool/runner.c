@@ -139,7 +139,8 @@ runner *runner_start(const run_plan *plan, lull_heap *heap) {
         *self = (driver){run, must_allocate(plan->workload->instance_bytes), .first = i == 0,
                          .latencies = plan->rate ? must_allocate(sizeof(histogram)) : NULL};
         *self->instance = (lull_instance){
-            NULL, plan->size, plan->seed + i, LULL_CHECKSUM_START, run->shared, fail};
+            NULL,           plan->size, plan->seed + i, LULL_CHECKSUM_START, run->shared,
+            plan->settings, fail};
         must(pthread_create(&self->thread, NULL, drive, self), "a thread");
     }
     return run;

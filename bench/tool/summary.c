@@ -28,6 +28,7 @@ static void print_heading(const run_result *result) {
            MEASURED(result, stats.collections.young), MEASURED(result, stats.collections.mixed),
            MEASURED(result, stats.collections.concurrent),
            MEASURED(result, stats.collections.full));
+    if (result->peak_live_bytes) printf("  peak live data: %s\n", SIZE(result->peak_live_bytes));
     if (MEASURED(result, stats.events_dropped))
         printf("  WARNING: the tables lack %" PRIu64 " events; raise --event-buffer\n",
                MEASURED(result, stats.events_dropped));
@@ -114,14 +115,14 @@ static void print_counters(const run_result *result) {
 }
 
 static void print_regions(const timeline *events) {
-    if (events->region_count)
+    if (events->regions.count)
         printf("\n%-16s%10s%13s%8s%11s%10s\n", "Region chosen", "live", "reclaimable", "slots",
                "predicted", "real");
-    for (size_t i = 0; i < events->region_count; i++) {
-        const lull_region_details *region = &events->regions[i].region;
+    for (size_t i = 0; i < events->regions.count; i++) {
+        const lull_region_details *region = &events->regions.events[i].region;
         printf("  %-14" PRIu64 "%10s%13s%8" PRIu64 "%11s%10s\n", region->index,
                SIZE(region->live_bytes), SIZE(region->reclaimable_bytes), region->remembered_slots,
-               TIME(region->predicted_ns), TIME(events->regions[i].duration_ns));
+               TIME(region->predicted_ns), TIME(events->regions.events[i].duration_ns));
     }
 }
 

@@ -10,6 +10,7 @@ static const char safepoint[] = "safepoint";
 timeline *timeline_new(uint64_t target_ns) {
     timeline *line = must_have(calloc(1, sizeof *line));
     line->target_ns = target_ns;
+    line->keeps_regions = true;
     return line;
 }
 
@@ -59,19 +60,13 @@ static void add_pause(timeline *line, const lull_event *event) {
     if (ns > line->target_ns) add_miss(line, event);
 }
 
-static void add_region(timeline *line, const lull_event *event) {
-    if (line->region_count == line->region_capacity) {
-        line->region_capacity = 2 * line->region_capacity + 64;
-        line->regions =
-            must_have(reallocarray(line->regions, line->region_capacity, sizeof *event));
-    }
-    line->regions[line->region_count++] = *event;
-}
-
 void timeline_add(timeline *line, const lull_event *event) {
+    if (line->keeps_all && event->type != LULL_EVENT_WORKER) event_list_add(&line->kept, event);
     switch (event->type) {
     case LULL_EVENT_PAUSE: add_pause(line, event); break;
-    case LULL_EVENT_REGION: add_region(line, event); break;
+    case LULL_EVENT_REGION:
+        if (line->keeps_regions) event_list_add(&line->regions, event);
+        break;
     case LULL_EVENT_CONCURRENT:
         count_as(line, &line->concurrent_phases, event->kind, event->duration_ns);
         break;
@@ -79,6 +74,7 @@ void timeline_add(timeline *line, const lull_event *event) {
         count(line, &line->stalls, event->duration_ns);
         count_as(line, &line->stall_kinds, event->kind, event->duration_ns);
         break;
+    default: break;
     }
 }
 
@@ -91,6 +87,7 @@ void timeline_free(timeline *line) {
             free(lists[i]);
         }
     }
-    free(line->regions);
+    free(line->regions.events);
+    free(line->kept.events);
     free(line);
 }

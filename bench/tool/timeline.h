@@ -2,8 +2,8 @@
 #ifndef LULL_TOOL_TIMELINE_H
 #define LULL_TOOL_TIMELINE_H
 
+#include "event_list.h"
 #include "histogram.h"
-#include <lull/telemetry.h>
 
 /* Events, or parts of pauses, of one name. */
 typedef struct tally {
@@ -29,8 +29,8 @@ typedef struct timeline {
     tally *misses;                  /* Pauses over the target, by their longest part. */
     lull_event worst[WORST_PAUSES]; /* Of those, longest first; unused ones have no kind. */
 
-    lull_event *regions;
-    size_t region_count, region_capacity;
+    bool keeps_all, keeps_regions;
+    event_list kept, regions;
 } timeline;
 
 timeline *timeline_new(uint64_t target_ns);

@@ -11,9 +11,15 @@ int command_run(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_new(int argc, char **argv);
+int command_minheap(int argc, char **argv);
+int command_sweep(int argc, char **argv);
+int command_report(int argc, char **argv);
 
 /* Prints the message and exits with the status that belongs to it, whatever other threads do. */
 _Noreturn void die(const lull_error *error);
+
+/* Has die() call this once, first. Set it before other threads start. */
+void before_dying(void (*last_act)(void *), void *context);
 
 /* Zeroed, and aligned to a cache line. Dies if there is no memory. */
 void *must_allocate(size_t bytes);

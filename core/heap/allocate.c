@@ -143,6 +143,7 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
 
     lull_poll(m);
     if (heap->settings.stress_every) stress(thread);
+    if (heap->settings.census) lull_take_census_if_due(thread);
     if (heap->cycle) lull_cycle_pace(thread);
     lull_span span = claim(heap, bytes);
     if (!span.cursor) span = collect_and_claim(thread, bytes);

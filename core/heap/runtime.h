@@ -38,7 +38,7 @@ typedef struct runtime {
 
     unsigned zeroing; /* Threads with a large object's blocks, which cannot move meanwhile. */
     bool zeroing_closed;
-    uint64_t stressed_allocations;
+    uint64_t stressed_allocations, next_census_bytes;
     unsigned futile_collections;
     uint64_t last_full_ns;
 } runtime;
@@ -54,6 +54,7 @@ bool lull_events_init(runtime *rt);
 bool lull_gang_init(runtime *rt);
 bool lull_verifier_init(runtime *rt);
 
+uint64_t lull_thread_cpu_ns(void);
 void lull_gang_wake(runtime *rt);
 void lull_join_spawned(runtime *rt);
 void lull_clean_up(runtime *rt);
@@ -84,10 +85,12 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument);
 
 void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause);
+void lull_take_census_if_due(lull_thread *thread);
 void lull_collect_requested(lull_thread *thread);
 void lull_collect_in(lull_pause *pause, lull_collection collection);
 void lull_cycle_pace(lull_thread *thread);
 
+void lull_record_map(const lull_pause *pause);
 void lull_verify_or_die(lull_pause *pause);
 
 #pragma GCC visibility pop

@@ -5,7 +5,7 @@
 # built-in workloads with the hooks that HEADER names inlined; NAME must be the descriptor's name.
 
 function(lull_compile_as_built_in target)
-  target_link_libraries(${target} PRIVATE lull::lull)
+  target_link_libraries(${target} PRIVATE lull::lull m)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   # Optimised unless a build type says otherwise, since a module is there to be measured.
   target_compile_options(${target} PRIVATE -g -fno-plt $<$<CONFIG:>:-O3>)

@@ -25,6 +25,7 @@ static size_t cache_count(const lull_heap *heap) { return heap->settings.workers
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
     lists->heap = heap;
+    heap->listed_bytes = &lists->bytes;
     lists->caches = lull_metadata_new(heap, cache_count(heap) * sizeof *lists->caches);
     lists->holes = lull_table_new(heap, heap->blocks.count * sizeof *lists->holes);
     return lists->caches && lists->holes;

@@ -8,7 +8,8 @@ lull_stats lull_stats_read(const lull_heap *heap) {
     return (lull_stats){.collections = {LULL_GET(counts->young), LULL_GET(counts->mixed),
                                         LULL_GET(counts->concurrent), LULL_GET(counts->full)},
                         .capacity_bytes = heap->blocks.capacity,
-                        .used_bytes = heap->blocks.capacity - lull_free_bytes(&heap->blocks),
+                        .used_bytes = lull_used_bytes(heap),
+                        .peak_live_bytes = LULL_GET(stats->peak_live_bytes),
                         .live_bytes = LULL_GET(stats->live_bytes),
                         .allocated_bytes = LULL_GET(stats->allocated_bytes),
                         .events_dropped = LULL_GET(stats->events_dropped)};

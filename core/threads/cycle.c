@@ -66,7 +66,12 @@ static bool step_until_done(lull_cycle *cycle) {
 
 /* Progress goes on from where the last phase left it. */
 static bool continue_with(lull_cycle *cycle, lull_concurrent_phase phase) {
-    lull_event event = {LULL_EVENT_CONCURRENT, cycle->leader->id, phase.name, NULL, lull_now_ns()};
+    lull_event event = {LULL_EVENT_CONCURRENT,
+                        cycle->leader->id,
+                        phase.name,
+                        NULL,
+                        lull_now_ns(),
+                        .leader_cpu_ns = lull_thread_cpu_ns()};
     cycle->phase = phase;
     LULL_SET(cycle->crowded, cycle->threads > 1);
     LULL_RELEASE(cycle->steppers, 0);
@@ -76,6 +81,7 @@ static bool continue_with(lull_cycle *cycle, lull_concurrent_phase phase) {
     bool finished = step_until_done(cycle);
     LULL_SET(cycle->phase_open, false);
 
+    event.leader_cpu_ns = lull_thread_cpu_ns() - event.leader_cpu_ns;
     event.cause = finished ? NULL : "aborted";
     event.duration_ns = lull_now_ns() - event.start_ns;
     lull_event_record(cycle->heap, &event);

@@ -1,5 +1,6 @@
 /* The helpers of a pause. The leader puts out seats, and a helper that wakes in time takes one. */
 #include "heap/runtime.h"
+#include <unistd.h>
 
 typedef struct gang {
     lull_heap *heap;
@@ -19,6 +20,7 @@ static unsigned take_seat(gang *crew) {
 
 static void *helper_main(void *argument) {
     gang *crew = argument;
+    uint32_t id = (uint32_t)gettid();
     for (uint32_t seen;
          seen = lull_signal_read(&crew->seats_out), !LULL_GET(crew->heap->closing);) {
         unsigned worker = take_seat(crew);
@@ -26,10 +28,13 @@ static void *helper_main(void *argument) {
             lull_signal_wait(&crew->seats_out, seen, 0);
             continue;
         }
+        lull_event part = {LULL_EVENT_WORKER, id, "helping", NULL, lull_now_ns()};
         crew->task(crew->context, worker);
+        part.duration_ns = lull_now_ns() - part.start_ns;
         __atomic_fetch_add(&crew->finished, 1,
                            __ATOMIC_RELEASE); /* Pairs with the leader's wait. */
         lull_signal_raise(&crew->one_finished);
+        lull_event_record(crew->heap, &part);
     }
     return NULL;
 }

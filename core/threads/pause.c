@@ -1,17 +1,16 @@
 /* A pause, and the account of its time. */
 #include "heap/runtime.h"
+#include <lull/kit/young.h>
 #include <string.h>
 #include <time.h>
 
-static uint64_t thread_cpu_ns(void) {
+uint64_t lull_thread_cpu_ns(void) {
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static size_t used_bytes(const lull_heap *heap) {
-    return heap->blocks.capacity - lull_free_bytes(&heap->blocks);
-}
+static size_t young_bytes(const lull_heap *heap) { return heap->young ? heap->young->held : 0; }
 
 /* A clock that stands still during pauses, in one word. With the low bit set, the rest is the time
  * at which it stands; otherwise, how far it is behind the real one. */
@@ -24,12 +23,14 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     lull_heap *heap = leader->heap;
     *pause = (lull_pause){heap, leader,
                           .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause, lull_now_ns(),
-                                    .pause = {.cpu_ns = thread_cpu_ns(), .workers = 1}}};
+                                    .pause = {.cpu_ns = lull_thread_cpu_ns(), .workers = 1}}};
     LULL_SET(heap->world.pause_clock, unpaused_ns(&heap->world, pause->event.start_ns) << 1 | 1);
     lull_world_stop(leader);
     pause->phase_start_ns = lull_now_ns();
     pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
-    pause->event.pause.used_before = used_bytes(heap);
+    pause->event.pause.used_before = lull_used_bytes(heap);
+    pause->event.pause.young_before = young_bytes(heap);
+    pause->event.pause.led_by_mutator = lull_is_mutator(leader);
     LULL_EACH_THREAD (thread, heap) lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
     if (heap->settings.verify) lull_verify_or_die(pause);
 }
@@ -57,8 +58,10 @@ void lull_pause_end(lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_event *event = &pause->event;
     if (heap->settings.verify) lull_verify_or_die(pause);
-    event->pause.used_after = used_bytes(heap);
-    event->pause.cpu_ns = thread_cpu_ns() - event->pause.cpu_ns;
+    event->pause.used_after = lull_used_bytes(heap);
+    event->pause.young_after = young_bytes(heap);
+    if (heap->settings.map_heap) lull_record_map(pause);
+    event->pause.cpu_ns = lull_thread_cpu_ns() - event->pause.cpu_ns;
     LULL_SET(heap->world.pause_clock, (lull_now_ns() - unpaused_ns(&heap->world, 0)) << 1);
     /* The release is booked too: it keeps a mutator that leads the pause from running. */
     lull_world_release(pause->leader);

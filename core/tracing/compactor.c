@@ -181,7 +181,7 @@ void lull_compact(lull_compactor *compactor, lull_pause *pause) {
     lull_heap *heap = compactor->heap;
     pause->event.kind = "full";
     pause->did_its_utmost = true;
-    pause->event.pause.workers = (uint32_t)heap->settings.workers;
+    pause->event.pause.workers = (uint16_t)heap->settings.workers;
     pause->event.pause.predicted_ns = 0;
     heap->allocate_marked = heap->logs_lost = false;
 

@@ -151,7 +151,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
     evacuator->parallel = workers > 1;
-    pause->event.pause.workers = workers;
+    pause->event.pause.workers = (uint16_t)workers;
     lull_pause_phase(pause, "prepare");
 
     lull_run_parallel(heap, workers, loop, evacuator);

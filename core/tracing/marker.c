@@ -131,7 +131,7 @@ static void overflow(lull_work *work, const uintptr_t *entries, size_t count) {
 static uintptr_t overflowed_entry(const lull_blocks *blocks, const char *address) {
     unsigned kind = lull_kind_at(blocks, address);
     bool is_object = kind & LULL_BLOCK_LARGE ? (uintptr_t)address % blocks->size == 0
-                                             : kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD);
+                                             : (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD)) != 0;
     return (uintptr_t)address + (is_object ? 0 : SLICE);
 }
 

@@ -77,8 +77,8 @@ static void other_events_are_kept_and_are_not_pauses(void **state) {
     assert_int_equal(line->stalls.times.total, 600);
     assert_tally(line->stall_kinds, "assist", 200, 600);
     assert_tally(line->concurrent_phases, "mark", 200, 1000000);
-    assert_int_equal(line->region_count, 200);
-    for (size_t i = 0; i < 200; i++) assert_int_equal(line->regions[i].region.index, i);
+    assert_int_equal(line->regions.count, 200);
+    for (size_t i = 0; i < 200; i++) assert_int_equal(line->regions.events[i].region.index, i);
     timeline_free(line);
 }
 

@@ -12,6 +12,9 @@ typedef enum lull_event_type {
     LULL_EVENT_STALL,      /* Other time that one mutator worked or waited for the collector. */
     LULL_EVENT_CONCURRENT, /* A phase that ran beside the mutators. */
     LULL_EVENT_REGION,     /* An old region was evacuated. The duration is its real cost. */
+    LULL_EVENT_MAP,        /* The heap at the end of a pause, with the `map-heap` option. */
+    LULL_EVENT_WORKER,     /* A helper's part in a pause. */
+    LULL_EVENT_TYPES
 } lull_event_type;
 
 #define LULL_MAX_PHASES 8
@@ -26,7 +29,10 @@ typedef struct lull_pause_details {
     uint64_t cpu_ns;       /* Of the thread that led the pause. */
     uint64_t predicted_ns; /* 0 if the collector made no prediction. */
     uint64_t used_before, used_after;
-    uint32_t workers, phase_count;
+    uint64_t young_before, young_after; /* Of that. */
+    bool led_by_mutator;
+    uint16_t workers;
+    uint32_t phase_count;
     lull_phase phases[LULL_MAX_PHASES];
 } lull_pause_details;
 
@@ -34,6 +40,26 @@ typedef struct lull_region_details {
     uint64_t index, live_bytes, reclaimable_bytes, remembered_slots, predicted_ns;
 } lull_region_details;
 
+/* Cell c shows block c * regions / cells, so that a map costs the same in any heap. */
+#define LULL_MAP_CELLS 512
+
+typedef enum lull_cell {
+    LULL_CELL_FREE,
+    LULL_CELL_YOUNG,
+    LULL_CELL_OLD,
+    LULL_CELL_CANDIDATE
+} lull_cell;
+
+typedef struct lull_map_details {
+    uint32_t regions, cells;
+    uint8_t packed[LULL_MAP_CELLS / 4];
+} lull_map_details;
+
+LULL_INLINE lull_cell lull_map_cell(const lull_map_details *map, uint32_t cell) {
+    return (lull_cell)(map->packed[cell / 4] >> cell % 4 * 2 & 3);
+}
+
+/* A region and a map have the start of the pause that they belong to. */
 typedef struct lull_event {
     lull_event_type type;
     uint32_t thread;   /* The kernel's id of the thread. */
@@ -43,6 +69,8 @@ typedef struct lull_event {
     union {
         lull_pause_details pause;
         lull_region_details region;
+        lull_map_details map;
+        uint64_t leader_cpu_ns; /* Of a concurrent phase. */
     };
 } lull_event;
 
@@ -60,8 +88,9 @@ typedef struct lull_collection_counts {
 typedef struct lull_stats {
     lull_collection_counts collections;
     uint64_t capacity_bytes;
-    uint64_t used_bytes; /* In blocks that are not free. */
-    uint64_t live_bytes; /* As the last finished marking found. */
+    uint64_t used_bytes;      /* All but free blocks and what is on free lists. */
+    uint64_t live_bytes;      /* As the last finished marking found. */
+    uint64_t peak_live_bytes; /* With the `census` option; otherwise 0. */
     uint64_t allocated_bytes;
     uint64_t events_dropped;
 } lull_stats;

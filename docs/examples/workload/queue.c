@@ -48,7 +48,10 @@ static void step(lull_instance *run, uint64_t number) {
     lull_store(run->m, oldest, &oldest->next, NULL);
 }
 
-static uint64_t peak_live_bytes(uint64_t size) { return (size + 1) * sizeof(cell); }
+static uint64_t peak_live_bytes(uint64_t size, const void *settings) {
+    (void)settings;
+    return (size + 1) * sizeof(cell);
+}
 
 LULL_WORKLOAD(queue, .summary = "Moves numbers through a linked queue of SIZE cells", .min_size = 1,
               .max_size = 1000000000, .default_size = 100000, .default_ops = 5000000,

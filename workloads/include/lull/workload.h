@@ -11,8 +11,9 @@ LULL_BEGIN_DECLS
 typedef struct lull_instance {
     lull_mutator *m;
     uint64_t size, random_state, checksum;
-    void *shared; /* The same zeroed `shared_bytes` for all instances. */
-    /* Ends the whole run: see lull_give_up. */
+    void *shared;         /* The same zeroed `shared_bytes` for all instances. */
+    const void *settings; /* `settings_bytes`, with the options stored at their offsets. */
+                          /* Ends the whole run: see lull_give_up. */
     void (*fail)(struct lull_instance *self, const lull_error *error);
 } lull_instance;
 
@@ -29,7 +30,11 @@ typedef struct lull_workload {
     const char *shape; /* LULL_SHAPE, as it was compiled. */
     uint64_t min_size, max_size;
     uint64_t default_size, default_warmup, default_ops;
-    uint64_t (*peak_live_bytes)(uint64_t size); /* Of one instance, for the default heap. */
+    uint64_t (*peak_live_bytes)(uint64_t size,
+                                const void *settings); /* Of one instance, for the default heap. */
+
+    const lull_option *options; /* Optional: its own flags of `lull run`. */
+    size_t settings_bytes;
 
     size_t instance_bytes, shared_bytes;
     void (*set_up)(lull_instance *self);

@@ -13,6 +13,7 @@
 typedef struct lull_heap_settings {
     uint64_t bytes, block_bytes, pause_target_ns, workers, verify, pretouch, events;
     uint64_t step_size, stress_every, stress_cycles, stress_failures, poison;
+    uint64_t map_heap, census;
 } lull_heap_settings;
 
 /* Globals or handles. Slots from `used` on are null. */
@@ -42,6 +43,7 @@ struct lull_heap {
 
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;
+    const size_t *listed_bytes; /* On free lists. */
     struct lull_barriers *barriers;
     void (*flush_logs)(lull_thread *thread);
     struct lull_cycle *cycle;
@@ -68,6 +70,11 @@ LULL_INLINE size_t lull_size_at(const lull_heap *heap, lull_ref object) {
 LULL_INLINE lull_slots lull_root_table_slots(const lull_heap *heap, unsigned table) {
     const lull_root_table *roots = &heap->root_tables[table];
     return (lull_slots){roots->slots, roots->slots + LULL_GET(roots->used)};
+}
+
+LULL_INLINE size_t lull_used_bytes(const lull_heap *heap) {
+    size_t listed = heap->listed_bytes ? LULL_GET(*heap->listed_bytes) : 0;
+    return lull_minus(heap->blocks.capacity - lull_free_bytes(&heap->blocks), listed);
 }
 
 /* Marks an object of `bytes`, and returns whether it was unmarked. */
