@@ -60,6 +60,7 @@ class BadInput(unittest.TestCase):
                 ("run trees --size=100000", "too large"),
                 ("run cache --block-size=48k", "power of two"),
                 ("run cache --region-choice=randm", "did you mean 'random'"),
+                ("run cache --survival=5", "an option of synthetic"),
                 ("run cache --collector=cms --region-choice=random", "an option of g1")):
             with self.subTest(line):
                 done = lull(*line.split())

@@ -14,12 +14,12 @@ typedef struct lull_instance {
     void *shared;         /* The same zeroed `shared_bytes` for all instances. */
     const void *settings; /* `settings_bytes`, with the options stored at their offsets. */
                           /* Ends the whole run: see lull_give_up. */
-    void (*fail)(struct lull_instance *self, const lull_error *error);
+    void (*on_failure)(struct lull_instance *self, const lull_error *error);
 } lull_instance;
 
 LULL_INLINE __attribute__((noreturn)) void lull_give_up(lull_instance *self,
                                                         const lull_error *error) {
-    self->fail(self, error);
+    self->on_failure(self, error);
     __builtin_unreachable();
 }
 
