@@ -23,8 +23,9 @@ lull_ref lull_load_slow(lull_mutator *m, lull_slot *slot) {
 
 lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
     lull_thread *thread = lull_thread_of(m);
-    if (is_hooked(m) && hooks(thread)->load_weak) return hooks(thread)->load_weak(thread, slot);
-    lull_ref value = lull_load(m, slot);
+    lull_ref value = is_hooked(m) && hooks(thread)->load_weak
+                         ? hooks(thread)->load_weak(thread, slot)
+                         : lull_load(m, slot);
     if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, value);
     return value;
 }
@@ -33,13 +34,12 @@ lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
  * stored after the snapshot, so it does not depend on this slot to be marked. */
 void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
     lull_thread *thread = lull_thread_of(m);
-    if (m->barriers & LULL_BARRIER_HOOK_STORE) {
+    if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, lull_slot_read(slot));
+    lull_interleave("store");
+    if (m->barriers & LULL_BARRIER_HOOK_STORE)
         hooks(thread)->store(thread, holder, slot, value, false);
-        return;
-    }
-    keep_in_snapshot(thread, lull_slot_read(slot));
-    lull_interleave("snapshot-store");
-    lull_store_and_watch(m, slot, value);
+    else
+        lull_store_and_watch(m, slot, value);
 }
 
 void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
@@ -53,11 +53,11 @@ void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref 
 bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref *expected,
                            lull_ref desired) {
     lull_thread *thread = lull_thread_of(m);
-    if (is_hooked(m))
-        return hooks(thread)->compare_and_swap(thread, holder, slot, expected, desired);
-    if (!lull_swap_and_watch(m, slot, expected, desired)) return false;
-    if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, *expected);
-    return true;
+    bool swapped = is_hooked(m)
+                       ? hooks(thread)->compare_and_swap(thread, holder, slot, expected, desired)
+                       : lull_swap_and_watch(m, slot, expected, desired);
+    if (swapped && m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, *expected);
+    return swapped;
 }
 
 bool lull_swap_and_watch(lull_mutator *m, lull_slot *slot, lull_ref *expected, lull_ref desired) {
@@ -80,9 +80,9 @@ void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t
 
 void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count) {
     lull_thread *thread = lull_thread_of(m);
+    for (size_t i = 0; m->barriers & LULL_BARRIER_SNAPSHOT && i < count; i++)
+        keep_in_snapshot(thread, lull_slot_read(&to[i]));
     if (!is_hooked(m)) {
-        for (size_t i = 0; m->barriers & LULL_BARRIER_SNAPSHOT && i < count; i++)
-            keep_in_snapshot(thread, lull_slot_read(&to[i]));
         lull_copy_and_watch(m, to, from, count);
     } else if (hooks(thread)->copy) {
         hooks(thread)->copy(thread, holder, to, from, count);

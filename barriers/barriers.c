@@ -6,8 +6,8 @@ static void keep_unmarked_old(const lull_heap *heap, lull_packet *log) {
     size_t kept = 0;
     for (size_t i = 0; i < log->count; i++) {
         lull_ref object = (lull_ref)(log->items[kept] = log->items[i]);
-        kept += (size_t)(!!(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_OLD) &
-                         !lull_bitmap_test(heap->marks, object));
+        size_t old = lull_kind_at(&heap->blocks, object) / LULL_BLOCK_OLD & 1;
+        kept += old & (size_t)!lull_bitmap_test(heap->marks, object); /* No branch to mispredict. */
     }
     log->count = kept;
 }

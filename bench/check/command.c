@@ -51,8 +51,10 @@ typedef struct shrinker {
     uint64_t deadline_ns;
 } shrinker;
 
-/* What comes after the failing operation cannot matter to a scheduled round. */
+/* What comes after the failing operation cannot matter to a scheduled round, unless it sizes the
+ * heap. */
 static void cut_short(shrinker *self) {
+    if (self->best.collector->reclaims_within == LULL_NEVER_RECLAIMS) return;
     self->best.operations = lull_min(self->best.operations, self->story->operations + 1);
 }
 
@@ -171,7 +173,7 @@ int command_check(int argc, char **argv) {
             "The seed picks the options of the heap and the collector, unless they are given."
             "\vExit status: 0 passed, 2 bad usage, 4 failed.",
             options, lull_heap_options(), .operand_is_collector = true});
-    request wish;
+    request wish = {0};
     for (const lull_option *option = options; option->name; option++)
         *(uint64_t *)((char *)&wish + option->offset) = arguments_value(&given, option);
     if (wish.seed == LULL_AUTO) {

@@ -1,8 +1,8 @@
 /* What a random program does. Most objects have one reference, which is often moved: that is how a
- * program hides an object from a marker whose barrier has a gap. */
+ * program hides an object from a marker whose barrier has a gap.
+ *
+ * No call draws random numbers in two of its arguments: compilers differ on their order. */
 #include "player.h"
-#include <inttypes.h>
-
 enum { BALLAST_SLOTS = 192 };
 
 typedef struct place {
@@ -52,9 +52,10 @@ static void link_new(player *self) {
                           heap->blocks.capacity / 6)
         return;
     uint32_t slots = slot_count(&self->me, fresh);
-    if (slots && !roll(self, 3))
-        put(self, (place){fresh, roll(self, slots)},
-            roll(self, 2) ? take(self, BY_STORE) : pick_value(self), BY_INIT);
+    if (slots && !roll(self, 3)) {
+        place inside = {fresh, roll(self, slots)};
+        put(self, inside, roll(self, 2) ? take(self, BY_STORE) : pick_value(self), BY_INIT);
+    }
     put(self, pick_place(self, true), fresh, BY_STORE);
 }
 
@@ -84,7 +85,8 @@ static void copy_range(player *self, place to, place from, uint32_t most) {
 
 static void move_by_copy(player *self) {
     place from = pick_place(self, false);
-    copy_range(self, pick_place(self, true), from, 1 + roll(self, 2));
+    place to = pick_place(self, true);
+    copy_range(self, to, from, 1 + roll(self, 2));
     copy_range(self, from, pick_place(self, true), 1);
 }
 
@@ -153,37 +155,6 @@ static void churn(player *self) {
         get(self, at);
         put(self, at, fresh, BY_STORE);
     }
-}
-
-/* These objects are not in the model, and vouch for themselves. */
-static uint64_t count_in(const client *self, const object *entry) {
-    if (entry && entry->length_or_decoy != ~entry->id)
-        fail(self, 0, 0, "lost or changed: an object that threads raced to store, at %p",
-             (void *)entry);
-    return entry ? entry->id - UINT32_MAX : 0;
-}
-
-static void contend(player *self) {
-    lull_mutator *m = self->me.m;
-    lull_slot *counter = &self->game->contested[0], *mailbox = &self->game->contested[1];
-    object *entry = needed(&self->me, lull_alloc(m, self->game->shadow.types[NODE]));
-    lull_ref latest = lull_load(m, counter);
-    do {
-        entry->id = count_in(&self->me, latest) + 1 + UINT32_MAX;
-        entry->length_or_decoy = ~entry->id;
-        lull_interleave("contend");
-    } while (!lull_compare_and_swap(m, NULL, counter, &latest, entry));
-    LULL_ADD(self->game->swaps_won, 1);
-    count_in(&self->me, lull_load(m, mailbox));
-    lull_store(m, NULL, mailbox, latest);
-}
-
-void check_contest(const client *self, const game *played) {
-    uint64_t count = count_in(self, lull_load(self->m, &played->contested[0]));
-    if (count != played->swaps_won)
-        fail(self, 0, 0,
-             "%" PRIu64 " compare-and-swaps succeeded, but their counter is at %" PRIu64,
-             played->swaps_won, count);
 }
 
 static void block(player *self) {

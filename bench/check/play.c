@@ -90,7 +90,8 @@ static void check_reclaiming(const client *self, const game *played) {
     check_everything(self, played);
     for (uint32_t slot = 0; slot < GLOBALS; slot++)
         write_slot(self, the_globals(), slot, (value){0}, BY_STORE);
-    for (int i = 0; i < 2; i++) lull_store(self->m, NULL, &played->contested[i], NULL);
+    for (int i = 0; i < CONTESTED_GLOBALS; i++)
+        lull_store(self->m, NULL, &played->contested[i], NULL);
     collect_as_declared(self);
     uint64_t used = lull_stats_read(heap).used_bytes;
     if (used > heap->settings.workers * heap->blocks.size)
@@ -98,6 +99,11 @@ static void check_reclaiming(const client *self, const game *played) {
              "not reclaimed: nothing is reachable, but %s is in use after the %" PRIu32
              " collections that the collector declares",
              lull_format_size(used).text, heap->collector->reclaims_within);
+}
+
+/* Elsewhere a large object may fail, for want of a run of blocks. Here there is one. */
+static void check_large_object(const client *self) {
+    needed(self, create(self, BLOB, 3 * (uint32_t)self->model->heap->blocks.size).ref);
 }
 
 void round_play(const round_plan *plan, journal *log) {
@@ -115,13 +121,14 @@ void round_play(const round_plan *plan, journal *log) {
     lull_error error;
     client self = {shadow, lull_attach(heap, &error)};
     if (!self.m) journal_fail(log, 0, 0, &error);
-    model_init(&self, plan->operations * OBJECTS_PER_OPERATION);
-    round.game.contested = needed(&self, lull_globals_new(self.m, 2));
+    model_init(&self, (plan->operations + 1) * OBJECTS_PER_OPERATION);
+    begin_contest(&self, &round.game);
 
     run_players(&round, self.m);
     check_everything(&self, &round.game);
     if (plan->collector->reclaims_within != LULL_NEVER_RECLAIMS)
         check_reclaiming(&self, &round.game);
+    check_large_object(&self);
     log->collections = lull_stats_read(heap).collections;
     lull_detach(self.m);
     /* Joining threads is a wait that the scheduler cannot see. */

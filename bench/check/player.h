@@ -9,13 +9,16 @@ enum { FRAME_ROOTS = 4, MAX_FRAMES = 6, HANDLES = 8, PINS = 3 };
 /* An operation allocates at most this many modelled objects. */
 enum { OBJECTS_PER_OPERATION = 4 };
 
+/* A counter and a mailbox, and an object that holds the same again. */
+enum { COUNTER, MAILBOX, ARENA, CONTESTED_GLOBALS };
+
 /* What all of a round's players share. */
 typedef struct game {
     model shadow;
     uint64_t without; /* Bit n: operation n is left out. */
     bool calm;        /* Few cycles are asked for, so that what follows one can run its course. */
     size_t linked_bytes;  /* Ever linked into the graph, which bounds what can be live. */
-    lull_slot *contested; /* Two globals that threads race for, with no lock. */
+    lull_slot *contested; /* Globals that threads race for, with no lock. */
     uint64_t swaps_won;
 } game;
 
@@ -54,12 +57,15 @@ void player_take_turn(player *self);
 /* Checks all that the player holds, lets go of it, and detaches. */
 void player_leave(player *self);
 
-/* Checks the contested counter against the swaps that were won. */
+void begin_contest(const client *self, game *played);
+void contend(player *self);
+
+/* Checks the contested counters against the swaps that were won. */
 void check_contest(const client *self, const game *played);
 
 /* For the operations. */
 LULL_INLINE uint32_t roll(player *self, uint32_t sides) {
-    return (uint32_t)(lull_random(&self->random) % sides);
+    return (uint32_t)((lull_random(&self->random) >> 32) * sides >> 32);
 }
 
 value read_root(player *self, uint32_t index);

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -14,13 +15,23 @@
 /* An operation takes microseconds, and a collection of so small a heap milliseconds. */
 enum { TICK_MS = 250, SILENT_TICKS = 20 };
 
+/* By a debugger, or by Ctrl-Z. The state follows the name, which is in parentheses. */
+static bool is_stopped(pid_t child) {
+    char *path = text_of("/proc/%d/stat", child), line[256] = "";
+    FILE *file = fopen(path, "re");
+    free(path);
+    const char *name_end = file && fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    if (file) fclose(file);
+    return name_end && name_end[1] && (name_end[2] == 't' || name_end[2] == 'T');
+}
+
 /* The pipe closes when the child ends. Returns false if it stopped getting anywhere first. */
-static bool await_end(int pipe_end, const journal *log) {
+static bool await_end(pid_t child, int pipe_end, const journal *log) {
     uint64_t heartbeat = 0;
     for (int silent = 0; silent < SILENT_TICKS;) {
         if (poll(&(struct pollfd){pipe_end, POLLIN}, 1, TICK_MS) > 0) return true;
         uint64_t now = LULL_GET(log->heartbeat);
-        silent = now == heartbeat ? silent + 1 : 0;
+        silent = now == heartbeat && !is_stopped(child) ? silent + 1 : 0;
         heartbeat = now;
     }
     return false;
@@ -42,7 +53,7 @@ verdict round_run(const round_plan *plan, journal *log) {
         round_play(plan, log);
     }
     close(ends[1]);
-    bool ended = await_end(ends[0], log);
+    bool ended = await_end(child, ends[0], log);
     close(ends[0]);
     if (!ended) kill(child, SIGKILL);
     waitpid(child, &status, 0);

@@ -104,13 +104,13 @@ static const lull_collector *plug_in_named(int argc, char **argv, const command_
     static const char flag[] = "--collector=";
     const char *path = NULL;
     for (int i = 1; i < argc; i++) {
-        const char *text = NULL;
+        const char *text = "";
         if (line->operand_is_collector ? *argv[i] != '-'
                                        : strcasecmp(argv[i - 1], "--collector") == 0)
             text = argv[i];
         else if (!line->operand_is_collector && strncasecmp(argv[i], flag, strlen(flag)) == 0)
             text = argv[i] + strlen(flag);
-        if (text && lull_names_a_module(text)) path = text;
+        if (lull_names_a_module(text)) path = text;
     }
     return path ? collector_or_die(path) : NULL;
 }

@@ -22,13 +22,17 @@ static json_t *table_of(const char *const *keys) {
 #define TABLE_OF(...) table_of((const char *const[]){__VA_ARGS__, NULL})
 
 /* jansson keeps an object's members in order. */
-static void add_row(json_t *table, const json_int_t *values) {
-    const char *key;
-    json_t *column;
-    json_object_foreach (table, key, column) json_array_append_new(column, json_integer(*values++));
+static void add_row(json_t *table, const json_int_t *values, size_t count) {
+    void *column = json_object_iter(table);
+    for (size_t i = 0; i < count; i++, column = json_object_iter_next(table, column))
+        json_array_append_new(json_object_iter_value(column), json_integer(values[i]));
 }
 
-#define ADD_ROW(table, ...) add_row(table, (const json_int_t[]){__VA_ARGS__})
+#define ADD_ROW(table, ...)                                                                        \
+    do {                                                                                           \
+        const json_int_t row[] = {__VA_ARGS__};                                                    \
+        add_row(table, row, sizeof row / sizeof *row);                                             \
+    } while (0)
 #define INT(value) ((json_int_t)(value))
 
 /* Numbers each key in the order of its first coming. */

@@ -93,7 +93,8 @@ void g1_choose_regions(g1 *gc, lull_young_request *request) {
 
 /* The workers' times add up to several times the pause's, whereas a prediction is of the pause. */
 void g1_log_choices(const g1 *gc, const lull_pause *pause, uint32_t count) {
-    for (uint32_t i = 0; gc->log_choices && i < count; i++)
+    if (!gc->log_choices && !pause->heap->settings.map_heap) return;
+    for (uint32_t i = 0; i < count; i++)
         lull_event_record(pause->heap, &(lull_event){LULL_EVENT_REGION, pause->leader->id, "region",
                                                      NULL, pause->event.start_ns,
                                                      gc->jobs[i].ns / pause->event.pause.workers,

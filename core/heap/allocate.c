@@ -111,7 +111,9 @@ static lull_ref out_of_memory(lull_thread *thread, const lull_type *type, size_t
 static void zero(lull_mutator *m, lull_span span) {
     runtime *rt = runtime_of(lull_heap_of(m));
     size_t bytes = lull_span_bytes(span);
-    if (bytes <= MAX_ZEROED_WHILE_RUNNING || !lull_is_large(&rt->heap.blocks, bytes)) {
+    /* Under stress, every large object takes the longer way, so that a small heap tests it. */
+    bool brief = bytes <= MAX_ZEROED_WHILE_RUNNING && !rt->heap.settings.poison;
+    if (brief || !lull_is_large(&rt->heap.blocks, bytes)) {
         memset(span.cursor, 0, bytes);
         return;
     }
@@ -119,6 +121,7 @@ static void zero(lull_mutator *m, lull_span span) {
     bool blocking = !__atomic_load_n(&rt->zeroing_closed, __ATOMIC_SEQ_CST);
     if (blocking) lull_enter_blocking(m);
     memset(span.cursor, 0, bytes);
+    lull_interleave("zeroing");
     if (blocking) lull_leave_blocking(m);
     __atomic_fetch_sub(&rt->zeroing, 1, __ATOMIC_SEQ_CST);
 }

@@ -92,17 +92,17 @@ static const char *open_module(const char *path, void **module) {
     /* Without a slash, dlopen would search. */
     if (!strchr(path, '/')) return "lull searches no folder, so start a path in this one with ./";
     struct stat file;
-    if (stat(path, &file)) return strerror(errno);
+    if (stat(path, &file)) return or_nothing(strerror(errno));
     if (!S_ISREG(file.st_mode)) return "it is not a file";
     *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    return *module ? NULL : dlerror();
+    return *module ? "" : or_nothing(dlerror());
 }
 
 const void *lull_module_load(const char *path, const char *symbol, const char *what,
                              lull_error *error) {
     void *module = NULL;
     const char *problem = open_module(path, &module);
-    if (problem) {
+    if (!module) {
         bool foreign = strstr(problem, "symbol: lull_") || strstr(problem, "liblull.so");
         lull_fail(error, LULL_INVALID, "cannot load %.120s: %s%s", path, problem,
                   foreign ? "; it was built for another version than lull " LULL_VERSION : "");

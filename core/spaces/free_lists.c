@@ -90,8 +90,8 @@ static void sweep_block(void *context, uint32_t block, size_t live_bytes) {
         lull_free_lists_sweep(lists, block);
 }
 
-size_t lull_free_lists_sweep_step(void *context, unsigned worker, bool alone) {
-    (void)worker, (void)alone;
+size_t lull_free_lists_sweep_step(void *context, unsigned lane, bool alone) {
+    (void)lane, (void)alone;
     lull_free_lists *lists = context;
     return lull_sweep_step(&lists->sweep, sweep_block, lists);
 }

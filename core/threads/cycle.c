@@ -14,10 +14,10 @@
 #define LITTLE_WORK (32 * LULL_KIB)
 enum { MAX_ROUNDS = 6 };
 
-static size_t take_step(lull_cycle *cycle, unsigned worker, bool alone) {
+static size_t take_step(lull_cycle *cycle, unsigned lane, bool alone) {
     const lull_concurrent_phase *phase = &cycle->phase;
     lull_interleave("step");
-    size_t work = phase->step(phase->context, worker, alone);
+    size_t work = phase->step(phase->context, lane, alone);
     size_t done = LULL_ADD(cycle->done, work) + work, expected = phase->expected + 1;
     uint32_t from = cycle->progress_before, to = phase->progress_after * (MILLION / 100);
     /* A phase that outlasts its estimate is still short of its end. */
@@ -27,12 +27,12 @@ static size_t take_step(lull_cycle *cycle, unsigned worker, bool alone) {
 }
 
 /* Returns whether there was work. */
-static bool step_in_company(lull_cycle *cycle, unsigned worker) {
+static bool step_in_company(lull_cycle *cycle, unsigned lane) {
     uint32_t steppers = LULL_GET(cycle->steppers);
     do {
         if (steppers & EXCLUSIVE) return false;
     } while (!LULL_CAS(cycle->steppers, steppers, steppers + 1));
-    size_t work = take_step(cycle, worker, false);
+    size_t work = take_step(cycle, lane, false);
     __atomic_fetch_sub(&cycle->steppers, 1, __ATOMIC_RELEASE);
     return work;
 }

@@ -14,9 +14,16 @@ static size_t young_bytes(const lull_heap *heap) { return heap->young ? heap->yo
 
 /* A clock that stands still during pauses, in one word. With the low bit set, the rest is the time
  * at which it stands; otherwise, how far it is behind the real one. */
-static uint64_t unpaused_ns(const lull_world *world, uint64_t now) {
-    uint64_t clock = LULL_GET(world->pause_clock);
+static uint64_t unpaused_at(uint64_t clock, uint64_t now) {
     return clock & 1 ? clock >> 1 : now - (clock >> 1);
+}
+
+/* A pause may begin or end between the two readings. The acquires only keep them in order. */
+static uint64_t unpaused_now(const lull_world *world, uint64_t *now) {
+    for (uint64_t clock = LULL_ACQUIRE(world->pause_clock), again;; clock = again) {
+        *now = lull_now_ns();
+        if ((again = LULL_ACQUIRE(world->pause_clock)) == clock) return unpaused_at(clock, *now);
+    }
 }
 
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause) {
@@ -24,7 +31,8 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     *pause = (lull_pause){heap, leader,
                           .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause, lull_now_ns(),
                                     .pause = {.cpu_ns = lull_thread_cpu_ns(), .workers = 1}}};
-    LULL_SET(heap->world.pause_clock, unpaused_ns(&heap->world, pause->event.start_ns) << 1 | 1);
+    LULL_SET(heap->world.pause_clock,
+             unpaused_at(heap->world.pause_clock, pause->event.start_ns) << 1 | 1);
     lull_world_stop(leader);
     pause->phase_start_ns = lull_now_ns();
     pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
@@ -62,7 +70,8 @@ void lull_pause_end(lull_pause *pause) {
     event->pause.young_after = young_bytes(heap);
     if (heap->settings.map_heap) lull_record_map(pause);
     event->pause.cpu_ns = lull_thread_cpu_ns() - event->pause.cpu_ns;
-    LULL_SET(heap->world.pause_clock, (lull_now_ns() - unpaused_ns(&heap->world, 0)) << 1);
+    LULL_SET(heap->world.pause_clock, (lull_now_ns() - unpaused_at(heap->world.pause_clock, 0))
+                                          << 1);
     /* The release is booked too: it keeps a mutator that leads the pause from running. */
     lull_world_release(pause->leader);
     lull_lock_drop(&heap->world.lock);
@@ -74,14 +83,14 @@ void lull_pause_end(lull_pause *pause) {
 lull_stall lull_stall_begin(lull_thread *thread) {
     if (thread->stalled || !lull_is_mutator(thread)) return (lull_stall){0};
     thread->stalled = true;
-    return (lull_stall){unpaused_ns(&thread->heap->world, lull_now_ns()), true};
+    uint64_t now;
+    return (lull_stall){unpaused_now(&thread->heap->world, &now), true};
 }
 
 void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
     if (!stall.counts) return;
     thread->stalled = false;
-    uint64_t now = lull_now_ns();
-    uint64_t ns = lull_minus(unpaused_ns(&thread->heap->world, now), stall.start);
+    uint64_t now, ns = lull_minus(unpaused_now(&thread->heap->world, &now), stall.start);
     lull_event event = {LULL_EVENT_STALL, thread->id, kind, NULL, now - ns, ns};
     if (ns) lull_event_record(thread->heap, &event);
 }

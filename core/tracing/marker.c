@@ -156,10 +156,10 @@ static void recover_overflow(lull_marker *marker, lull_stack *stack) {
     lull_lock_drop(&marker->overflow_lock);
 }
 
-size_t lull_marker_step(void *context, unsigned worker, bool alone) {
+size_t lull_marker_step(void *context, unsigned lane, bool alone) {
     lull_marker *marker = context;
     lull_stack stack;
-    marking self = marking_with(marker, &stack, worker);
+    marking self = marking_with(marker, &stack, lane);
     lull_packet *packet;
     for (int n = 0; n < STEP_INBOX_PACKETS && (packet = lull_queue_pop(&marker->inbox)); n++) {
         for (size_t i = 0; i < packet->count; i++) shade(&self, (lull_ref)packet->items[i]);

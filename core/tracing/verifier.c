@@ -235,10 +235,12 @@ static bool verify_stopped(lull_heap *heap, lull_error *error) {
     lull_verifier *verifier = runtime_of(heap)->verifier;
     verifier->error.status = LULL_OK;
     verifier->remembered_kinds = 0;
-    verifier->black_never_hides_white = verifier->follows_forwarding = false;
+    verifier->black_never_hides_white = false;
+    verifier->follows_forwarding &= heap->logs_lost;
     verifier->culprits[0] = verifier->culprits[1] = NULL;
     verifier->marked_until = 0;
-    /* Once logs are lost, a full collection is due and nothing relies on them. */
+    /* Once logs are lost, a full collection is due and nothing relies on them. Forwarding
+     * is as it was last declared. */
     if (heap->collector->declare_invariants && !heap->logs_lost)
         heap->collector->declare_invariants(verifier);
     trace(verifier);

@@ -42,7 +42,7 @@ static void spy(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref 
                 bool initialising) {
     (void)initialising;
     const item *fresh = value, *dying = slot->raw;
-    if (!lull_type_at(thread->heap, holder)->has_ref_array) {
+    if (!holder || !lull_type_at(thread->heap, holder)->has_ref_array) {
         seen.mutations++;
     } else if (dying) {
         add(&seen.sizes, (double)lull_size_at(thread->heap, value));

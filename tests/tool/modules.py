@@ -24,8 +24,13 @@ def altered(scratch: str, collector: str, old: str, new: str, kit_header: str = 
     if kit_header:
         (folder / "lull/kit").mkdir(parents=True)
         shutil.copy(ROOT / "core/include/lull/kit" / kit_header, folder / "lull/kit")
+    return altered_again(str(folder / "module.so"), old, new)
+
+
+def altered_again(module: str, old: str, new: str) -> str:
+    folder = Path(module).parent
     files = [path for path in folder.rglob("*.[ch]") if old in path.read_text()]
     if [path.read_text().count(old) for path in files] != [1]:
-        raise AssertionError(f"{collector} does not have exactly one {old!r}")
+        raise AssertionError(f"{folder.name} does not have exactly one {old!r}")
     files[0].write_text(files[0].read_text().replace(old, new))
     return compile_module(folder)

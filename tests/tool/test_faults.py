@@ -59,6 +59,16 @@ FAULTS = (
           "LULL_SET(slot->raw, copy);", LOST + "|compare-and-swap"),
     Fault("frees less than it declares", "generational",
           "filling || collection == LULL_COLLECT_CONCURRENT", "filling", "not reclaimed"),
+    Fault("a compare-and-swap that is not atomic", "concurrent",
+          "    if (!lull_swap_and_watch(", "    if (holder && slot->raw == *expected) {\n"
+          "lull_interleave(\"swap\"); *expected = slot->raw; }\n    if (!lull_swap_and_watch(",
+          "compare-and-swap"),
+    Fault("no large object admitted", "baker", "    (void)bytes;\n",
+          "    if (lull_is_large(&heap->blocks, bytes)) return false;\n", "a call failed"),
+    Fault("blocks freed while they are being zeroed", "starter", "LULL_ADD(gc->sweeps, 1);",
+          "for (uint32_t i = 0; i < heap->blocks.count; i++)"
+          "if (lull_kind_of(&heap->blocks, i) == LULL_BLOCK_RESERVED)"
+          "lull_blocks_free(&heap->blocks, i);", LOST + "|not zeroed"),
     Fault("a crash", "starter", "LULL_ADD(gc->sweeps, 1);",
           "if (gc->sweeps++ == 3) __builtin_trap();", "crash: "),
     Fault("a deadlock", "baker", "    value = copy_locked(gc, heap, value);\n",

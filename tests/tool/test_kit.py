@@ -79,17 +79,20 @@ class InstalledKit(unittest.TestCase):
 
     def test_results_record_the_shape_of_the_barrier(self) -> None:
         case = CASES[3]
-        for source, flags, shape in (("starter", [], "unhooked"), ("baker", [], "general"),
-                                     ("concurrent", [], "inlined:my-concurrent"),
-                                     ("concurrent", ["--inline-barrier=off"], "general")):
-            result = self.run_under(source, *case.words(2, 3), "--verify", *flags)
+        for source, inline, shape in (("starter", "on", "unhooked"), ("baker", "on", "general"),
+                                      ("concurrent", "on", "inlined:my-concurrent"),
+                                      ("concurrent", "off", "general")):
+            result = self.run_under(source, *case.words(2, 3), "--verify",
+                                    f"--inline-barrier={inline}")
             self.assertEqual((result["barrier_shape"], result["checksum"]),
                              (shape, case.checksum(2)))
 
     def test_new_overwrites_nothing_and_takes_only_plain_names(self) -> None:
         Path("taken").mkdir()
         Path("taken/README.md").write_text("mine")
-        for words in (["taken"], ["a b"], ["$(x)"], ["G1"], ["fine", "--from=g2"], []):
+        refused: tuple[list[str], ...] = (["taken"], ["a b"], ["$(x)"], ["G1"],
+                                          ["fine", "--from=g2"], [])
+        for words in refused:
             done = subprocess.run([self.prefix / "bin/lull", "new", *words], capture_output=True,
                                   check=False)
             self.assertEqual(done.returncode, 2, words)

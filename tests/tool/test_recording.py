@@ -36,7 +36,8 @@ class Recording(unittest.TestCase):
 
     def assert_log_has(self, collector: str, pause_ns: list[int]) -> None:
         lines = self.log_lines()
-        self.assertEqual(lines[0][2], "Using " + {"cms": "Concurrent Mark Sweep", "g1": "G1"}[collector])
+        self.assertEqual(lines[0][2],
+                         "Using " + {"cms": "Concurrent Mark Sweep", "g1": "G1"}[collector])
         times = [float(line[0]) for line in lines]
         self.assertEqual(times, sorted(times))
         pauses = [(index, match) for index, line in enumerate(lines)
@@ -50,7 +51,8 @@ class Recording(unittest.TestCase):
 
     def assert_trace_has(self, pause_ns: list[int]) -> None:
         records = json.loads(self.trace.read_text())
-        roles = {each["tid"]: each["args"]["name"] for each in records if each["name"] == "thread_name"}
+        roles = {each["tid"]: each["args"]["name"] for each in records
+                 if each["name"] == "thread_name"}
         self.assertLessEqual({"pauses", "mutator", "cycle"}, set(roles.values()))
         self.assertEqual(list(roles.values()).count("mutator"), 2)
         slices = [each for each in records if each["ph"] == "X"]
@@ -80,7 +82,8 @@ class Recording(unittest.TestCase):
                 self.assert_trace_has(result["timeline"]["pauses"]["ns"])
 
     def test_they_outlive_running_out_of_memory(self) -> None:
-        self.assertEqual(lull("run", "cache", "--heap=4m", "--threads=4", *self.files).returncode, 3)
+        done = lull("run", "cache", "--heap=4m", "--threads=4", *self.files)
+        self.assertEqual(done.returncode, 3)
         self.assertIn("Pause Full", self.log.read_text())
         self.assertIn("full", {each["name"] for each in json.loads(self.trace.read_text())})
 

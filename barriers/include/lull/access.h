@@ -66,7 +66,9 @@ LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
 LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot *slot,
                                     lull_ref value, bool initialising) {
 #ifdef LULL_INLINE_STORE
-    if (!(m->barriers & LULL_BARRIER_HOOK_STORE)) return false;
+    if ((m->barriers & (LULL_BARRIER_HOOK_STORE | LULL_BARRIER_SNAPSHOT)) !=
+        LULL_BARRIER_HOOK_STORE)
+        return false;
     LULL_INLINE_STORE(lull_thread_of(m), holder, slot, value, initialising);
     return true;
 #else

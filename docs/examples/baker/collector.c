@@ -82,8 +82,8 @@ static bool compare_and_swap(lull_thread *thread, lull_ref holder, lull_slot *sl
 
 LULL_INLINE void heal_slot(void *heap, lull_slot *slot) { heal(heap, slot); }
 
-static size_t copy_step(void *context, unsigned worker, bool alone) {
-    (void)worker, (void)alone;
+static size_t copy_step(void *context, unsigned lane, bool alone) {
+    (void)lane, (void)alone;
     lull_heap *heap = context;
     collector *gc = heap->state;
     size_t table = 0, bytes = 0;

@@ -6,7 +6,8 @@
  *                   card, which is logged when it is first dirtied: incremental update.
  * Snapshot          LULL_BARRIER_SNAPSHOT. An unmarked old object that is overwritten, or loaded
  *                   weakly, is logged for the marker: snapshot-at-the-beginning.
- * Hook              LULL_BARRIER_HOOK_*. The collector's lull_access_hooks do every access.
+ * Hook              LULL_BARRIER_HOOK_*. The collector's lull_access_hooks do every access. The
+ *                   snapshot barrier, if it is on too, still logs.
  *
  * Logs reach their queues when they fill, and at each pause, handshake and detach. */
 #ifndef LULL_KIT_BARRIERS_H

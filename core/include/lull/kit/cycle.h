@@ -12,8 +12,9 @@
 #include <lull/kit/policy.h>
 
 /* Does some tens of microseconds of work, without a safepoint. Returns how much, in the unit of the
- * phase's `expected`, or 0 if it found none. `alone` promises that no other step is running. */
-typedef size_t lull_step(void *context, unsigned worker, bool alone);
+ * phase's `expected`, or 0 if it found none. `alone` promises that no other step is running. `lane`
+ * is any number, to spread threads over a lull_work; it is no index of a worker. */
+typedef size_t lull_step(void *context, unsigned lane, bool alone);
 
 typedef struct lull_concurrent_phase {
     const char *name;

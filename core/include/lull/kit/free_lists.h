@@ -47,7 +47,7 @@ void lull_free_lists_begin_sweep(lull_free_lists *lists);
 
 /* Sweeps a few blocks, on any thread, and clears their marks. Returns 0 at the end. It is a
  * lull_step, and `context` is the lists. */
-size_t lull_free_lists_sweep_step(void *context, unsigned worker, bool alone);
+size_t lull_free_lists_sweep_step(void *context, unsigned lane, bool alone);
 
 /* Lists the holes of a block with live objects in it, and clears its marks. Any thread. */
 void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block);
@@ -60,7 +60,8 @@ lull_span lull_free_lists_take(lull_free_lists *lists, unsigned worker, lull_spa
 lull_span lull_free_lists_take_or_grow(lull_free_lists *lists, unsigned worker, lull_span rest,
                                        size_t bytes);
 
-/* For the descriptor's `refill`, in a collector whose mutators allocate here. Any thread. */
+/* For the descriptor's `refill`, in a collector whose mutators allocate here. Any thread. It marks
+ * nothing: beside a concurrent marking, mark each span yourself, and never mark `alone`. */
 lull_span lull_free_lists_refill(lull_free_lists *lists, size_t min_bytes, size_t max_bytes);
 
 /* Tells the verifier where the holes are, and what the sweep will take for dead. */

@@ -37,9 +37,10 @@ struct lull_heap {
     const lull_type *types; /* By index. Entries never move or change. */
     lull_root_table root_tables[LULL_ROOT_TABLES];
 
-    lull_bitmap marks;    /* Clear, except from the start of a marking until it has been used. */
-    bool allocate_marked; /* Mark whatever becomes old. Changes only in pauses. */
-    bool logs_lost;       /* See lull_queue. */
+    lull_bitmap marks; /* Clear, except from the start of a marking until it has been used. */
+    bool
+        allocate_marked; /* Mark what is promoted, and large old objects. Changes only in pauses. */
+    bool logs_lost;      /* See lull_queue. */
 
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;

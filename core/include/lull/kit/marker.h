@@ -40,7 +40,7 @@ void lull_marker_begin(lull_marker *marker, unsigned kinds);
 /* Some tens of microseconds of marking. Returns about the bytes that it covered, and 0 if it found
  * nothing to do. `alone` promises that no other thread marks meanwhile. It is a lull_step, and
  * `context` is the marker. */
-size_t lull_marker_step(void *context, unsigned worker, bool alone);
+size_t lull_marker_step(void *context, unsigned lane, bool alone);
 
 /* Marks until nothing is grey, with all of the heap's workers. In a pause. */
 void lull_marker_finish(lull_marker *marker);
