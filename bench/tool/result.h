@@ -18,7 +18,10 @@ typedef struct run_result {
 } run_result;
 
 /* The growth of a field of the snapshots over the measured part. */
-#define MEASURED(result, field) ((result)->to.field - (result)->from.field)
+#define MEASURED(result, field) growth((result)->from.field, (result)->to.field)
+
+/* Allocation is counted by the span, and what a thread leaves of one is taken back. */
+LULL_INLINE uint64_t growth(uint64_t from, uint64_t to) { return to > from ? to - from : 0; }
 
 void print_summary(const run_result *result);
 json_t *json_of_timeline(const run_result *result);

@@ -7,14 +7,15 @@
 #define SETTING(field) offsetof(lull_heap_settings, field)
 
 static const lull_option heap_options[] = {
-    {"heap", LULL_OPTION_SIZE, SETTING(bytes), "256M", 64 * LULL_KIB, LULL_MIB *LULL_MIB,
+    {"heap", LULL_OPTION_SIZE, SETTING(bytes), "256M", 64 * LULL_KIB, LULL_TIB,
      "The whole object heap, nursery and copy reserve included"},
     {"pause-target", LULL_OPTION_TIME, SETTING(pause_target_ns), "10ms", 50 * LULL_MICROSECOND,
      60000 * LULL_MILLISECOND, "The longest that a pause should take"},
     {"workers", LULL_OPTION_COUNT, SETTING(workers), "auto", 1, 256,
      "Threads that may share a pause's work. Auto: from the cores that the process may use"},
     {"block-size", LULL_OPTION_SIZE, SETTING(block_bytes), "auto", 4 * LULL_KIB, 32 * LULL_MIB,
-     "The heap's unit, and a region; a power of two. Auto: 1/2048 of the heap, from 8K to 64K"},
+     "The heap's unit, and a region; a power of two. Auto: 1/2048 of the heap, from 8K to 64K; "
+     "more past 16G"},
     {"verify", LULL_OPTION_FLAG, SETTING(verify), "off", 0, 1,
      "Check the heap before and after every pause"},
     {"pretouch", LULL_OPTION_FLAG, SETTING(pretouch), "off", 0, 1,

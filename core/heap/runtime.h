@@ -84,6 +84,11 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 /* Starts a thread that takes no signal meant for the host. */
 bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument);
 
+/* Memory for an object, or for a span that starts with it. Empty if there is none. */
+lull_span lull_claim(lull_heap *heap, size_t bytes);
+lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes);
+lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes);
+
 void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause);
 void lull_take_census_if_due(lull_thread *thread);
 void lull_collect_requested(lull_thread *thread);

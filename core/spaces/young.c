@@ -1,7 +1,10 @@
+/* Collecting the young generation, learning from it, and sizing the next one. */
 #include <lull/kit/cycle.h>
 #include <lull/kit/young.h>
+#include <string.h>
 
-/* Waking a helper takes about as long as this much work for each object of a marking step. */
+/* A helper must have more work than it takes to wake it: 512 KiB at the default step-size. It
+ * follows that option so that a small heap can test parallel evacuation. */
 #define WORK_PER_WORKER_AND_STEP 256
 
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,
@@ -17,82 +20,25 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
            lull_counter_publish(heap, "evacuation_failures", &young->failures);
 }
 
-static void hold(lull_young *young, uint32_t index, unsigned kind) {
-    lull_blocks *blocks = &young->heap->blocks;
-    lull_set_kind(blocks, index, kind);
-    lull_block_list_push(blocks, &young->blocks, index);
-    LULL_ADD(young->held, (size_t)blocks->table[index].run << blocks->shift);
-}
-
-static bool open_block(lull_young *young) {
-    lull_blocks *blocks = &young->heap->blocks;
-    uint32_t index = lull_blocks_take_high(blocks);
-    if (index == LULL_NO_BLOCK) return false;
-    hold(young, index, LULL_BLOCK_YOUNG);
-    LULL_SET(young->eden_used, young->eden_used + lull_span_bytes(young->open));
-    young->open = lull_block_span(blocks, index);
-    if (young->eden_used <= young->eden_budget / 2) {
-        young->evacuator.eden_middle = (uintptr_t)young->open.limit;
-        young->older_eden_bytes = young->eden_used;
-    }
-    return true;
-}
-
-/* An empty eden admits anything: collecting it would not help. */
-static bool within_budget(const lull_young *young, size_t bytes) {
-    return !young->eden_used || young->eden_used + bytes <= young->eden_budget;
-}
-
-lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
-    lull_young *young = heap->young;
-    lull_span span = {0};
-    lull_lock_take(&young->lock);
-    if (within_budget(young, min_bytes) &&
-        (lull_span_bytes(young->open) >= min_bytes || open_block(young))) {
-        /* Many threads get short spans, or a small eden would fill with unused ones. */
-        size_t share = young->eden_budget / 4 / LULL_GET(heap->world.mutators) & ~(size_t)7;
-        size_t bytes = lull_min(lull_clamp(lull_max(share, 256), min_bytes, max_bytes),
-                                lull_span_bytes(young->open));
-        span = (lull_span){young->open.cursor, young->open.cursor + bytes};
-        young->open.cursor = span.limit;
-        LULL_SET(young->eden_used, young->eden_used + bytes);
-    }
-    lull_lock_drop(&young->lock);
-    return span;
-}
-
-bool lull_young_admit_large(lull_heap *heap, size_t bytes) {
-    lull_young *young = heap->young;
-    lull_lock_take(&young->lock);
-    bool admitted = within_budget(young, bytes);
-    lull_lock_drop(&young->lock);
-    return admitted;
-}
-
-void lull_young_adopt_large(lull_heap *heap, lull_ref object) {
-    lull_young *young = heap->young;
-    size_t bytes = lull_round_up(lull_size_at(heap, object), heap->blocks.size);
-    lull_lock_take(&young->lock);
-    LULL_SET(young->eden_used, young->eden_used + bytes);
-    if (lull_type_at(heap, object)->has_refs) {
-        LULL_ADD(young->born_old, bytes);
-        lull_adopt_large_old(heap, object);
-    } else {
-        hold(young, lull_block_index(&heap->blocks, object), LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE);
-    }
-    lull_lock_drop(&young->lock);
-}
-
 size_t lull_young_predict_work(const lull_young *young) {
     return lull_predict_eden_work(&young->predictor, young->eden_used) + young->survivor_bytes;
+}
+
+/* Compares eden's two halves as if they were of one size. */
+static void learn_growth(lull_young *young, const lull_evacuation_totals *totals) {
+    size_t older = young->older_eden_bytes, newer = young->eden_used - older;
+    if (!older || newer <= older / 2) return;
+    double older_survivors = (double)totals->from_older_eden * (double)newer / (double)older;
+    size_t newer_survivors = lull_minus(totals->from_eden - totals->large, totals->from_older_eden);
+    lull_eden_growth_learn(&young->growth, young->eden_used, (size_t)older_survivors,
+                           newer_survivors);
 }
 
 static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_totals *totals) {
     const lull_pause_details *details = &pause->event.pause;
     uint64_t fixed_ns = details->safepoint_ns;
     for (uint32_t i = 0; i < details->phase_count; i++)
-        if (__builtin_strcmp(details->phases[i].name, "verify") != 0)
-            fixed_ns += details->phases[i].ns;
+        if (strcmp(details->phases[i].name, "verify") != 0) fixed_ns += details->phases[i].ns;
     lull_predictor_learn(
         &young->predictor,
         &(lull_evacuation_sample){
@@ -102,13 +48,7 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
             .old_work = totals->from_old + totals->region_slots * LULL_SLOT_WORK,
             .copy_ns = totals->copy_ns,
             .fixed_ns = fixed_ns - totals->copy_ns});
-    size_t older = young->older_eden_bytes, newer = young->eden_used - older;
-    if (older && newer > older / 2) {
-        double evened = (double)totals->from_older_eden * (double)newer / (double)older;
-        lull_eden_growth_learn(
-            &young->growth, young->eden_used, (size_t)evened,
-            lull_minus(totals->from_eden - totals->large, totals->from_older_eden));
-    }
+    learn_growth(young, totals);
     totals->survival.survivors_before = young->survivor_bytes;
     lull_tenuring_update(&young->tenuring, &totals->survival, young->survivor_budget,
                          (unsigned)young->max_age);

@@ -15,11 +15,16 @@ typedef struct lull_verifier lull_verifier;
 
 #define LULL_KIB ((size_t)1 << 10)
 #define LULL_MIB ((size_t)1 << 20)
+#define LULL_TIB ((size_t)1 << 40)
 #define LULL_MICROSECOND UINT64_C(1000)
 #define LULL_MILLISECOND UINT64_C(1000000)
 
 #define LULL_CACHE_ALIGNED __attribute__((aligned(64)))
 #define LULL_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* A row of a table, for use in a macro. */
+#define LULL_ROW(...)                                                                              \
+    { __VA_ARGS__ }
 
 /* Atomic but unordered: for statistics, hints, and data that a lock or a pause orders. */
 #define LULL_GET(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)

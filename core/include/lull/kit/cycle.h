@@ -53,24 +53,13 @@ typedef struct lull_cycle {
 
 /* Rows for the option table of `owner`, a struct whose member `cycle` is a lull_cycle. */
 #define LULL_CYCLE_OPTIONS(owner)                                                                  \
-    {"start-occupancy",                                                                            \
-     LULL_OPTION_PERCENT,                                                                          \
-     offsetof(owner, cycle.start_occupancy),                                                       \
-     "auto",                                                                                       \
-     0,                                                                                            \
-     100,                                                                                          \
-     "Start a cycle when the old generation is this full. Auto: by prediction"},                   \
-        {"concurrent-threads",                                                                     \
-         LULL_OPTION_COUNT,                                                                        \
-         offsetof(owner, cycle.threads),                                                           \
-         "auto",                                                                                   \
-         1,                                                                                        \
-         256,                                                                                      \
-         "Collector threads beside the mutators. Auto: a quarter of the workers"},                 \
-    {                                                                                              \
-        "pacing", LULL_OPTION_FLAG, offsetof(owner, cycle.pacing), "on", 0, 1,                     \
-            "Make allocating threads help a cycle that has fallen behind"                          \
-    }
+    LULL_ROW("start-occupancy", LULL_OPTION_PERCENT, offsetof(owner, cycle.start_occupancy),       \
+             "auto", 0, 100,                                                                       \
+             "Start a cycle when the old generation is this full. Auto: by prediction"),           \
+        LULL_ROW("concurrent-threads", LULL_OPTION_COUNT, offsetof(owner, cycle.threads), "auto",  \
+                 1, 256, "Collector threads beside the mutators. Auto: a quarter of the workers"), \
+        LULL_ROW("pacing", LULL_OPTION_FLAG, offsetof(owner, cycle.pacing), "on", 0, 1,            \
+                 "Make allocating threads help a cycle that has fallen behind")
 
 bool lull_cycle_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks);
 

@@ -26,11 +26,9 @@ typedef struct lull_marker {
 
 /* Rows for the option table of `owner`, a struct whose member `marker` is a lull_marker. */
 #define LULL_MARKER_OPTIONS(owner)                                                                 \
-    {                                                                                              \
-        "mark-stack", LULL_OPTION_SIZE, offsetof(owner, marker.stack_bytes), "auto", LULL_KIB,     \
-            1024 * LULL_MIB,                                                                       \
-            "Memory for marking work; the rest waits in a bitmap. Auto: 1/32 of the heap"          \
-    }
+    LULL_ROW("mark-stack", LULL_OPTION_SIZE, offsetof(owner, marker.stack_bytes), "auto",          \
+             LULL_KIB, 1024 * LULL_MIB,                                                            \
+             "Memory for marking work; the rest waits in a bitmap. Auto: 1/32 of the heap")
 
 bool lull_marker_init(lull_marker *marker, lull_heap *heap);
 

@@ -30,17 +30,12 @@ typedef struct lull_young {
 
 /* Rows for the option table of `owner`, a struct whose member `young` is a lull_young. */
 #define LULL_YOUNG_OPTIONS(owner, default_max_age)                                                 \
-    {"eden",                                                                                       \
-     LULL_OPTION_SIZE,                                                                             \
-     offsetof(owner, young.fixed_eden_bytes),                                                      \
-     "auto",                                                                                       \
-     4 * LULL_KIB,                                                                                 \
-     LULL_MIB * LULL_MIB,                                                                          \
-     "Allocation between young collections. Auto: from the pause target"},                         \
-    {                                                                                              \
-        "max-age", LULL_OPTION_COUNT, offsetof(owner, young.max_age), default_max_age, 0,          \
-            LULL_MAX_AGE, "Young collections that an object may survive before it is promoted"     \
-    }
+    LULL_ROW("eden", LULL_OPTION_SIZE, offsetof(owner, young.fixed_eden_bytes), "auto",            \
+             4 * LULL_KIB, LULL_TIB,                                                               \
+             "Allocation between young collections. Auto: from the pause target"),                 \
+        LULL_ROW("max-age", LULL_OPTION_COUNT, offsetof(owner, young.max_age), default_max_age, 0, \
+                 LULL_MAX_AGE,                                                                     \
+                 "Young collections that an object may survive before it is promoted")
 
 /* `loop` is the collector's instance of lull_evacuate_loop. */
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,

@@ -1,0 +1,85 @@
+/* An allocation that finds no room: collect, collect fully, give up. */
+#include "heap/runtime.h"
+
+/* The overhead limit: so many full collections in a row, each longer than the time since the last
+ * one, that leave under this share of the heap free. */
+enum { FUTILE_COLLECTIONS = 5, FUTILE_FREE_PERCENT = 2 };
+
+static bool hit_overhead_limit(const lull_pause *pause) {
+    runtime *rt = runtime_of(pause->heap);
+    const lull_blocks *blocks = &rt->heap.blocks;
+    uint64_t start = pause->event.start_ns, now = lull_now_ns();
+    bool scarce = lull_free_bytes(blocks) < blocks->capacity / 100 * FUTILE_FREE_PERCENT;
+    bool futile = scarce && start - rt->last_full_ns < now - start;
+    rt->last_full_ns = now;
+    rt->futile_collections = futile ? rt->futile_collections + 1 : 0;
+    if (rt->futile_collections < FUTILE_COLLECTIONS) return false;
+    rt->futile_collections = 0;
+    return true;
+}
+
+/* The memory is claimed inside the pause, so that no other thread can take it first. Drops the
+ * world lock. `*obstructed` says whether a run that was being zeroed may have been in the way. */
+static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstructed) {
+    lull_heap *heap = thread->heap;
+    lull_pause pause;
+    lull_pause_begin_locked(&pause, thread, "allocation");
+    lull_collect_in(&pause, LULL_COLLECT_YOUNG);
+    lull_span span = {0};
+    if (!pause.did_its_utmost || !hit_overhead_limit(&pause)) span = lull_claim(heap, bytes);
+    if (!span.cursor && !pause.did_its_utmost) {
+        pause.event.cause = lull_is_large(&heap->blocks, bytes) ? "large-object" : "heap-full";
+        lull_collect_in(&pause, LULL_COLLECT_FULL);
+        if (!hit_overhead_limit(&pause)) span = lull_claim(heap, bytes);
+    }
+    *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
+    LULL_SET(runtime_of(heap)->zeroing_closed, false);
+    lull_pause_end(&pause);
+    return span;
+}
+
+/* With the world lock held. Until the next pause, threads zero without letting one begin. The
+ * accesses here and in allocation's zero() are sequentially consistent, so one side sees the other.
+ */
+static void close_zeroing(lull_thread *thread) {
+    runtime *rt = runtime_of(thread->heap);
+    lull_stall stall = lull_stall_begin(thread);
+    __atomic_store_n(&rt->zeroing_closed, true, __ATOMIC_SEQ_CST);
+    while (__atomic_load_n(&rt->zeroing, __ATOMIC_SEQ_CST)) lull_sleep(50 * LULL_MICROSECOND);
+    lull_stall_end(thread, stall, "waiting");
+}
+
+lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
+    lull_span span = {0};
+    bool obstructed = false;
+    do {
+        lull_world_lock(thread);
+        if ((span = lull_claim(thread->heap, bytes)).cursor) {
+            lull_lock_drop(&thread->heap->world.lock);
+            break;
+        }
+        if (obstructed) close_zeroing(thread);
+        span = collect_locked(thread, bytes, &obstructed);
+    } while (obstructed);
+    return span;
+}
+
+static size_t pinned_bytes(const lull_blocks *blocks) {
+    size_t count = 0;
+    for (const lull_block *block = blocks->table; block < blocks->table + blocks->count; block++)
+        if (LULL_GET(block->pins)) count++;
+    return count << blocks->shift;
+}
+
+lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes) {
+    const lull_heap *heap = thread->heap;
+    size_t pinned = pinned_bytes(&heap->blocks);
+    lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
+              "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s",
+              lull_format_size(bytes).text, type->name,
+              lull_format_size(LULL_GET(heap->stats.live_bytes)).text,
+              lull_format_size(heap->blocks.capacity).text,
+              pinned ? ", and blocks with a pin in them take " : "",
+              pinned ? lull_format_size(pinned).text : "");
+    return NULL;
+}

@@ -1,0 +1,143 @@
+/* A cycle's concurrent phases and its pauses.
+ *
+ * `steppers` admits threads to a phase. It counts those in a step, or is EXCLUSIVE: one thread is
+ * in a step alone, or no phase is open. A phase ends when a step finds nothing while alone, and the
+ * word simply stays EXCLUSIVE. Entering is sequentially consistent and leaving is a release, so
+ * each step sees the phase's description and what the steps before it did. */
+#include "threads/phases.h"
+
+/* The remark comes when a round of handshake and phase finds less than this, or after so many. */
+#define LITTLE_WORK (32 * LULL_KIB)
+enum { MAX_ROUNDS = 6 };
+
+static size_t take_step(lull_cycle *cycle, unsigned lane, bool alone) {
+    const lull_concurrent_phase *phase = &cycle->phase;
+    lull_interleave("step");
+    size_t work = phase->step(phase->context, lane, alone);
+    size_t done = LULL_ADD(cycle->done, work) + work, expected = phase->expected + 1;
+    uint32_t from = cycle->progress_before, to = phase->progress_after * (MILLION / 100);
+    /* A phase that outlasts its estimate is still short of its end. */
+    double share = (double)lull_min(done, expected - expected / 8) / (double)expected;
+    if (from < to) LULL_SET(cycle->progress, from + (uint32_t)(share * (to - from)));
+    return work;
+}
+
+bool lull_step_in_company(lull_cycle *cycle, unsigned lane) {
+    uint32_t steppers = LULL_GET(cycle->steppers);
+    do {
+        if (steppers & EXCLUSIVE) return false;
+    } while (!LULL_CAS(cycle->steppers, steppers, steppers + 1));
+    size_t work = take_step(cycle, lane, false);
+    __atomic_fetch_sub(&cycle->steppers, 1, __ATOMIC_RELEASE);
+    return work;
+}
+
+bool lull_cycle_poll(lull_cycle *cycle) {
+    lull_poll(&cycle->leader->mutator);
+    return !cycle->aborted && !LULL_GET(cycle->heap->closing);
+}
+
+static bool step_until_done(lull_cycle *cycle) {
+    bool dry = false;
+    for (unsigned turns = 0;;) {
+        lull_yield_point(cycle->leader, cycle->phase.name);
+        if (!lull_cycle_poll(cycle)) return false;
+        uint32_t nobody = 0;
+        if ((dry || !LULL_GET(cycle->crowded)) && LULL_CAS(cycle->steppers, nobody, EXCLUSIVE)) {
+            if (!take_step(cycle, 0, true)) return true;
+            LULL_RELEASE(cycle->steppers, 0);
+            dry = false;
+        } else if ((dry = !lull_step_in_company(cycle, 0))) {
+            lull_relax(&turns);
+        }
+    }
+}
+
+/* Progress goes on from where the last phase left it. */
+static bool continue_with(lull_cycle *cycle, lull_concurrent_phase phase) {
+    lull_event event = {LULL_EVENT_CONCURRENT,
+                        cycle->leader->id,
+                        phase.name,
+                        NULL,
+                        lull_now_ns(),
+                        .leader_cpu_ns = lull_thread_cpu_ns()};
+    cycle->phase = phase;
+    LULL_SET(cycle->crowded, cycle->threads > 1);
+    LULL_RELEASE(cycle->steppers, 0);
+    LULL_SET(cycle->phase_open, true);
+    if (cycle->threads > 1) lull_signal_raise(&cycle->heap->attention);
+
+    bool finished = step_until_done(cycle);
+    LULL_SET(cycle->phase_open, false);
+
+    event.leader_cpu_ns = lull_thread_cpu_ns() - event.leader_cpu_ns;
+    event.cause = finished ? NULL : "aborted";
+    event.duration_ns = lull_now_ns() - event.start_ns;
+    lull_event_record(cycle->heap, &event);
+    return finished;
+}
+
+bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase) {
+    cycle->done = 0;
+    cycle->progress_before = (uint32_t)lull_max(LULL_GET(cycle->progress),
+                                                cycle->phase.progress_after * (MILLION / 100));
+    return continue_with(cycle, phase);
+}
+
+bool lull_cycle_handshake(lull_cycle *cycle) {
+    lull_handshake(cycle->leader, NULL, NULL);
+    return lull_cycle_poll(cycle);
+}
+
+/* Returns false, with the pause ended, if it came to a full collection. */
+static bool pause_may_go_on(lull_cycle *cycle, lull_pause *pause) {
+    if (cycle->heap->logs_lost) lull_collect_in(pause, LULL_COLLECT_FULL);
+    if (!cycle->aborted) return true;
+    lull_pause_end(pause);
+    return false;
+}
+
+bool lull_cycle_pause(lull_cycle *cycle, lull_pause *pause, const char *kind) {
+    lull_yield_point(cycle->leader, kind);
+    lull_world_lock(cycle->leader);
+    if (cycle->aborted) {
+        lull_lock_drop(&cycle->heap->world.lock);
+        return false;
+    }
+    lull_pause_begin_locked(pause, cycle->leader, "cycle");
+    pause->event.kind = kind;
+    return pause_may_go_on(cycle, pause);
+}
+
+static bool finish_in_pause(lull_pause *pause, const lull_concurrent_phase *phase) {
+    /* However late it is, each attempt gets somewhere. */
+    uint64_t target = pause->heap->settings.pause_target_ns;
+    uint64_t deadline = lull_max(pause->event.start_ns + target / 2, lull_now_ns() + target / 8);
+    bool finished = false;
+    /* A few steps even so, since telling that there is nothing left takes two. */
+    for (unsigned steps = 0; !finished && (steps < 4 || lull_now_ns() < deadline); steps++)
+        finished = !phase->step(phase->context, 0, true);
+    lull_pause_phase(pause, "mark");
+    return finished;
+}
+
+bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
+                       void (*prepare)(lull_pause *pause)) {
+    for (;;) {
+        for (unsigned round = 0; round < MAX_ROUNDS; round++) {
+            size_t done_before = cycle->done;
+            if (!lull_cycle_handshake(cycle) || !continue_with(cycle, phase)) return false;
+            if (cycle->done - done_before <= LITTLE_WORK) break;
+        }
+
+        if (!lull_cycle_pause(cycle, pause, "remark")) return false;
+        if (prepare) prepare(pause);
+        if (!pause_may_go_on(cycle, pause)) return false;
+        pause->event.kind = "remark";
+        bool finished = finish_in_pause(pause, &phase);
+        if (!pause_may_go_on(cycle, pause)) return false;
+        if (finished) return true;
+        pause->event.cause = "unfinished";
+        lull_pause_end(pause);
+    }
+}
