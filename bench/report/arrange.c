@@ -1,0 +1,130 @@
+/* Sorts groups into experiments, in which all did the same work, and compares them there. */
+#include "report.h"
+#include "tool/plan.h"
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *value_of(const group *self, const char *name) {
+    return json_string_value(json_object_get(self->config, name));
+}
+
+/* Whether the option changes what is asked of the collector, rather than how it is done. */
+static bool changes_work(const group *self, const char *name) {
+    if (lull_option_find(plan_options, name)) return true;
+    if (lull_option_find(lull_heap_options(), name)) return false;
+    const lull_collector *collector = lull_collector_find(value_of(self, "collector"), NULL);
+    return collector && !lull_option_find(lull_collector_options(collector), name);
+}
+
+static void append(char **text, char *more) {
+    char *longer = text_of("%s %s", *text, more);
+    free(*text);
+    free(more);
+    *text = longer;
+}
+
+static int by_text(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void name_group(group *self, bool setups_differ) {
+    self->experiment = text_of("%s", value_of(self, "workload"));
+    self->series = text_of("%s", value_of(self, "collector"));
+    self->heap = value_of(self, "heap") ? value_of(self, "heap") : "default";
+
+    const char **names = must_allocate(json_object_size(self->config) * sizeof *names), *name;
+    size_t count = 0;
+    json_t *value;
+    json_object_foreach (self->config, name, value) {
+        if (strcmp(name, "workload") != 0 && strcmp(name, "collector") != 0 &&
+            strcmp(name, "heap") != 0)
+            names[count++] = name;
+    }
+    qsort(names, count, sizeof *names, by_text);
+    for (size_t i = 0; i < count; i++)
+        append(changes_work(self, names[i]) ? &self->experiment : &self->series,
+               text_of("%s=%s", names[i], value_of(self, names[i])));
+    if (setups_differ) append(&self->series, text_of("[setup %zu]", self->setup + 1));
+    free(names);
+}
+
+static int in_reading_order(const void *left, const void *right) {
+    const group *a = *(group *const *)left, *b = *(group *const *)right;
+    int order = strverscmp(a->experiment, b->experiment);
+    if (!order) order = (a->heap_bytes > b->heap_bytes) - (a->heap_bytes < b->heap_bytes);
+    if (!order) order = strverscmp(a->heap, b->heap);
+    return order ? order : strverscmp(a->series, b->series);
+}
+
+size_t experiment_end(const report *self, size_t first) {
+    size_t end = first;
+    while (end < self->group_count &&
+           strcmp(self->groups[end]->experiment, self->groups[first]->experiment) == 0)
+        end++;
+    return end;
+}
+
+static size_t differences(const group *self, const group *other) {
+    size_t count = self->setup != other->setup;
+    const char *name;
+    json_t *value;
+    json_object_foreach (self->config, name, value) {
+        count += !json_equal(value, json_object_get(other->config, name));
+    }
+    return count;
+}
+
+/* The most similar of the groups before it that have its heap, and the first of equals. */
+static const group *baseline_of(group **groups, size_t index) {
+    const group *self = groups[index], *best = NULL;
+    while (index-- && strcmp(groups[index]->heap, self->heap) == 0) {
+        const group *other = groups[index];
+        if (other->runs && (!best || differences(self, other) <= differences(self, best)))
+            best = other;
+    }
+    return best;
+}
+
+/* Cai et al.: no collector can cost less than nothing, so the least time that any of them leaves
+ * after its known costs are taken out is at least the time with an ideal one. */
+static void bound_overheads(group **groups, size_t count, size_t setup, size_t clock) {
+    double ideal = NAN;
+    for (size_t i = 0; i < count; i++)
+        if (groups[i]->setup == setup && groups[i]->runs)
+            ideal = fmin(ideal, groups[i]->figures[DISTILLED_WALL + clock].mean);
+    for (size_t i = 0; i < count; i++) {
+        if (groups[i]->setup != setup) continue;
+        estimate excess = sample_mean(&groups[i]->figures[WALL + clock]);
+        excess.value -= ideal;
+        groups[i]->overhead[clock] = estimate_scaled(excess, ideal > 0 ? 100 / ideal : NAN);
+    }
+}
+
+void report_arrange(report *self) {
+    size_t setups = json_array_size(self->setups);
+    for (size_t i = 0; i < self->group_count; i++) name_group(self->groups[i], setups > 1);
+    qsort(self->groups, self->group_count, sizeof(group *), in_reading_order);
+    for (size_t first = 0, count; first < self->group_count; first += count) {
+        group **groups = self->groups + first;
+        count = experiment_end(self, first) - first;
+        for (size_t i = 0; i < count; i++) groups[i]->baseline = baseline_of(groups, i);
+        for (size_t setup = 0; setup < setups; setup++)
+            for (size_t clock = 0; clock < CLOCKS; clock++)
+                bound_overheads(groups, count, setup, clock);
+    }
+}
+
+static const char *verdict_on(estimate difference) {
+    if (isnan(difference.value)) return NULL;
+    if (isnan(difference.margin)) return "too few runs to tell";
+    if (fabs(difference.value) <= difference.margin) return "within the noise";
+    return difference.value < 0 ? "lower" : "higher";
+}
+
+comparison compare_with_baseline(const group *self, size_t figure) {
+    if (!self->baseline) return (comparison){{NAN, NAN}, NULL};
+    const sample *base = &self->baseline->figures[figure];
+    estimate difference = sample_difference(&self->figures[figure], base);
+    return (comparison){estimate_scaled(difference, 100 / base->mean), verdict_on(difference)};
+}

@@ -1,0 +1,68 @@
+/* The tables, and the warnings above them. */
+/* global report, element, table, fillSection, colour, counted, rounded, withMargin */
+/* exported showSummary, showScope */
+"use strict";
+
+function small(text, className = "") {
+    return element("small", {className}, text);
+}
+
+function metricCell(group, {mean, change, verdict}) {
+    if (!mean) return group.runs ? small("too few samples") : "";
+    if (verdict !== "lower" && verdict !== "higher") return [withMargin(mean), verdict && small(verdict)];
+    const amount = change ? `${withMargin(change.map(Math.abs))}% ` : "";
+    return [withMargin(mean), small(amount + verdict, verdict)];
+}
+
+function rowOf(group, metrics) {
+    const {baseline, failures} = group;
+    const swatch = element("span", {className: "swatch"});
+    swatch.style.background = colour(group.style);
+    return [
+        [group.heap, small(`${rounded(group.heap_bytes / 2 ** 20)} MiB`)],
+        [swatch, group.series,
+            baseline && group.runs ? small(`against ${baseline.series}, n = ${baseline.runs}`) : null],
+        [String(group.runs),
+            ...Object.entries(failures).map(([how, {count}]) => small(`${count} ${how}`, "failed")),
+            group.events_dropped ? small("events dropped", "failed") : null],
+        ...metrics.map(metric => metricCell(group, group.metrics[metric.name])),
+    ];
+}
+
+function showSummary(groups) {
+    const left = groups.some(group => group.open_loop) ? /_s$|p50|^pauses/ : /^latency|^pauses/;
+    const metrics = report.metrics.filter(metric => !left.test(metric.name));
+    fillSection("summary", element("h2", {}, groups[0].experiment),
+        table(["heap", "collector", "runs", ...metrics.map(({title, unit}) => `${title} (${unit})`)],
+            groups.map(group => rowOf(group, metrics))),
+        element("p", {}, "Means over the completed runs ± their 95% confidence interval. A " +
+            "difference whose own interval includes zero is within the noise."));
+}
+
+function warning(title, lines) {
+    return lines.length && element("details", {open: lines.length <= 3}, element("summary", {}, title),
+        element("ul", {}, ...lines.map(line => element("li", {}, line))));
+}
+
+function showScope() {
+    const {groups, setups, skipped} = report;
+    const name = group => `${group.experiment}, ${group.series}, heap ${group.heap}`;
+    const failed = groups.reduce((sum, group) => sum + group.failed, 0);
+    document.getElementById("scope").textContent =
+        `${counted(report.runs, "run")} of ${counted(groups.length, "configuration")}, ` +
+        `reported by lull ${report.version}.`;
+    fillSection("warnings",
+        warning(`${counted(failed, "run")} failed; means cover only the others`,
+            groups.flatMap(group => Object.entries(group.failures).map(([how, {count, message}]) =>
+                `${name(group)}: ${count} ${how}${message ? ` (${message.trim()})` : ""}`))),
+        warning("Events were dropped, so pauses and stalls are missing; raise --event-buffer",
+            groups.filter(group => group.events_dropped).map(group =>
+                `${name(group)}: ${counted(group.events_dropped, "event")}`)),
+        warning(`${counted(skipped.length, "file")} skipped`,
+            skipped.map(({file, reason}) => `${file}: ${reason}`)));
+    const facts = ["host", "cpu", "cores", "topology", "kernel", "governor", "huge_pages"];
+    fillSection("setups", element("h2", {}, "Builds and machines"),
+        table(["setup", "lull", "build", ...facts.map(fact => fact.replace("_", " "))],
+            setups.map(({version, build, machine}, i) =>
+                [i + 1, version, build, ...facts.map(fact => machine[fact] || "")].map(String))));
+}

@@ -1,0 +1,21 @@
+/* The pauses of all repeats of a configuration: exact totals by kind and phase, and a bounded
+ * number of single pauses to draw, among which the longest always are. */
+#ifndef LULL_REPORT_PAUSES_H
+#define LULL_REPORT_PAUSES_H
+
+#include "record.h"
+
+typedef struct pause_pool {
+    json_t *kinds;  /* name: {place, count, ns, max_ns, phases: {name: ns}} */
+    json_t *phases; /* name: its place in the order in which they were first seen */
+    struct dot *dots;
+    size_t dot_count;
+} pause_pool;
+
+void pause_pool_add(pause_pool *self, const record *run);
+
+/* {kinds, phases, dots}, for the page. */
+json_t *pause_pool_json(pause_pool *self);
+void pause_pool_free(pause_pool *self);
+
+#endif

@@ -1,0 +1,66 @@
+/* One file of a sweep, read and checked, so that its users can trust every index and length. */
+#ifndef LULL_REPORT_RECORD_H
+#define LULL_REPORT_RECORD_H
+
+#include "tool/tool.h"
+#include <jansson.h>
+
+enum { MAX_CELLS = 4096 };
+
+/* The columns of the timeline's tables, each with `count` entries. */
+typedef struct pause_table {
+    size_t count;
+    int64_t *start_ns, *ns, *kind, *predicted_ns, *used_before, *used_after;
+    int64_t *cpu_ns; /* NULL if it was not recorded */
+    size_t phase_count;
+    struct phase_column {
+        const char *name;
+        int64_t *ns;
+    } * phases;
+} pause_table;
+
+typedef struct stall_table {
+    size_t count;
+    int64_t *start_ns, *ns, *thread;
+} stall_table;
+
+typedef struct latency_table {
+    size_t count;
+    int64_t *up_to_ns, *steps;
+} latency_table;
+
+typedef struct chosen_table {
+    size_t count;
+    int64_t *pause, *region, *live_bytes, *reclaimable_bytes, *predicted_ns, *real_ns;
+} chosen_table;
+
+typedef struct record {
+    json_t *root, *config, *machine;
+    const char *version, *build, *outcome;
+    json_int_t repeat, heap_bytes;
+
+    /* The rest is there only if the run completed. */
+    bool completed;
+    double wall_s, cpu_s, latency_max_ms;
+    json_int_t target_ns, events_dropped;
+    json_t *names;
+    pause_table pauses;
+    stall_table stalls;
+    latency_table latency;
+    struct region_map {
+        json_int_t regions, cells;
+        json_t *changes; /* NULL without a map */
+        chosen_table chosen;
+    } map;
+
+    struct column *columns;
+    lull_error problem;
+} record;
+
+typedef enum record_status { RECORD_GOOD, RECORD_BAD, RECORD_TOO_NEW } record_status;
+
+/* Unless the record is good, `problem` says why. Free it either way. */
+record_status record_read(record *self, const char *path);
+void record_free(record *self);
+
+#endif

@@ -1,0 +1,70 @@
+/* A report: runs gathered into groups of repeats, and the groups set against one another. */
+#ifndef LULL_REPORT_REPORT_H
+#define LULL_REPORT_REPORT_H
+
+#include "figures.h"
+#include "pauses.h"
+#include "sample.h"
+#include <stdio.h>
+
+enum { CLOCKS = 2 }; /* WALL and CPU */
+
+/* The runs of one configuration, by one build on one machine. */
+typedef struct group {
+    json_t *config;
+    size_t setup; /* indexes the report's */
+    json_int_t heap_bytes, target_ns;
+    size_t runs, failed;
+    json_t *failures; /* outcome: {count, message} */
+    double events_dropped;
+    bool open_loop, has_pause_cpu;
+    sample figures[FIGURES];
+    pause_pool pauses;
+    char *history; /* JSON text, of one run */
+    bool history_has_map;
+
+    /* Set by report_arrange. */
+    char *experiment; /* the workload, with the options that change its work */
+    char *series;     /* the collector, with its tuning but for the heap size */
+    const char *heap;
+    const struct group *baseline; /* NULL if there is nothing to compare it with */
+    estimate overhead[CLOCKS];    /* its lower bound, in percent */
+} group;
+
+typedef struct report {
+    bool pool_hosts;
+    group **groups;
+    size_t group_count, runs;
+    json_t *setups;     /* [{version, build, machine}] */
+    json_t *skipped;    /* [{file, reason}] */
+    json_t *group_keys; /* a group's key: {index, runs: {a run's key: true}} */
+} report;
+
+/* Reads every *.json in the folders. Dies at a folder that it cannot read, or a newer format. */
+void report_load(report *self, char **folders, size_t count);
+
+/* False, and no change, if the very same run was added before. */
+bool report_add(report *self, const record *run, const double figures[FIGURES]);
+
+/* Names the groups, sorts them, and finds their baselines and overheads. */
+void report_arrange(report *self);
+void report_free(report *self);
+
+/* Where the groups of the experiment that starts at `first` end. */
+size_t experiment_end(const report *self, size_t first);
+
+typedef struct comparison {
+    estimate percent;    /* of the baseline's mean */
+    const char *verdict; /* NULL if either side lacks the figure */
+} comparison;
+
+comparison compare_with_baseline(const group *self, size_t figure);
+
+void print_table(const report *self, FILE *out);
+void print_csv(const report *self, FILE *out);
+void print_page(const report *self, FILE *out);
+
+/* With '?' for each control character, so that a name cannot command the terminal. */
+void print_plain(const char *text, FILE *out);
+
+#endif

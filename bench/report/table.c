@@ -1,0 +1,124 @@
+/* The report for a terminal. */
+#include "report.h"
+#include "tally.h"
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CELL = 19 };
+
+void print_plain(const char *text, FILE *out) {
+    for (; *text; text++) fputc(iscntrl((unsigned char)*text) ? '?' : *text, out);
+}
+
+static void print_padded(const char *text, size_t width, FILE *out) {
+    print_plain(text, out);
+    for (size_t length = strlen(text); length < width + 2; length++) fputc(' ', out);
+}
+
+/* The metrics that fit a line. Under a fixed rate, latency says what wall time cannot. */
+static bool is_shown(const metric *which, bool open_loop) {
+    switch (which->figure) {
+    case WALL:
+    case CPU: return !open_loop;
+    case LATENCY_CURVE + LEVEL_99:
+    case LATENCY_CURVE + LEVEL_999: return open_loop;
+    case PAUSE_CURVE + LEVEL_99:
+    case PAUSE_CURVE + LEVEL_MAX: return true;
+    default: return false;
+    }
+}
+
+static void print_estimate(estimate figure, FILE *out) {
+    int decimals = figure.value > 0 ? (int)fmax(0, 2 - floor(log10(figure.value))) : 0;
+    char text[64] = "too few samples";
+    if (isfinite(figure.margin))
+        snprintf(text, sizeof text, "%.*f +- %.*f", decimals, figure.value, decimals,
+                 figure.margin);
+    else if (isfinite(figure.value))
+        snprintf(text, sizeof text, "%.*f", decimals, figure.value);
+    fprintf(out, "%*s", CELL, text);
+}
+
+static void print_comparison(comparison change, FILE *out) {
+    fputs(change.verdict, out);
+    if (isfinite(change.percent.margin))
+        fprintf(out, " (%+.1f%% +- %.1f%%)", change.percent.value, change.percent.margin);
+}
+
+static void print_row(const group *self, size_t heap_width, size_t width, bool open_loop,
+                      FILE *out) {
+    print_padded(self->heap, heap_width, out);
+    print_padded(self->series, width, out);
+    fprintf(out, "%4zu", self->runs);
+    for (const metric *each = metrics; self->runs && each < metrics + METRICS; each++)
+        if (is_shown(each, open_loop))
+            print_estimate(sample_mean(&self->figures[each->figure]), out);
+    const char *outcome;
+    json_t *failure;
+    json_object_foreach (self->failures, outcome, failure) {
+        fprintf(out, "  FAILED: %.0f ", tally_of(failure, "count"));
+        print_plain(outcome, out);
+    }
+    if (self->events_dropped > 0) fprintf(out, "  %.0f events DROPPED", self->events_dropped);
+    fputc('\n', out);
+}
+
+static void print_comparisons(const group *self, bool open_loop, FILE *out) {
+    if (!self->baseline || !self->runs) return;
+    char *title = text_of("At %s, %s against %s (%zu and %zu runs):", self->heap, self->series,
+                          self->baseline->series, self->runs, self->baseline->runs);
+    fputc('\n', out);
+    print_plain(title, out);
+    free(title);
+    for (const metric *each = metrics; each < metrics + METRICS; each++) {
+        comparison change = compare_with_baseline(self, each->figure);
+        if (!is_shown(each, open_loop) || !change.verdict) continue;
+        fprintf(out, "\n  %-15s", each->title);
+        print_comparison(change, out);
+    }
+    fputc('\n', out);
+}
+
+static void print_experiment(group *const *groups, size_t count, FILE *out) {
+    size_t heap_width = strlen("heap"), width = strlen("collector");
+    bool open_loop = false;
+    for (size_t i = 0; i < count; i++) {
+        if (strlen(groups[i]->heap) > heap_width) heap_width = strlen(groups[i]->heap);
+        if (strlen(groups[i]->series) > width) width = strlen(groups[i]->series);
+        open_loop |= groups[i]->open_loop;
+    }
+    fputs("== ", out);
+    print_plain(groups[0]->experiment, out);
+    fprintf(out, "\n%-*s  %-*s  runs", (int)heap_width, "heap", (int)width, "collector");
+    for (const metric *each = metrics; each < metrics + METRICS; each++)
+        if (is_shown(each, open_loop))
+            fprintf(out, "%*s, %s", CELL - 2 - (int)strlen(each->unit), each->title, each->unit);
+    fputc('\n', out);
+    for (size_t i = 0; i < count; i++) print_row(groups[i], heap_width, width, open_loop, out);
+    for (size_t i = 0; i < count; i++) print_comparisons(groups[i], open_loop, out);
+    fputc('\n', out);
+}
+
+static void print_setups(const json_t *setups, FILE *out) {
+    fputs("Runs of different builds or machines are kept apart:\n", out);
+    for (size_t i = 0; i < json_array_size(setups); i++) {
+        fprintf(out, "  setup %zu: ", i + 1);
+        json_dumpf(json_array_get(setups, i), out, JSON_ENSURE_ASCII);
+        fputc('\n', out);
+    }
+    fputs("If hosts differ only in name, --pool-hosts counts them as one machine.\n", out);
+}
+
+void print_table(const report *self, FILE *out) {
+    for (size_t first = 0, end; first < self->group_count; first = end) {
+        end = experiment_end(self, first);
+        print_experiment(self->groups + first, end - first, out);
+    }
+    if (json_array_size(self->setups) > 1) print_setups(self->setups, out);
+    fprintf(out,
+            "Means over completed runs +- their 95%% confidence interval. Runs read: %zu. Files "
+            "skipped: %zu.\n",
+            self->runs, json_array_size(self->skipped));
+}
