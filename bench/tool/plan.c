@@ -126,3 +126,23 @@ run_plan plan_from_arguments(int argc, char **argv) {
     free(given.settings);
     return plan;
 }
+
+/* The values are at their offsets in `values`, or in the heap if that is NULL. */
+static void add_in_force(json_t *object, const lull_option *table, const void *values,
+                         const lull_heap *heap) {
+    for (const lull_option *option = table; option && option->name; option++) {
+        uint64_t value = values ? *(const uint64_t *)((const char *)values + option->offset)
+                                : lull_heap_option(heap, option);
+        json_object_set_new(object, option->name,
+                            json_string(lull_option_format(option, value).text));
+    }
+}
+
+json_t *plan_in_force(const run_plan *plan, const lull_heap *heap) {
+    json_t *object = json_object();
+    add_in_force(object, plan_options, plan, NULL);
+    add_in_force(object, plan->workload->options, plan->settings, NULL);
+    add_in_force(object, lull_heap_options(), NULL, heap);
+    add_in_force(object, lull_collector_options(plan->collector), NULL, heap);
+    return object;
+}

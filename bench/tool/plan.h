@@ -3,6 +3,7 @@
 #define LULL_TOOL_PLAN_H
 
 #include "arguments.h"
+#include <jansson.h>
 
 typedef struct run_plan {
     const lull_workload *workload;
@@ -22,5 +23,9 @@ const lull_option *plan_heap_options(void);
 
 /* Dies on bad usage. */
 run_plan plan_from_arguments(int argc, char **argv);
+
+/* Every option of the plan and of its heap. As text, in the form that the command line takes: a
+ * seed does not fit a JSON number. */
+json_t *plan_in_force(const run_plan *plan, const lull_heap *heap);
 
 #endif

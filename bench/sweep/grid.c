@@ -1,0 +1,200 @@
+#include "grid.h"
+#include "tool/modules.h"
+#include "tool/plan.h"
+#include <string.h>
+
+enum { MAX_POINTS = 100000, MAX_MULTIPLE = 1000 };
+
+typedef struct grid {
+    const request *given;
+    bool split;
+    json_t *known; /* As keys: the options that some workload or collector in the lists has. */
+} grid;
+
+/* The options that one workload under one collector has. */
+typedef struct tables {
+    const lull_option *run, *workload, *heap, *collector;
+} tables;
+
+static GStrv values_of(const grid *self, const char *list) {
+    g_autoptr(GStrvBuilder) whole = g_strv_builder_new();
+    g_strv_builder_add(whole, list);
+    GStrv values = self->split && *list ? g_strsplit(list, ",", -1) : g_strv_builder_end(whole);
+    for (char **value = values; *value; value++)
+        if (!*g_strstrip(*value) && *list) quit(EXIT_USAGE, "'%s' has an empty item", list);
+    return values;
+}
+
+static const lull_collector *collector_named(const char *text) {
+    lull_error error;
+    const lull_collector *collector = lull_collector_find(text, &error);
+    if (!collector) die(&error);
+    return collector;
+}
+
+static const lull_workload *workload_named(const char *text) {
+    return find_workload(&(arguments){.operand = text,
+                                      .collector_text = DEFAULT_COLLECTOR,
+                                      .collector = collector_named(DEFAULT_COLLECTOR)},
+                         false);
+}
+
+static const char *name_of_collector(const char *text) {
+    return lull_collector_name(collector_named(text));
+}
+static const char *name_of_workload(const char *text) { return workload_named(text)->name; }
+
+static bool is_taken(json_t *labels, const char *name) {
+    for (const lull_workload *const *each = lull_general_workloads; *each; each++)
+        if (g_str_equal((*each)->name, name)) return true;
+    const char *key;
+    json_t *label;
+    json_object_foreach (labels, key, label)
+        if (g_str_equal(json_string_value(label), name)) return true;
+    return !lull_names_a_module(name) && lull_collector_find(name, NULL);
+}
+
+/* From what `lull run` is given to what records say. A module goes by its name, or, if something
+ * built in or listed before it has that name, by its path as it was typed. */
+static json_t *labels_of(const grid *self, const char *list, const char *(*name_of)(const char *)) {
+    json_t *labels = json_object();
+    g_auto(GStrv) items = values_of(self, list);
+    for (char **item = items; *item; item++) {
+        const char *name = name_of(*item);
+        bool is_module = lull_names_a_module(*item);
+        g_autofree char *key = is_module ? absolute_path(*item) : text_of("%s", name);
+        if (!text_at(labels, key))
+            set_text(labels, key, is_module && is_taken(labels, name) ? *item : name);
+    }
+    return labels;
+}
+
+/* The 3.5 of "3.5x", or 0 if the text is no multiple. */
+static double multiple_in(const lull_option *option, const char *text) {
+    if (!g_str_equal(option->name, "heap") || !*text ||
+        g_ascii_tolower(text[strlen(text) - 1]) != 'x')
+        return 0;
+    char *end = NULL;
+    double multiple = g_ascii_strtod(text, &end);
+    if (strlen(end) == 1 && multiple > 0 && multiple <= MAX_MULTIPLE) return multiple;
+    quit(EXIT_USAGE, "heap: '%s' is no multiple above 0x and up to %dx", text, MAX_MULTIPLE);
+}
+
+static char *canonical(const lull_option *option, const char *text) {
+    double multiple = multiple_in(option, text);
+    if (multiple > 0) return text_of("%.15gx", multiple);
+    uint64_t value = 0;
+    lull_error error;
+    if (!lull_option_parse(option, *text ? text : NULL, &value, &error)) die(&error);
+    return text_of("%s", lull_option_format(option, value).text);
+}
+
+static void refuse_too_many(size_t count) {
+    if (count > MAX_POINTS) quit(EXIT_USAGE, "the lists have over %d combinations", MAX_POINTS);
+}
+
+/* Replaces each point with one for each distinct value in the list. */
+static GPtrArray *multiply(const grid *self, GPtrArray *points, const lull_option *option,
+                           const char *list, bool shapes_live_data) {
+    GPtrArray *product = g_ptr_array_new_with_free_func(point_free);
+    g_autoptr(json_t) distinct = json_object();
+    g_auto(GStrv) items = values_of(self, list);
+    for (char **item = items; *item; item++) {
+        g_autofree char *value = canonical(option, *item);
+        json_object_set_new(distinct, value, json_null());
+    }
+    refuse_too_many(points->len * json_object_size(distinct));
+    for (guint i = 0; i < points->len; i++) {
+        const char *value;
+        json_t *nothing;
+        json_object_foreach (distinct, value, nothing) {
+            point *next = point_copy(points->pdata[i]);
+            set_text(next->config, option->name, value);
+            set_text(next->settings, option->name, value);
+            if (shapes_live_data) set_text(next->live_settings, option->name, value);
+            if (g_str_equal(option->name, "heap")) next->multiple = multiple_in(option, value);
+            g_ptr_array_add(product, next);
+        }
+    }
+    g_ptr_array_unref(points);
+    return product;
+}
+
+static const char *list_for(const grid *self, const lull_option *option) {
+    const char *name;
+    json_t *list;
+    json_object_foreach (self->given->lists, name, list)
+        if (lull_names_match(name, option->name)) return json_string_value(list);
+    return NULL;
+}
+
+static bool shapes_live_data(const tables *has, const lull_option *table, const char *name) {
+    static const char *const of_run[] = {"size", "warmup", "ops", "seed", "threads", NULL};
+    return table == has->workload || (table == has->run && g_strv_contains(of_run, name));
+}
+
+/* Only the options that this pair has multiply it, so another collector's make no duplicates. */
+static GPtrArray *points_of_pair(grid *self, point *pair) {
+    tables has = {plan_options, workload_named(text_at(pair->settings, "workload"))->options,
+                  plan_heap_options(),
+                  lull_collector_options(collector_named(text_at(pair->settings, "collector")))};
+    GPtrArray *points = g_ptr_array_new_with_free_func(point_free);
+    g_ptr_array_add(points, pair);
+    const lull_option *all[] = {has.run, has.workload, has.heap, has.collector};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        for (const lull_option *option = all[i]; option && option->name; option++) {
+            json_object_set_new(self->known, option->name, json_null());
+            const char *list = list_for(self, option);
+            if (!list) continue;
+            points =
+                multiply(self, points, option, list, shapes_live_data(&has, all[i], option->name));
+        }
+    }
+    return points;
+}
+
+static void refuse_unless_known(const grid *self, const char *typed) {
+    static const char *const outputs[] = {"json", "gc-log", "trace", NULL};
+    if (g_strv_contains(outputs, typed))
+        quit(EXIT_USAGE, "--%s is for a single run, and %s does not pass it on", typed,
+             self->given->syntax->command);
+    lull_suggestion suggestion = {.typed = typed};
+    const char *name;
+    json_t *nothing;
+    json_object_foreach (self->known, name, nothing) {
+        if (lull_names_match(typed, name)) return;
+        lull_suggestion_offer(&suggestion, name);
+    }
+    request_suggest(self->given, &suggestion);
+    quit(EXIT_USAGE, "no workload or collector listed has the option '--%s'; did you mean '--%s'?",
+         typed, suggestion.nearest);
+}
+
+GPtrArray *grid_of(const request *given, bool split) {
+    g_autoptr(json_t) known = json_object();
+    grid self = {given, split, known};
+    const char *listed = text_at(given->own, "collectors");
+    g_autoptr(json_t) collectors =
+        labels_of(&self, listed ? listed : DEFAULT_COLLECTOR, name_of_collector);
+    g_autoptr(json_t) workloads =
+        labels_of(&self, text_at(given->own, "workloads"), name_of_workload);
+
+    GPtrArray *points = g_ptr_array_new_with_free_func(point_free);
+    const char *workload, *collector, *name;
+    json_t *workload_label, *collector_label, *list;
+    json_object_foreach (workloads, workload, workload_label) {
+        json_object_foreach (collectors, collector, collector_label) {
+            point *pair = point_new();
+            json_object_set(pair->config, "workload", workload_label);
+            json_object_set(pair->config, "collector", collector_label);
+            set_text(pair->settings, "workload", workload);
+            set_text(pair->settings, "collector", collector);
+            set_text(pair->live_settings, "workload", workload);
+            g_ptr_array_extend_and_steal(points, points_of_pair(&self, pair));
+            refuse_too_many(points->len);
+        }
+    }
+    json_object_foreach (given->lists, name, list) refuse_unless_known(&self, name);
+    for (guint i = 0; i < points->len; i++) point_try(points->pdata[i]);
+    return points;
+}

@@ -1,0 +1,123 @@
+#include "request.h"
+#include "tool/plan.h"
+#include <stdlib.h>
+#include <string.h>
+
+static const struct argp_option *text_option(const syntax *rules, const char *name) {
+    for (const struct argp_option *row = rules->texts; row->name; row++)
+        if (lull_names_match(name, row->name)) return row;
+    return NULL;
+}
+
+static _Noreturn void show_help(const syntax *rules) {
+    GArray *rows = g_array_new(true, true, sizeof(struct argp_option));
+    for (const struct argp_option *row = rules->texts; row->name; row++)
+        g_array_append_vals(rows, row, 1);
+    for (const lull_option *option = rules->numbers; option->name; option++) {
+        struct argp_option row = {option->name, .doc = option->help};
+        if (option->type != LULL_OPTION_FLAG) {
+            row.arg = option_placeholder(option);
+            row.doc = text_of("%s (default %s)", option->help, option->default_text);
+        }
+        g_array_append_vals(rows, &row, 1);
+    }
+    argp_help(&(struct argp){(void *)rows->data, NULL, rules->operand, rules->doc}, stdout,
+              ARGP_HELP_STD_HELP, (char *)rules->command);
+    exit(0);
+}
+
+/* Whether the word after "--name" is not its value. */
+static bool stands_alone(const syntax *rules, const char *name) {
+    const struct argp_option *text = text_option(rules, name);
+    if (text) return text->flags & OPTION_ARG_OPTIONAL;
+    const lull_option *option = lull_option_find(rules->numbers, name);
+    if (!option) option = lull_option_find(plan_options, name);
+    if (!option) option = lull_option_find(plan_heap_options(), name);
+    for (const lull_collector *const *each = lull_collectors(); *each && !option; each++)
+        option = lull_option_find(lull_collector_options(*each), name);
+    return option && option->type == LULL_OPTION_FLAG;
+}
+
+/* Takes "name=value" or "name", with or without dashes before it and spaces around the sign. */
+static void mention(request *self, const char *text) {
+    g_auto(GStrv) parts = g_strsplit(text + strspn(text, "-"), "=", 2);
+    if (!parts[0]) quit(EXIT_USAGE, "'%s' names no option", text);
+    g_autofree char *lower = g_ascii_strdown(g_strstrip(parts[0]), -1);
+    const char *name = g_strdelimit(lower, "_", '-');
+    const char *value = parts[1] ? g_strstrip(parts[1]) : "";
+    if (parts[1] && !*value) quit(EXIT_USAGE, "--%s has no value after '='", name);
+    if (g_str_equal(name, "collector")) name = "collectors";
+    if (g_str_equal(name, "workload")) name = "workloads";
+    bool own = text_option(self->syntax, name) || lull_option_find(self->syntax->numbers, name);
+    set_text(own ? self->own : self->lists, name, value);
+}
+
+request request_from_arguments(int argc, char **argv, const syntax *rules) {
+    request self = {rules, NULL, json_object(), json_object()};
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i];
+        if (g_str_equal(word, "--help") || g_str_equal(word, "-h")) show_help(rules);
+        if (*word != '-') {
+            if (self.operand) quit(EXIT_USAGE, "unexpected '%s' after '%s'", word, self.operand);
+            self.operand = word;
+        } else if (strchr(word, '=') || i + 1 == argc || *argv[i + 1] == '-' ||
+                   stands_alone(rules, word + strspn(word, "-"))) {
+            mention(&self, word);
+        } else {
+            g_autofree char *joined = text_of("%s=%s", word, argv[++i]);
+            mention(&self, joined);
+        }
+    }
+    return self;
+}
+
+/* A '#' within a word, as in a path, starts no comment. */
+static char *without_comment(char *line) {
+    char *mark = strchr(line, '#');
+    while (mark && mark > line && !g_ascii_isspace(mark[-1])) mark = strchr(mark + 1, '#');
+    if (mark) *mark = '\0';
+    return g_strstrip(line);
+}
+
+void request_add_file(request *self, const char *path) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    GError *error = NULL;
+    if (!g_file_get_contents(path, &text, &length, &error))
+        quit(EXIT_USAGE, "cannot read the sweep file: %s", error->message);
+    if (!g_utf8_validate_len(text, length, NULL))
+        quit(EXIT_USAGE, "%s is no sweep file: it is not UTF-8 text", path);
+
+    request file = {self->syntax, NULL, json_object(), json_object()};
+    size_t start = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    g_auto(GStrv) lines = g_strsplit_set(text + start, "\r\n", -1);
+    for (char **line = lines; *line; line++)
+        if (*without_comment(*line)) mention(&file, *line);
+    json_object_update_missing(self->own, file.own);
+    json_object_update_missing(self->lists, file.lists);
+    request_clear(&file);
+}
+
+void request_read_numbers(const request *self, void *settings) {
+    for (const lull_option *option = self->syntax->numbers; option->name; option++) {
+        const char *text = text_at(self->own, option->name);
+        if (!text) text = option->default_text;
+        lull_error error;
+        if (!lull_option_parse(option, *text ? text : NULL,
+                               (uint64_t *)((char *)settings + option->offset), &error))
+            die(&error);
+    }
+}
+
+void request_suggest(const request *self, lull_suggestion *suggestion) {
+    for (const struct argp_option *row = self->syntax->texts; row->name; row++)
+        lull_suggestion_offer(suggestion, row->name);
+    for (const lull_option *option = self->syntax->numbers; option->name; option++)
+        lull_suggestion_offer(suggestion, option->name);
+}
+
+void request_clear(request *self) {
+    json_decref(self->own);
+    json_decref(self->lists);
+}

@@ -1,0 +1,30 @@
+/* What the parts of a sweep share: failing, files, and JSON objects as ordered maps of text. */
+#ifndef LULL_SWEEP_SUPPORT_H
+#define LULL_SWEEP_SUPPORT_H
+
+#include "tool/tool.h"
+#include <glib.h>
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Like die, for messages that have paths of any length in them. */
+_Noreturn void quit(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* NULL, or 0, if the object has no such member. */
+const char *text_at(const json_t *object, const char *key);
+uint64_t count_at(const json_t *object, const char *key);
+
+/* Dies unless the text is UTF-8. */
+void set_text(json_t *object, const char *key, const char *text);
+
+/* The caller frees what these return. Equal objects have the same digest. */
+char *digest_of_object(const json_t *object);
+char *absolute_path(const char *path);
+
+/* These die on failure. A file is on the disk whole, or not at all. */
+void make_folder(const char *path);
+void write_text(const char *path, const char *text);
+void write_json(const char *path, const json_t *object);
+
+#endif
