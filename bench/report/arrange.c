@@ -1,53 +1,8 @@
-/* Sorts groups into experiments, in which all did the same work, and compares them there. */
+/* Sorts groups into experiments, and compares them there. */
 #include "report.h"
-#include "tool/plan.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char *value_of(const group *self, const char *name) {
-    return json_string_value(json_object_get(self->config, name));
-}
-
-/* Whether the option changes what is asked of the collector, rather than how it is done. */
-static bool changes_work(const group *self, const char *name) {
-    if (lull_option_find(plan_options, name)) return true;
-    if (lull_option_find(lull_heap_options(), name)) return false;
-    const lull_collector *collector = lull_collector_find(value_of(self, "collector"), NULL);
-    return collector && !lull_option_find(lull_collector_options(collector), name);
-}
-
-static void append(char **text, char *more) {
-    char *longer = text_of("%s %s", *text, more);
-    free(*text);
-    free(more);
-    *text = longer;
-}
-
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static void name_group(group *self, bool setups_differ) {
-    self->experiment = text_of("%s", value_of(self, "workload"));
-    self->series = text_of("%s", value_of(self, "collector"));
-    self->heap = value_of(self, "heap") ? value_of(self, "heap") : "default";
-
-    const char **names = must_allocate(json_object_size(self->config) * sizeof *names), *name;
-    size_t count = 0;
-    json_t *value;
-    json_object_foreach (self->config, name, value) {
-        if (strcmp(name, "workload") != 0 && strcmp(name, "collector") != 0 &&
-            strcmp(name, "heap") != 0)
-            names[count++] = name;
-    }
-    qsort(names, count, sizeof *names, by_text);
-    for (size_t i = 0; i < count; i++)
-        append(changes_work(self, names[i]) ? &self->experiment : &self->series,
-               text_of("%s=%s", names[i], value_of(self, names[i])));
-    if (setups_differ) append(&self->series, text_of("[setup %zu]", self->setup + 1));
-    free(names);
-}
 
 static int in_reading_order(const void *left, const void *right) {
     const group *a = *(group *const *)left, *b = *(group *const *)right;
@@ -103,7 +58,6 @@ static void bound_overheads(group **groups, size_t count, size_t setup, size_t c
 
 void report_arrange(report *self) {
     size_t setups = json_array_size(self->setups);
-    for (size_t i = 0; i < self->group_count; i++) name_group(self->groups[i], setups > 1);
     qsort(self->groups, self->group_count, sizeof(group *), in_reading_order);
     for (size_t first = 0, count; first < self->group_count; first += count) {
         group **groups = self->groups + first;

@@ -94,6 +94,7 @@ int command_report(int argc, char **argv) {
     report results = {.pool_hosts = asked.pool_hosts};
     report_load(&results, asked.folders, asked.folder_count);
     if (!results.runs) die(&(lull_error){LULL_INVALID, "found no result of lull sweep there"});
+    report_name_groups(&results);
     report_arrange(&results);
     write_outputs(&results, asked.out ? asked.out : asked.folders[0]);
     report_free(&results);

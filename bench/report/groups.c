@@ -25,6 +25,7 @@ static size_t setup_of(report *self, const record *run) {
 static void add_group(report *self, const record *run, size_t setup) {
     group *added = must_allocate(sizeof *added);
     added->config = json_deep_copy(run->config);
+    added->modules = json_deep_copy(json_object_get(run->root, "modules"));
     added->setup = setup;
     added->heap_bytes = run->heap_bytes;
     added->failures = json_object();
@@ -35,7 +36,8 @@ static void add_group(report *self, const record *run, size_t setup) {
 /* The size in bytes is part of the key, since two sweeps may have measured "2x" differently. */
 static json_t *entry_of(report *self, const record *run) {
     size_t setup = setup_of(self, run);
-    char *key = text_of_json(json_pack("[OIO?]", run->config, (json_int_t)setup,
+    char *key = text_of_json(json_pack("[OIO?O?]", run->config, (json_int_t)setup,
+                                       json_object_get(run->root, "modules"),
                                        json_object_get(run->root, "heap_bytes")));
     json_t *entry = member_of(self->group_keys, key);
     free(key);
@@ -77,6 +79,7 @@ static void add_result(group *self, const record *run, const double figures[FIGU
         free(self->history);
         self->history = text_of_json(history_of(run));
         self->history_has_map = run->map.changes;
+        self->history_has_choices = run->map.chosen.count;
     }
 }
 
@@ -96,6 +99,7 @@ void report_free(report *self) {
     for (size_t i = 0; i < self->group_count; i++) {
         group *each = self->groups[i];
         json_decref(each->config);
+        json_decref(each->modules);
         json_decref(each->failures);
         pause_pool_free(&each->pauses);
         free(each->history);

@@ -48,7 +48,7 @@ static json_t *of_group(const group *self) {
         {"events_dropped", json_real(self->events_dropped)},
         {"open_loop", json_boolean(self->open_loop)},
         {"has_pause_cpu", json_boolean(self->has_pause_cpu)},
-        {"has_map", json_boolean(self->history_has_map)},
+        {"chooses_regions", json_boolean(self->history_has_choices)},
         {"baseline",
          base ? json_pack("{ss sI}", "series", base->series, "runs", (json_int_t)base->runs)
               : json_null()},

@@ -1,6 +1,6 @@
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 find_file(LULL_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
-          DOC "Chart.js 3 or later, as one script (Debian: libjs-chart.js)")
+          DOC "Chart.js 3, as one script (Debian: libjs-chart.js)")
 find_file(LULL_CHART_JS_LICENCE NAMES copyright LICENSE.md PATHS /usr/share/doc/libjs-chart.js
           NO_DEFAULT_PATH REQUIRED DOC "The licence of Chart.js, which each page carries")
 

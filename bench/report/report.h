@@ -12,7 +12,8 @@ enum { CLOCKS = 2 }; /* WALL and CPU */
 /* The runs of one configuration, by one build on one machine. */
 typedef struct group {
     json_t *config;
-    size_t setup; /* indexes the report's */
+    json_t *modules; /* the digests of its plug-ins, or NULL */
+    size_t setup;    /* indexes the report's */
     json_int_t heap_bytes, target_ns;
     size_t runs, failed;
     json_t *failures; /* outcome: {count, message} */
@@ -21,9 +22,9 @@ typedef struct group {
     sample figures[FIGURES];
     pause_pool pauses;
     char *history; /* JSON text, of one run */
-    bool history_has_map;
+    bool history_has_map, history_has_choices;
 
-    /* Set by report_arrange. */
+    /* Set by report_name_groups and report_arrange. */
     char *experiment; /* the workload, with the options that change its work */
     char *series;     /* the collector, with its tuning but for the heap size */
     const char *heap;
@@ -46,7 +47,9 @@ void report_load(report *self, char **folders, size_t count);
 /* False, and no change, if the very same run was added before. */
 bool report_add(report *self, const record *run, const double figures[FIGURES]);
 
-/* Names the groups, sorts them, and finds their baselines and overheads. */
+void report_name_groups(report *self);
+
+/* Sorts the named groups, and finds their baselines and overheads. */
 void report_arrange(report *self);
 void report_free(report *self);
 

@@ -21,10 +21,10 @@ function lineOf(groups, data, more) {
         showLine: true, borderWidth: 2, pointRadius: 3.5, ...marks(style), ...more};
 }
 
-/* An axis that has room for the whiskers. */
-function axisAround(title, datasets) {
+/* What an axis needs, to have room for the whiskers. */
+function roomFor(datasets) {
     const ends = datasets.flatMap(dataset => dataset.data).map(point => point.y + point.margin);
-    return axis(title, {min: 0, suggestedMax: Math.max(0, ...ends.filter(isFinite))});
+    return {suggestedMax: Math.max(0, ...ends.filter(isFinite))};
 }
 
 function againstHeap(groups, title, unit, estimateOf, caption) {
@@ -37,7 +37,7 @@ function againstHeap(groups, title, unit, estimateOf, caption) {
     const x = axis("heap size", {offset: true,
         afterBuildTicks: scale => scale.ticks = [...names.keys()].map(value => ({value})),
         ticks: {callback: value => [names.get(value), `${rounded(value)} MiB`], maxRotation: 0}});
-    return figure({title, datasets, scales: {x, y: axisAround(unit, datasets)},
+    return figure({title, datasets, scales: {x, y: axis(unit, {min: 0, ...roomFor(datasets)})},
         caption: `${caption} ${WHISKERS}`});
 }
 
@@ -47,7 +47,7 @@ function overheadCharts(groups) {
         ? `CPU time ${bound} the CPU time of the thread that led each pause is subtracted. That ` +
           "of other workers, concurrent phases, stalls and barriers could not be"
         : "CPU time above the least that any configuration here took. These results do not " +
-          "record the CPU time of pauses, so nothing could be subtracted";
+          "record the CPU time of pauses: nothing could be subtracted";
     return [
         againstHeap(groups, "Lower-bound overhead, wall time", "overhead (%)", group => group.lbo_wall,
             `Wall time ${bound} its pauses are subtracted (Cai et al., 2022). Stalls, barriers ` +
@@ -85,7 +85,7 @@ function percentileChart(groups, title, noun, key) {
     const x = axis("percentile", {min: 0.2, max: end + 0.1,
         afterBuildTicks: scale => scale.ticks = ticks.map(({value}) => ({value})),
         ticks: {callback: (_, i) => ticks[i].name}});
-    return figure({title, datasets, scales: {x, y: timeAxis(noun)},
+    return figure({title, datasets, scales: {x, y: timeAxis(noun, roomFor(datasets))},
         caption: `The mean of each run's percentile. A curve ends where a run has too few ` +
                  `samples to go on. ${WHISKERS}`});
 }

@@ -43,7 +43,8 @@ function logAxis(title, format = rounded, more = {}) {
         const digits = decades > 3 ? /^1e/ : decades > 1 ? /^[125]e/ : /./;
         scale.ticks = scale.ticks.filter(tick => digits.test(tick.value.toExponential(0)));
     };
-    return axis(title, {type: "logarithmic", afterBuildTicks,
+    const afterDataLimits = scale => Object.assign(scale, {min: scale.min / 1.2, max: scale.max * 1.3});
+    return axis(title, {type: "logarithmic", bounds: "data", afterDataLimits, afterBuildTicks,
         ticks: {callback: value => format(value), maxRotation: 0}, ...more});
 }
 
@@ -65,7 +66,8 @@ const intervals = {
             const x = meta.data[i].x, ends = [-1, 1].map(way => pixel(point.y + way * point.margin));
             ctx.beginPath();
             ends.forEach(end => ctx.lineTo(x, end));
-            for (const end of ends) {
+            /* One that runs off the chart has no cap. */
+            for (const end of ends.filter(each => each > y.top + 0.5 && each < y.bottom - 0.5)) {
                 ctx.moveTo(x - 3, end);
                 ctx.lineTo(x + 3, end);
             }
@@ -111,7 +113,7 @@ function figure(chart) {
         {title: "Save for print", onclick: () => save(chart, format)}, format.toUpperCase()));
     const frame = element("figure", {className: chart.wide ? "wide" : ""},
         element("div", {className: "bar"}, element("h3", {}, chart.title), ...hasData ? buttons : []),
-        hasData ? element("div", {className: "plot"}, canvas) : element("p", {}, "Nothing to draw."),
+        element("div", {className: "plot"}, hasData ? canvas : element("p", {}, "Nothing to draw.")),
         element("figcaption", {}, chart.caption));
     if (hasData) frame.draw = () => draw(canvas, chart);
     return frame;

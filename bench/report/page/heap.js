@@ -149,12 +149,14 @@ function choicesChart({number, chosen, chosenCount}) {
 
 function showRegions(group, history, frames) {
     if (!history || !history.map || !frames.length) return fillSection("regions");
-    const showFrame = frame => fillSection("collection", gridChart(frame), choicesChart(frame));
+    const showFrame = frame =>
+        fillSection("collection", gridChart(frame), group.chooses_regions && choicesChart(frame));
     const busiest = frames.reduce((a, b) => b.chosenCount > a.chosenCount ? b : a);
     const slider = element("input", {type: "range", max: frames.length - 1,
         value: frames.indexOf(busiest), oninput: () => showFrame(frames[slider.value])});
     fillSection("regions", element("h2", {}, `Regions of ${group.series}`),
-        mapOverTime(history, frames), predictionChart(frames), valueChart(frames),
+        mapOverTime(history, frames), predictionChart(frames),
+        group.chooses_regions && valueChart(frames),
         element("label", {className: "wide"}, "Step through the collections", slider),
         element("div", {id: "collection"}));
     return showFrame(busiest);

@@ -10,7 +10,7 @@ const report = block("report", 0);
 function offer(id, groups, labelOf, show) {
     const select = document.getElementById(id), earlier = select.value;
     const labels = distinct(groups.map(labelOf));
-    const preferred = groups.find(group => group.has_map) || groups.find(group => group.runs);
+    const preferred = groups.find(group => group.chooses_regions) || groups.find(group => group.runs);
     select.replaceChildren(...labels.map(label => new Option(label, label)));
     select.value = labels.includes(earlier) ? earlier : labelOf(preferred || groups[0]);
     select.onchange = () => show(groups.filter(group => labelOf(group) === select.value));

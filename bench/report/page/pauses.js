@@ -14,11 +14,10 @@ function overTime(group, pool, title, names, classOf) {
     if (dots.length)
         datasets.push(guide(`target, ${duration(target)}`, [0, end].map(x => ({x, y: target}))));
     const total = Object.values(pool.kinds).reduce((sum, kind) => sum + kind.count, 0);
-    return figure({title, datasets, scales: {x: axis("time (s)", {min: 0}),
-        y: timeAxis("pause", {suggestedMax: target * 1.2})},
-    caption: `${counted(total, "pause")} in ${counted(group.runs, "run")}, ` +
-        (dots.length < total ? `of which the ${pool.longest_kept} longest and a sample of ` +
-            `${dots.length - pool.longest_kept} others are drawn.` : "all drawn.")});
+    const drawn = dots.length === total ? "all drawn" : `of which the ${pool.longest_kept} longest ` +
+        `and a sample of ${dots.length - pool.longest_kept} others are drawn`;
+    return figure({title, datasets, scales: {x: axis("time (s)", {min: 0}), y: timeAxis("pause")},
+        caption: `${counted(total, "pause")} in ${counted(group.runs, "run")}, ${drawn}.`});
 }
 
 function phasesByKind(pool) {

@@ -26,7 +26,8 @@ function svgOf(chart) {
         return `${point.x.toFixed(2)} ${point.y.toFixed(2)}`;
     };
     const box = (x, y, w, h) => `M${at(x, y)}L${at(x + w, y)} ${at(x + w, y + h)} ${at(x, y + h)}Z`;
-    const fill = d => parent.append(svgElement("path", {d, ...paint("fill", ctx.fillStyle)}));
+    const fill = (d, more) =>
+        parent.append(svgElement("path", {d, ...paint("fill", ctx.fillStyle), ...more}));
     const stroke = d => parent.append(svgElement("path", {
         d, fill: "none", ...paint("stroke", ctx.strokeStyle), "stroke-width": ctx.lineWidth,
         "stroke-dasharray": ctx.getLineDash().join(" ") || "none"}));
@@ -43,7 +44,7 @@ function svgOf(chart) {
                                   `a${r} ${r} 0 1 0 ${-2 * r} 0`,
         fill: () => fill(path),
         stroke: () => stroke(path),
-        fillRect: (...sides) => fill(box(...sides)),
+        fillRect: (...sides) => fill(box(...sides), {"shape-rendering": "crispEdges"}),
         strokeRect: (...sides) => stroke(box(...sides)),
         clip() {
             const id = `clip${clips++}`, inside = svgElement("g", {"clip-path": `url(#${id})`});

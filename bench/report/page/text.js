@@ -33,9 +33,11 @@ function distinct(values) {
     return [...new Set(values)];
 }
 
+/* Both to the same decimal place. */
 function withMargin([value, margin]) {
     if (margin === null) return rounded(value);
-    return `${rounded(value)} ± ${margin.toLocaleString("en", {maximumSignificantDigits: 2})}`;
+    const decimals = Math.min(6, Math.max(0, 2 - Math.floor(Math.log10(Math.max(value, margin) || 100))));
+    return `${value.toFixed(decimals)} ± ${margin.toFixed(decimals)}`;
 }
 
 /* A cell is a text, or a list of texts and elements. */
