@@ -12,7 +12,7 @@ enum { POOL_HOSTS = 256 };
 typedef struct request {
     char **folders;
     size_t folder_count;
-    const char *out;
+    char *out;
     bool pool_hosts;
 } request;
 

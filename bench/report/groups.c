@@ -29,6 +29,7 @@ static void add_group(report *self, const record *run, size_t setup) {
     added->setup = setup;
     added->heap_bytes = run->heap_bytes;
     added->failures = json_object();
+    added->pauses = pause_pool_new();
     self->groups = must_have(reallocarray(self->groups, self->group_count + 1, sizeof(group *)));
     self->groups[self->group_count++] = added;
 }
@@ -66,7 +67,8 @@ static void add_failure(group *self, const record *run) {
     self->failed++;
 }
 
-static void add_result(group *self, const record *run, const double figures[FIGURES]) {
+static void add_result(group *self, const record *run, const double figures[FIGURES],
+                       size_t files) {
     self->runs++;
     self->heap_bytes = run->heap_bytes;
     self->target_ns = run->target_ns;
@@ -77,7 +79,7 @@ static void add_result(group *self, const record *run, const double figures[FIGU
     pause_pool_add(&self->pauses, run);
     if (!self->history || (run->map.changes && !self->history_has_map)) {
         free(self->history);
-        self->history = text_of_json(history_of(run));
+        self->history = text_of_json(history_of(run, files));
         self->history_has_map = run->map.changes;
         self->history_has_choices = run->map.chosen.count;
     }
@@ -88,7 +90,7 @@ bool report_add(report *self, const record *run, const double figures[FIGURES]) 
     if (!is_new(member_of(entry, "runs"), run)) return false;
     group *repeats = self->groups[(size_t)tally_of(entry, "index")];
     if (run->completed)
-        add_result(repeats, run, figures);
+        add_result(repeats, run, figures, self->files);
     else
         add_failure(repeats, run);
     self->runs++;

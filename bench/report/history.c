@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST = 100, SPREAD = 500, WITH_CHOICES = 200, CHOICES = 4000 };
+enum { FILES_PER_STEP = 250, SPARSEST = 5 };
 
 #define INTEGERS(...) integers((int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / 8)
 
@@ -25,13 +27,13 @@ static size_t *count_choices(const record *run) {
     return counts;
 }
 
-static bool *pick_pauses(const pause_table *pauses, const size_t *choices) {
+static bool *pick_pauses(const pause_table *pauses, const size_t *choices, size_t sparseness) {
     size_t count = pauses->count, choosing = 0, *order = pauses_by_length(pauses);
     bool *picked = must_allocate(count * sizeof *picked);
     for (size_t i = 0; i < count; i++) choosing += choices[i] > 0;
     for (size_t i = 0, seen = 0; i < count; i++) {
-        picked[i] = is_picked(i, count, SPREAD);
-        if (choices[i] && is_picked(seen++, choosing, WITH_CHOICES)) picked[i] = true;
+        picked[i] = is_picked(i, count, SPREAD / sparseness);
+        if (choices[i] && is_picked(seen++, choosing, WITH_CHOICES / sparseness)) picked[i] = true;
     }
     for (size_t i = count > LONGEST ? count - LONGEST : 0; i < count; i++) picked[order[i]] = true;
     free(order);
@@ -56,7 +58,7 @@ static json_t *changes_between(char *shown, const char *cells, size_t count) {
     return length < count ? json_stringn(text, length) : json_stringn(cells, count);
 }
 
-static json_t *map_of(const record *run, const bool *picked) {
+static json_t *map_of(const record *run, const bool *picked, size_t sparseness) {
     const struct region_map *map = &run->map;
     char cells[MAX_CELLS], shown[MAX_CELLS];
     memset(cells, 'f', sizeof cells);
@@ -69,7 +71,7 @@ static json_t *map_of(const record *run, const bool *picked) {
     }
     const chosen_table *chosen = &map->chosen;
     for (size_t i = 0; i < chosen->count; i++)
-        if (picked[chosen->pause[i]] && is_picked(i, chosen->count, CHOICES))
+        if (picked[chosen->pause[i]] && is_picked(i, chosen->count, CHOICES / sparseness))
             json_array_append_new(choices,
                                   INTEGERS(chosen->pause[i], chosen->region[i],
                                            chosen->live_bytes[i], chosen->reclaimable_bytes[i],
@@ -78,10 +80,11 @@ static json_t *map_of(const record *run, const bool *picked) {
                      changes, "choices", choices);
 }
 
-json_t *history_of(const record *run) {
+json_t *history_of(const record *run, size_t files) {
+    size_t sparseness = MIN(1 + files / FILES_PER_STEP, (size_t)SPARSEST);
     const pause_table *pauses = &run->pauses;
     size_t *choices = count_choices(run);
-    bool *picked = pick_pauses(pauses, choices);
+    bool *picked = pick_pauses(pauses, choices, sparseness);
     json_t *frames = json_array();
     for (size_t i = 0; i < pauses->count; i++)
         if (picked[i])
@@ -92,7 +95,7 @@ json_t *history_of(const record *run) {
                                            pauses->used_after[i] / 1024, (int64_t)choices[i]));
     json_t *history = json_pack("{sI sI sO so so?}", "repeat", run->repeat, "pauses",
                                 (json_int_t)pauses->count, "names", run->names, "frames", frames,
-                                "map", run->map.changes ? map_of(run, picked) : NULL);
+                                "map", run->map.changes ? map_of(run, picked, sparseness) : NULL);
     free(choices);
     free(picked);
     return must_have(history);

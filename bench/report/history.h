@@ -4,7 +4,8 @@
 
 #include "record.h"
 
-/* Of bounded size: a long run is thinned to its longest pauses and an even spread of the others. */
-json_t *history_of(const record *run);
+/* Of bounded size: a long run is thinned to its longest pauses and an even spread of the others,
+ * and the more so, the more files the report has to cover. */
+json_t *history_of(const record *run, size_t files);
 
 #endif

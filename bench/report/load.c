@@ -105,6 +105,7 @@ void report_load(report *self, char **folders, size_t count) {
     loader files = {self, .lock = PTHREAD_MUTEX_INITIALIZER,
                     .turn_changed = PTHREAD_COND_INITIALIZER};
     for (size_t i = 0; i < count; i++) list_folder(&files, folders[i]);
+    self->files = files.count;
 
     cpu_set_t cores;
     int wanted = sched_getaffinity(0, sizeof cores, &cores) ? MAX_THREADS : CPU_COUNT(&cores);

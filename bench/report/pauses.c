@@ -83,9 +83,12 @@ static void add_kind(pause_pool *self, const record *run, int64_t kind, const in
     json_object_set_new(totals, "max_ns", json_real(longest));
 }
 
+pause_pool pause_pool_new(void) {
+    return (pause_pool){json_object(), json_object(), must_have(malloc(ROOM * sizeof(dot)))};
+}
+
 void pause_pool_add(pause_pool *self, const record *run) {
-    if (!self->dots)
-        *self = (pause_pool){json_object(), json_object(), must_have(malloc(ROOM * sizeof(dot)))};
+
     int *places = must_allocate(run->pauses.phase_count * sizeof *places);
     for (size_t i = 0; i < run->pauses.phase_count; i++)
         places[i] = place_in(self->phases, run->pauses.phases[i].name);
@@ -103,8 +106,8 @@ json_t *pause_pool_json(pause_pool *self) {
                               json_pack("[IIii]", (json_int_t)each->start_ns / 1000,
                                         (json_int_t)each->ns, each->kind, each->longest_phase));
     }
-    return json_pack("{sO? sO? si so}", "kinds", self->kinds, "phases", self->phases,
-                     "longest_kept", LONGEST, "dots", dots);
+    return json_pack("{sO sO si so}", "kinds", self->kinds, "phases", self->phases, "longest_kept",
+                     LONGEST, "dots", dots);
 }
 
 void pause_pool_free(pause_pool *self) {

@@ -12,6 +12,7 @@ typedef struct pause_pool {
     size_t dot_count;
 } pause_pool;
 
+pause_pool pause_pool_new(void);
 void pause_pool_add(pause_pool *self, const record *run);
 
 /* {kinds, phases, dots}, for the page. */

@@ -35,7 +35,7 @@ typedef struct group {
 typedef struct report {
     bool pool_hosts;
     group **groups;
-    size_t group_count, runs;
+    size_t group_count, files, runs;
     json_t *setups;     /* [{version, build, machine}] */
     json_t *skipped;    /* [{file, reason}] */
     json_t *group_keys; /* a group's key: {index, runs: {a run's key: true}} */

@@ -70,6 +70,9 @@ class Browser:
             self.events.append(self.receive())
 
     def evaluate(self, expression: str) -> Any:
+        """After whatever the page has put off until it is idle."""
+        self.call("Runtime.evaluate", expression="new Promise(done => setTimeout(done))",
+                  awaitPromise=True)
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
         if "exceptionDetails" in answer:
             raise AssertionError(answer["result"])

@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-import statistics
 import subprocess
+from statistics import fmean
 
 from command import LULL, lull
 from records import MS, RELEASES, ReportCase, failure, record
@@ -38,9 +38,9 @@ class Input(ReportCase):
         self.assertFalse(self.page.exists())
 
     def test_nothing_to_report(self) -> None:
-        for words, message in (([], "name a folder"), ([str(self.folder)], "found no result"),
-                               ([str(self.folder / "none")], "cannot read the folder")):
-            done = lull("report", *words)
+        for word, message in (("--pool-hosts", "name a folder"), (self.folder, "found no result"),
+                              (self.folder / "none", "cannot read the folder")):
+            done = lull("report", str(word))
             self.assertEqual(done.returncode, 2)
             self.assertIn(message, done.stderr)
 
@@ -69,10 +69,11 @@ class Input(ReportCase):
                          [["0", "1", "1", "0", "0", ""], ["1", "2", "0", "1", "17", "1"]])
 
     def test_unlike_runs_are_not_repeats(self) -> None:
-        self.write(record(), *({**record(), **change} for change in (
-            {"build": "two"}, {"machine": {"host": "here", "cpu": "other"}},
+        changes: list[dict[str, object]] = [
+            {}, {"build": "two"}, {"machine": {"host": "here", "cpu": "other"}},
             {"machine": {"host": "there", "cpu": "some"}}, {"heap_bytes": 1 << 27},
-            {"modules": {"collector": "abcd"}})))
+            {"modules": {"collector": "abcd"}}]
+        self.write(*({**record(), **change} for change in changes))
         self.assertIn("[module abcd]", self.report())
         self.assertEqual([row["runs"] for row in self.rows("wall_s")], ["1"] * 6)
         self.report("--pool-hosts")
@@ -100,8 +101,7 @@ class Input(ReportCase):
                         run["result"]["pause_ms"]["max"])
             means = [float(row["mean"]) for row in self.rows("pause_max_ms") if row["mean"]]
             self.assertEqual(len(means), len(longest))
-            for found, expected in zip(sorted(means),
-                                       sorted(map(statistics.mean, longest.values()))):
+            for found, expected in zip(sorted(means), sorted(map(fmean, longest.values()))):
                 self.assertAlmostEqual(found, expected, 5)
 
     def test_a_fresh_sweep_is_read_from_several_folders(self) -> None:

@@ -23,6 +23,7 @@ class Page(ReportCase):
         self.browser.open(self.page)
 
     def tearDown(self) -> None:
+        self.assertEqual(self.browser.evaluate("document.title"), "lull report")
         self.assertEqual(self.browser.complaints(), [])
         self.assertEqual(self.browser.requests(), [self.page.as_uri()])
 

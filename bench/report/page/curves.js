@@ -86,7 +86,7 @@ function percentileChart(groups, title, noun, key) {
         afterBuildTicks: scale => scale.ticks = ticks.map(({value}) => ({value})),
         ticks: {callback: (_, i) => ticks[i].name}});
     return figure({title, datasets, scales: {x, y: timeAxis(noun, roomFor(datasets))},
-        caption: `The mean of each run's percentile. A curve ends where a run has too few ` +
+        caption: "The mean of each run's percentile. A curve ends where a run has too few " +
                  `samples to go on. ${WHISKERS}`});
 }
 

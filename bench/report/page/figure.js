@@ -40,8 +40,9 @@ function axis(title, more = {}) {
 function logAxis(title, format = rounded, more = {}) {
     const afterBuildTicks = scale => {
         const decades = Math.log10(scale.max / scale.min);
-        const digits = decades > 3 ? /^1e/ : decades > 1 ? /^[125]e/ : /./;
-        scale.ticks = scale.ticks.filter(tick => digits.test(tick.value.toExponential(0)));
+        const digits = decades > 3.7 ? /^1e/ : decades > 1 ? /^[125]e/ : /./;
+        scale.ticks = scale.ticks.filter(({value}) =>
+            value > scale.min && value < scale.max && digits.test(value.toExponential(0)));
     };
     const afterDataLimits = scale => Object.assign(scale, {min: scale.min / 1.2, max: scale.max * 1.3});
     return axis(title, {type: "logarithmic", bounds: "data", afterDataLimits, afterBuildTicks,
@@ -115,14 +116,15 @@ function figure(chart) {
         element("div", {className: "bar"}, element("h3", {}, chart.title), ...hasData ? buttons : []),
         element("div", {className: "plot"}, hasData ? canvas : element("p", {}, "Nothing to draw.")),
         element("figcaption", {}, chart.caption));
-    if (hasData) frame.draw = () => draw(canvas, chart);
+    if (hasData) frame.draw = () => canvas.isConnected && draw(canvas, chart);
     return frame;
 }
 
-/* A chart is drawn once it is in the page, and knows its size. */
+/* Charts are drawn one at a time, later, so that the page shows and responds in between. */
 function fillSection(id, ...children) {
     const section = document.getElementById(id);
-    for (const canvas of section.querySelectorAll("canvas")) Chart.getChart(canvas).destroy();
+    for (const chart of Object.values(Chart.instances))
+        if (section.contains(chart.canvas)) chart.destroy();
     section.replaceChildren(...children.filter(Boolean));
-    for (const child of section.children) if (child.draw) child.draw();
+    for (const child of section.children) if (child.draw) setTimeout(child.draw);
 }

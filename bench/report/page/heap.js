@@ -39,6 +39,13 @@ function whichRun({repeat, pauses, frames}) {
         ? `: ${frames.length} of its ${counted(pauses, "pause")}, the longest among them.` : ".");
 }
 
+function whichChoices(frames) {
+    const total = frames.reduce((sum, frame) => sum + frame.chosenCount, 0);
+    const drawn = frames.reduce((sum, frame) => sum + frame.chosen.length, 0);
+    return `${counted(total, "old region")} chosen` +
+        (drawn < total ? `, of which ${drawn.toLocaleString("en")} are drawn.` : ".");
+}
+
 function occupancyChart(group, history, frames) {
     const data = frames.flatMap(({at, ms, before, after}) =>
         [{x: at, y: before}, {x: at + ms / 1000, y: after}]);
@@ -86,7 +93,7 @@ function mapOverTime(history, frames) {
         scales: {x: axis("pause", {min: 0.5, max: frames[frames.length - 1].number + 0.5, ...plain}),
             y: axis("region", {min: 0, max: map.regions, ...plain})},
         caption: `Each column is the heap at the end of a pause, seen through ${map.cells} of its ` +
-                 `${map.regions} regions. ${whichRun(history)}`});
+                 `${map.regions} regions. ${whichRun(history)} ${whichChoices(frames)}`});
 }
 
 function predictionChart(frames) {
@@ -111,7 +118,8 @@ function valueChart(frames) {
         datasets: [series("predicted", 0, choice => choice.value),
             series("real", 1, choice => choice.reclaimable / 2 ** 20 / choice.real)],
         scales: {x: axis("live data in the region (%)", {min: 0}), y: logAxis("value (MiB per ms)")},
-        caption: "A region's value is the memory that it frees, over the time to evacuate it."});
+        caption: "A region's value is the memory that it frees, over the time to evacuate it. " +
+                 whichChoices(frames)});
 }
 
 function describeFrame({number, kind, at, ms, predicted}) {
@@ -127,24 +135,25 @@ function gridChart(frame) {
     const states = stateKeys(state => frame.cells.flatMap((its, cell) => its === state ? [place(cell)] : []));
     const chosen = {label: "chosen", backgroundColor: INK, borderWidth: 0, pointRadius: 3.5,
         data: frame.chosen.map(choice => ({...place(choice.cell), note: describeChoice(choice)}))};
-    return figure({title: `The heap after pause ${frame.number}`, caption: `${describeFrame(frame)}.`,
+    return figure({title: `The heap after pause ${frame.number}`,
+        caption: `${describeFrame(frame)}. A cell has the colour of the first region that it ` +
+                 "covers, and a dot if any of them was chosen.",
         datasets: [...states.map(state => ({...state, pointRadius})), chosen],
         scales: {x: {display: false, min: -1, max: across},
             y: {display: false, min: -1, max: rows, reverse: true}}});
 }
 
-function choicesChart({number, chosen, chosenCount}) {
-    const ranked = [...chosen].sort((a, b) => b.value - a.value);
+function choicesChart(frame) {
+    const ranked = [...frame.chosen].sort((a, b) => b.value - a.value);
     const series = (label, index) => ({label, ...marks(index), borderWidth: 0, maxBarThickness: 24,
         data: ranked.map(choice =>
             ({x: String(choice.region), y: choice[label] * 1000, note: describeChoice(choice)}))});
-    return figure({title: `The regions chosen in pause ${number}`, type: "bar",
+    return figure({title: `The regions chosen in pause ${frame.number}`, type: "bar",
         labels: ranked.map(choice => String(choice.region)),
         datasets: [series("predicted", 0), series("real", 1)],
         scales: {x: axis("region, from the most valuable", {type: "category", grid: {display: false}}),
             y: axis("time to evacuate (µs)")},
-        caption: `It chose ${counted(chosenCount, "old region")}` +
-                 (chosen.length < chosenCount ? `, of which ${chosen.length} are drawn.` : ".")});
+        caption: whichChoices([frame])});
 }
 
 function showRegions(group, history, frames) {

@@ -12,9 +12,7 @@ function block(name, index) {
     return JSON.parse(document.getElementById(`${name}-${index}`).textContent);
 }
 
-function rounded(value) {
-    return value.toLocaleString("en", {maximumSignificantDigits: 3});
-}
+const rounded = new Intl.NumberFormat("en", {maximumSignificantDigits: 3}).format;
 
 function duration(ms) {
     if (ms >= 1000) return `${rounded(ms / 1000)} s`;
