@@ -25,7 +25,7 @@ static size_t setup_of(report *self, const record *run) {
 static void add_group(report *self, const record *run, size_t setup) {
     group *added = must_allocate(sizeof *added);
     added->config = json_deep_copy(run->config);
-    added->modules = json_deep_copy(json_object_get(run->root, "modules"));
+    added->modules = json_deep_copy(json_object_get(run->json.root, "modules"));
     added->setup = setup;
     added->heap_bytes = run->heap_bytes;
     added->failures = json_object();
@@ -38,8 +38,8 @@ static void add_group(report *self, const record *run, size_t setup) {
 static json_t *entry_of(report *self, const record *run) {
     size_t setup = setup_of(self, run);
     char *key = text_of_json(json_pack("[OIO?O?]", run->config, (json_int_t)setup,
-                                       json_object_get(run->root, "modules"),
-                                       json_object_get(run->root, "heap_bytes")));
+                                       json_object_get(run->json.root, "modules"),
+                                       json_object_get(run->json.root, "heap_bytes")));
     json_t *entry = member_of(self->group_keys, key);
     free(key);
     if (!json_object_size(entry)) {
@@ -52,7 +52,7 @@ static json_t *entry_of(report *self, const record *run) {
 /* A copy of a file would narrow the intervals, and add no evidence. */
 static bool is_new(json_t *seen, const record *run) {
     char *key = text_of("%lld %a %a %a %s", run->repeat, run->wall_s, run->cpu_s,
-                        tally_of(run->root, "max_rss_bytes"), run->outcome);
+                        tally_of(run->json.root, "max_rss_bytes"), run->outcome);
     bool fresh = !json_object_get(seen, key);
     json_object_set_new(seen, key, json_true());
     free(key);
@@ -61,9 +61,9 @@ static bool is_new(json_t *seen, const record *run) {
 
 static void add_failure(group *self, const record *run) {
     json_t *failure = member_of(self->failures, run->outcome);
-    json_t *message = json_object_get(run->root, "message");
+    json_t *message = json_object_get(run->json.root, "message");
     tally_add(failure, "count", 1);
-    if (json_string_length(message)) json_object_set(failure, "message", message);
+    if (json_string_length(message)) json_object_set_new(failure, "message", json_copy(message));
     self->failed++;
 }
 

@@ -99,6 +99,7 @@ static void *load_files(void *argument) {
 }
 
 void report_load(report *self, char **folders, size_t count) {
+    documents_prepare();
     self->setups = json_array();
     self->skipped = json_array();
     self->group_keys = json_object();

@@ -132,21 +132,17 @@ static void read_run(record *self) {
     json_error_t unpacking;
     const char *name, *workload, *collector;
     json_t *value;
-    if (!UNPACK(self, self->root, "{ss ss ss sI so s{} so s{ss ss}}", "version", &self->version,
-                "build", &self->build, "outcome", &self->outcome, "repeat", &self->repeat,
-                "machine", &self->machine, "machine", "config", &self->config, "config", "workload",
-                &workload, "collector", &collector))
+    if (!UNPACK(self, self->json.root, "{ss ss ss sI so s{} so s{ss ss}}", "version",
+                &self->version, "build", &self->build, "outcome", &self->outcome, "repeat",
+                &self->repeat, "machine", &self->machine, "machine", "config", &self->config,
+                "config", "workload", &workload, "collector", &collector))
         return;
     json_object_foreach (self->config, name, value) {
         if (!json_is_string(value)) REJECT(self, "malformed: the option '%.40s'", name);
     }
-    self->heap_bytes = json_integer_value(json_object_get(self->root, "heap_bytes"));
+    self->heap_bytes = json_integer_value(json_object_get(self->json.root, "heap_bytes"));
     self->completed = strcmp(self->outcome, "ok") == 0;
-    if (self->completed) read_result(self, json_object_get(self->root, "result"));
-}
-
-static size_t read_some(void *buffer, size_t bytes, void *fd) {
-    return (size_t)read(*(int *)fd, buffer, bytes);
+    if (self->completed) read_result(self, json_object_get(self->json.root, "result"));
 }
 
 static bool parse(record *self, const char *path) {
@@ -155,19 +151,21 @@ static bool parse(record *self, const char *path) {
     if (fd < 0) return REJECT(self, "%s", strerror(errno));
     struct stat file;
     json_error_t error;
-    if (fstat(fd, &file) || !S_ISREG(file.st_mode))
+    if (fstat(fd, &file) || !S_ISREG(file.st_mode)) {
         REJECT(self, "not a regular file");
-    else if (!(self->root = json_load_callback(read_some, &fd, 0, &error)))
-        REJECT(self, "truncated, or not JSON (at byte %d)", error.position);
+    } else {
+        self->json = document_read(fd, &error);
+        if (!self->json.root) REJECT(self, "truncated, or not JSON (at byte %d)", error.position);
+    }
     close(fd);
-    return self->root;
+    return self->json.root;
 }
 
 record_status record_read(record *self, const char *path) {
     *self = (record){0};
     if (!parse(self, path)) return RECORD_BAD;
-    const char *type = json_string_value(json_object_get(self->root, "type"));
-    json_int_t format = json_integer_value(json_object_get(self->root, "format"));
+    const char *type = json_string_value(json_object_get(self->json.root, "type"));
+    json_int_t format = json_integer_value(json_object_get(self->json.root, "format"));
     if (!type || strcmp(type, "lull-run") != 0 || format < 1) {
         REJECT(self, "not a result of lull sweep");
     } else if (format > NEWEST_FORMAT) {
@@ -186,5 +184,5 @@ void record_free(record *self) {
         free(self->columns);
     }
     free(self->pauses.phases);
-    json_decref(self->root);
+    document_free(&self->json);
 }

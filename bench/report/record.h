@@ -2,8 +2,8 @@
 #ifndef LULL_REPORT_RECORD_H
 #define LULL_REPORT_RECORD_H
 
+#include "document.h"
 #include "tool/tool.h"
-#include <jansson.h>
 
 enum { MAX_CELLS = 4096 };
 
@@ -35,7 +35,8 @@ typedef struct chosen_table {
 } chosen_table;
 
 typedef struct record {
-    json_t *root, *config, *machine;
+    document json;
+    json_t *config, *machine;
     const char *version, *build, *outcome;
     json_int_t repeat, heap_bytes;
 
