@@ -31,30 +31,6 @@ static json_t *of_tallies(const tally *list, bool with_target) {
     return object;
 }
 
-/* As text, in the form that the command line takes: a seed does not fit a JSON number. */
-static void add_options(json_t *object, const lull_option *table, const void *values) {
-    for (const lull_option *option = table; option && option->name; option++) {
-        uint64_t value = *(const uint64_t *)((const char *)values + option->offset);
-        json_object_set_new(object, option->name,
-                            json_string(lull_option_format(option, value).text));
-    }
-}
-
-static json_t *of_options(const run_result *result) {
-    json_t *object = json_object();
-    add_options(object, plan_options, result->plan);
-    add_options(object, result->plan->workload->options, result->plan->settings);
-    const lull_option *tables[] = {lull_heap_options(),
-                                   lull_collector_options(result->plan->collector)};
-    for (size_t i = 0; i < 2; i++)
-        for (const lull_option *option = tables[i]; option->name; option++)
-            json_object_set_new(
-                object, option->name,
-                json_string(
-                    lull_option_format(option, lull_heap_option(result->heap, option)).text));
-    return object;
-}
-
 static json_t *of_counters(const run_result *result) {
     json_t *object = json_object();
     for (size_t i = 0; i < result->to.counter_count; i++)
@@ -141,7 +117,7 @@ void print_json(const run_result *result) {
         {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
         {"counters", of_counters(result)},
         {"region_choices", of_regions(result)},
-        {"options", of_options(result)},
+        {"options", plan_in_force(result->plan, result->heap)},
         {"timeline", result->plan->timeline ? json_of_timeline(result) : json_null()},
     };
     json_t *object = must_have(json_object());

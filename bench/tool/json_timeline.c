@@ -65,8 +65,9 @@ static void add_phase(columns *self, const char *name, uint64_t ns) {
 static void add_pause(columns *self, const lull_event *event, json_int_t start) {
     const lull_pause_details *pause = &event->pause;
     json_int_t kind = name_number(self, event->kind);
-    ADD_ROW(self->pauses, start, INT(event->duration_ns), kind, name_number(self, event->cause),
-            INT(pause->predicted_ns), INT(pause->used_before), INT(pause->used_after));
+    ADD_ROW(self->pauses, start, INT(event->duration_ns), INT(pause->cpu_ns), kind,
+            name_number(self, event->cause), INT(pause->predicted_ns), INT(pause->used_before),
+            INT(pause->used_after));
     add_phase(self, "safepoint", pause->safepoint_ns);
     for (uint32_t i = 0; i < pause->phase_count; i++)
         add_phase(self, pause->phases[i].name, pause->phases[i].ns);
@@ -122,7 +123,8 @@ json_t *json_of_timeline(const run_result *result) {
         json_array(),
         json_object(),
         json_object(),
-        TABLE_OF("start_ns", "ns", "kind", "cause", "predicted_ns", "used_before", "used_after"),
+        TABLE_OF("start_ns", "ns", "cpu_ns", "kind", "cause", "predicted_ns", "used_before",
+                 "used_after"),
         json_object(),
         TABLE_OF("start_ns", "ns", "kind", "thread"),
         TABLE_OF("start_ns", "ns", "kind"),
