@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum { BOTH, SCHEDULED, FREE };
-enum { MAX_THREADS = 4, SHRINKING_SECONDS = 2 };
+enum { MAX_THREADS = 4 };
 
 typedef struct request {
     uint64_t seed, seconds, rounds, mode, operations, threads, without;
@@ -48,7 +48,7 @@ static round_plan plan_round(const request *wish, round_plan plan, uint64_t numb
 typedef struct shrinker {
     round_plan best;
     journal *story, *scratch; /* Of the best, and for attempts. */
-    uint64_t deadline_ns;
+    bool hung;                /* Each hang takes seconds to tell, so one is enough. */
 } shrinker;
 
 /* What comes after the failing operation cannot matter to a scheduled round, unless it sizes the
@@ -59,8 +59,9 @@ static void cut_short(shrinker *self) {
 }
 
 static bool try_instead(shrinker *self, round_plan smaller) {
-    if (lull_now_ns() > self->deadline_ns || round_run(&smaller, self->scratch) != FAILED)
-        return false;
+    verdict outcome = self->hung ? HUNG : round_run(&smaller, self->scratch);
+    self->hung = outcome == HUNG;
+    if (outcome != FAILED) return false;
     journal *story = self->scratch;
     self->scratch = self->story;
     self->story = story;
@@ -70,7 +71,6 @@ static bool try_instead(shrinker *self, round_plan smaller) {
 }
 
 static void shrink(shrinker *self) {
-    self->deadline_ns = lull_now_ns() + SHRINKING_SECONDS * 1000 * LULL_MILLISECOND;
     round_plan smaller = self->best;
     smaller.scheduled = true;
     if (!self->best.scheduled && !try_instead(self, smaller)) return;

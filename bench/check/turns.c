@@ -27,7 +27,7 @@ static struct {
     journal *log;
     actor actors[MAX_ACTORS], *current;
     unsigned count;
-    uint64_t random, now_ns, points, switch_one_in;
+    uint64_t random, now_ns, points, switch_one_in, mapped;
 } stage;
 
 static uint64_t below(uint64_t bound) { return lull_random(&stage.random) % bound; }
@@ -102,9 +102,16 @@ static void wait_while(const uint32_t *watched, uint32_t value) {
 /* A spin on the clock is over in a few turns. */
 static uint64_t now_ns(void) { return stage.now_ns += 5 * POINT_NS; }
 
+/* Far from where the kernel puts anything, with a gap after each mapping. It is only a hint. */
+static void *place(size_t bytes) {
+    uintptr_t address = ((uintptr_t)1 << 45) + stage.mapped;
+    stage.mapped += lull_round_up(bytes, 2 * LULL_MIB) + 2 * LULL_MIB;
+    return (void *)address;
+}
+
 static int spawn(pthread_t *handle, void *(*main)(void *), void *argument);
 
-static const lull_scheduler scheduler = {may_switch, give_way, wait_while, now_ns, spawn};
+static const lull_scheduler scheduler = {may_switch, give_way, wait_while, now_ns, spawn, place};
 
 static actor *enrol(void *(*main)(void *), void *argument) {
     actor *fresh = &stage.actors[stage.count++];

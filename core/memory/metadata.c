@@ -44,7 +44,8 @@ void *lull_metadata_new(lull_heap *heap, size_t bytes) {
 void lull_metadata_free(void *memory) { dallocx(memory, UNCACHED); }
 
 void *lull_map(size_t bytes) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+    void *hint = lull_thread_scheduler ? lull_thread_scheduler->place(bytes) : NULL;
+    void *start = mmap(hint, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) return NULL;
     /* Most mappings are sparse, and a huge page for each would dwarf a small heap. */

@@ -181,9 +181,15 @@ static void wait_briefly(const uint32_t *word, uint32_t value) {
 }
 static void give_way(uint64_t ns) { (void)ns, sched_yield(); }
 
+static void *anywhere(size_t bytes) {
+    (void)bytes;
+    return NULL;
+}
+
 static void allocation_keeps_to_its_rate(void **state) {
     (void)state;
-    static const lull_scheduler clock = {stay, give_way, wait_briefly, tick, spawn_unscheduled};
+    static const lull_scheduler clock = {stay, give_way,          wait_briefly,
+                                         tick, spawn_unscheduled, anywhere};
     const uint64_t start_ns = simulated_ns = 1000 * LULL_MILLISECOND;
     lull_thread_scheduler = &clock;
     OBSERVE(0, "allocation-rate", "20M");

@@ -1,6 +1,5 @@
 """`lull check` finds faults that are planted in copies of the collectors, and replays them."""
 
-import re
 import shlex
 import tempfile
 import unittest
@@ -78,10 +77,6 @@ FAULTS = (
 )
 
 
-def without_addresses(report: str) -> str:
-    return re.sub(r"0x[0-9a-f]{9,}", "ADDRESS", report)
-
-
 class PlantedFaults(unittest.TestCase):
     def test_each_is_found_and_replayed(self) -> None:
         for fault in FAULTS:
@@ -93,5 +88,4 @@ class PlantedFaults(unittest.TestCase):
                 self.assertIn("The last operations", found.stdout)
                 if fault.name != "an endless loop":
                     replayed = lull(*shlex.split(found.stdout.splitlines()[-1])[1:])
-                    self.assertEqual(without_addresses(replayed.stdout),
-                                     without_addresses(found.stdout))
+                    self.assertEqual(replayed.stdout, found.stdout)

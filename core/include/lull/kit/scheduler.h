@@ -16,6 +16,8 @@ typedef struct lull_scheduler {
     void (*wait_while)(const uint32_t *word, uint32_t value);
     uint64_t (*now_ns)(void);
     int (*spawn)(pthread_t *handle, void *(*main)(void *), void *argument);
+    /* Where the next mapping should go. What a corrupt heap does next depends on its addresses. */
+    void *(*place)(size_t bytes);
 } lull_scheduler;
 
 extern __thread const lull_scheduler *lull_thread_scheduler
