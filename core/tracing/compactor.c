@@ -46,10 +46,14 @@ LULL_INLINE size_t marked_before(const lull_compactor *self, const void *object)
     return 8 * (size_t)__builtin_popcountll(*lull_bitmap_word(self->heap->marks, object) & below);
 }
 
+LULL_INLINE lull_ref new_address(const lull_compactor *self, lull_ref object) {
+    return (lull_ref)(*destination_of(self, object) + marked_before(self, object));
+}
+
 LULL_INLINE lull_ref forwarded(const lull_compactor *self, lull_ref value) {
-    if (!lull_is_object(value) || lull_kind_at(&self->heap->blocks, value) & LULL_BLOCK_FIXED)
-        return value;
-    return (lull_ref)(*destination_of(self, value) + marked_before(self, value));
+    bool stays =
+        !lull_is_object(value) || lull_kind_at(&self->heap->blocks, value) & LULL_BLOCK_FIXED;
+    return stays ? value : new_address(self, value);
 }
 
 typedef struct planner {
@@ -142,7 +146,7 @@ static void update_references(lull_compactor *self) {
 
 LULL_INLINE void slide_object(void *self, lull_ref object, const lull_type *type, size_t bytes) {
     (void)type;
-    lull_ref to = forwarded(self, object);
+    lull_ref to = new_address(self, object);
     if (to != object) memmove(to, object, bytes);
 }
 
