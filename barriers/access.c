@@ -80,16 +80,17 @@ void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t
 
 void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count) {
     lull_thread *thread = lull_thread_of(m);
-    for (size_t i = 0; m->barriers & LULL_BARRIER_SNAPSHOT && i < count; i++)
-        keep_in_snapshot(thread, lull_slot_read(&to[i]));
-    if (!is_hooked(m)) {
-        lull_copy_and_watch(m, to, from, count);
-    } else if (hooks(thread)->copy) {
-        hooks(thread)->copy(thread, holder, to, from, count);
-    } else {
+    if (is_hooked(m) && !hooks(thread)->copy) {
         for (size_t n = 0; n < count; n++) {
             size_t i = nth_to_copy(to, from, count, n);
             lull_store(m, holder, &to[i], lull_load(m, &from[i]));
         }
+        return;
     }
+    for (size_t i = 0; m->barriers & LULL_BARRIER_SNAPSHOT && i < count; i++)
+        keep_in_snapshot(thread, lull_slot_read(&to[i]));
+    if (is_hooked(m))
+        hooks(thread)->copy(thread, holder, to, from, count);
+    else
+        lull_copy_and_watch(m, to, from, count);
 }

@@ -105,13 +105,11 @@ static void collect_generation(cms *gc, lull_pause *pause, bool cycle_requested)
     bool starts_cycle = !running && (cycle_requested || tapped || lull_cycle_is_due(&gc->cycle));
     if (!collect_young(gc, pause, starts_cycle)) return;
 
-    if (short_of_room(gc, 3 * gc->young.wanted_bytes) &&
-        lull_free_lists_sweep_step(&gc->old, 0, true)) {
-        while (short_of_room(gc, 3 * gc->young.wanted_bytes) &&
-               lull_free_lists_sweep_step(&gc->old, 0, true)) {
-        }
-        lull_pause_phase(pause, "sweep");
-    }
+    bool swept = false;
+    while (short_of_room(gc, 3 * gc->young.wanted_bytes) &&
+           lull_free_lists_sweep_step(&gc->old, 0, true))
+        swept = true;
+    if (swept) lull_pause_phase(pause, "sweep");
     if (short_of_room(gc, lull_young_min_room(&gc->young))) {
         pause->event.cause = gc->marking ? "concurrent-mode-failure" : "heap-full";
         LULL_ADD(gc->concurrent_mode_failures, gc->marking);

@@ -59,7 +59,6 @@ static bool describe_refs(lull_type *type, const lull_type_spec *spec, uint32_t 
         else if (!type->far_count++)
             type->far_refs = &words[i];
     }
-    type->only_near_refs = !type->far_count;
     type->has_ref_array = spec->elements == LULL_REF_ARRAY;
     type->has_refs = spec->ref_count || type->has_ref_array;
     return true;

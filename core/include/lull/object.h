@@ -52,7 +52,7 @@ typedef struct lull_type {
     uint64_t near_refs;       /* Bit n: word n is a slot. */
     const uint32_t *far_refs; /* Word numbers of the slots from word 64 on. */
     uint32_t far_count;
-    bool has_ref_array, has_refs, only_near_refs;
+    bool has_ref_array, has_refs;
     const char *name;
 } __attribute__((aligned(64))) lull_type;
 

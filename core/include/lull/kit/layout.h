@@ -62,7 +62,6 @@ LULL_INLINE void lull_visit_fields(const lull_type *type, lull_ref object, lull_
                                    void *context) {
     lull_slot *words = object;
     LULL_EACH_BIT (refs, type->near_refs) visit(context, &words[lull_lowest_bit(refs)]);
-    if (LULL_LIKELY(type->only_near_refs)) return;
     for (uint32_t i = 0; i < type->far_count; i++) visit(context, &words[type->far_refs[i]]);
 }
 
