@@ -9,13 +9,16 @@
 /* Zeroing more than this would keep a pause waiting. */
 #define MAX_ZEROED_WHILE_RUNNING (128 * LULL_KIB)
 
-lull_span lull_claim(lull_heap *heap, size_t bytes) {
+lull_span lull_claim(lull_thread *thread, size_t bytes) {
+    lull_heap *heap = thread->heap;
     lull_blocks *blocks = &heap->blocks;
     if (!lull_is_large(blocks, bytes)) {
         /* The inline path tests only for room, so no span may have room for a large object. */
         size_t span_bytes = lull_min(SPAN_BYTES, blocks->size / 2);
         bool alone = bytes > MAX_SPAN_OBJECT || heap->settings.stress_every;
-        return heap->collector->refill(heap, bytes, alone ? bytes : span_bytes);
+        size_t most = alone ? bytes : span_bytes;
+        return heap->collector->refill_thread ? heap->collector->refill_thread(thread, bytes, most)
+                                              : heap->collector->refill(heap, bytes, most);
     }
     if (heap->collector->admit_large && !heap->collector->admit_large(heap, bytes))
         return (lull_span){0};
@@ -71,7 +74,7 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
     if (heap->settings.stress_every) stress(thread);
     if (heap->settings.census) lull_take_census_if_due(thread);
     if (heap->cycle) lull_cycle_pace(thread);
-    lull_span span = lull_claim(heap, bytes);
+    lull_span span = lull_claim(thread, bytes);
     if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
     zero(m, span);

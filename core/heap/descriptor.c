@@ -31,7 +31,7 @@ static const char *missing_member(const lull_collector *collector) {
     const lull_access_hooks *access = &collector->access;
     if (!collector->name) return "name";
     if (!collector->start) return "start";
-    if (!collector->refill) return "refill";
+    if (!collector->refill && !collector->refill_thread) return "refill";
     if (!collector->collect) return "collect";
     if (!collector->reclaims_within) return "reclaims_within";
     if ((access->load || access->store) && !access->compare_and_swap)

@@ -85,7 +85,7 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument);
 
 /* Memory for an object, or for a span that starts with it. Empty if there is none. */
-lull_span lull_claim(lull_heap *heap, size_t bytes);
+lull_span lull_claim(lull_thread *thread, size_t bytes);
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes);
 lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes);
 

@@ -26,11 +26,11 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstruc
     lull_pause_begin_locked(&pause, thread, "allocation");
     lull_collect_in(&pause, LULL_COLLECT_YOUNG);
     lull_span span = {0};
-    if (!pause.did_its_utmost || !hit_overhead_limit(&pause)) span = lull_claim(heap, bytes);
+    if (!pause.did_its_utmost || !hit_overhead_limit(&pause)) span = lull_claim(thread, bytes);
     if (!span.cursor && !pause.did_its_utmost) {
         pause.event.cause = lull_is_large(&heap->blocks, bytes) ? "large-object" : "heap-full";
         lull_collect_in(&pause, LULL_COLLECT_FULL);
-        if (!hit_overhead_limit(&pause)) span = lull_claim(heap, bytes);
+        if (!hit_overhead_limit(&pause)) span = lull_claim(thread, bytes);
     }
     *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
     LULL_SET(runtime_of(heap)->zeroing_closed, false);
@@ -54,7 +54,7 @@ lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     bool obstructed = false;
     do {
         lull_world_lock(thread);
-        if ((span = lull_claim(thread->heap, bytes)).cursor) {
+        if ((span = lull_claim(thread, bytes)).cursor) {
             lull_lock_drop(&thread->heap->world.lock);
             break;
         }

@@ -72,6 +72,19 @@ struct lull_collector {
     void (*declare_invariants)(lull_verifier *verifier);
 
     lull_access_hooks access;
+
+    /* In place of `refill`, for a collector that keeps something for each thread. It runs on that
+     * thread, in a pause too, and may take back the rest of the thread's span. */
+    lull_span (*refill_thread)(lull_thread *thread, size_t min_bytes, size_t max_bytes);
+    /* For a collector that works in slices: whether its cycle needs more LULL_COLLECT_YOUNG. */
+    bool (*is_in_cycle)(const lull_heap *heap);
+
+    /* The heap's options that mean nothing to it, separated by spaces. */
+    const char *unused_options;
+    /* HotSpot's flag that selects it, without -XX:+, and then those that may come with it. */
+    const char *hotspot_flags;
+    /* What policy=hotspot stands for, as an option string. */
+    const char *hotspot_defaults;
 };
 
 /* The name that a plug-in exports. A build that links collectors in gives each another. */
