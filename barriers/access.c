@@ -10,7 +10,10 @@ void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_
     unsigned kind = lull_block_kind_at(m, value) & m->watched_kinds;
     if (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))
         remember(lull_thread_of(m), slot, previous, value, kind);
-    if (kind & LULL_BLOCK_OLD) dirty_card(lull_thread_of(m), slot, value);
+    /* Skipping marked referents is what lets precleaning converge: as marking ends, so does
+     * dirtying. */
+    if (kind & LULL_BLOCK_OLD && !lull_bitmap_test(lull_thread_of(m)->heap->marks, value))
+        dirty_card(lull_thread_of(m), slot);
 }
 
 static bool is_hooked(const lull_mutator *m) {

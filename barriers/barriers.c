@@ -14,14 +14,17 @@ static void keep_unmarked_old(const lull_heap *heap, lull_packet *log) {
 
 void lull_snapshot_filter(lull_thread *thread) {
     lull_packet **log = &thread->logs[SNAPSHOT_LOG];
+    lull_queue *inbox = thread->heap->barriers->inbox;
     keep_unmarked_old(thread->heap, *log);
-    if ((*log)->count > LULL_PACKET_ITEMS / 2) lull_log_flush(log, thread->heap->barriers->inbox);
+    if ((*log)->count > LULL_PACKET_ITEMS / 2) lull_log_flush(log, inbox);
+    if (LULL_GET(inbox->length) > inbox->budget) lull_request_collection(thread);
 }
 
 /* A pause flushes before it moves anything, so no young reference in a log goes stale. */
 static void flush_logs(lull_thread *thread) {
     if (thread->logs[SNAPSHOT_LOG]) keep_unmarked_old(thread->heap, thread->logs[SNAPSHOT_LOG]);
     lull_barriers *barriers = thread->heap->barriers;
+    if (barriers->cards_remember) lull_cards_remember(thread);
     lull_log_flush(&thread->logs[REMEMBERED_LOG], &barriers->remembered);
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);
     lull_log_flush(&thread->logs[SNAPSHOT_LOG], barriers->inbox);
@@ -73,10 +76,6 @@ size_t lull_cards_clean(lull_barriers *barriers) {
     return count * LULL_CARD_BYTES;
 }
 
-static void declare_slot(void *verifier, uintptr_t slot) {
-    lull_declare_remembered(verifier, (const lull_slot *)slot);
-}
-
 static void declare_card(void *context, uintptr_t card) {
     lull_verifier *verifier = context;
     const lull_slot *slots = (const lull_slot *)card;
@@ -85,6 +84,6 @@ static void declare_card(void *context, uintptr_t card) {
 }
 
 void lull_barriers_declare(lull_barriers *barriers, lull_verifier *verifier) {
-    lull_queue_visit(&barriers->remembered, declare_slot, verifier);
+    lull_declare_remembered_queue(verifier, &barriers->remembered);
     lull_queue_visit(&barriers->dirty_cards, declare_card, verifier);
 }

@@ -7,6 +7,17 @@
 
 enum { REMEMBERED_LOG, CARD_LOG, SNAPSHOT_LOG };
 
+/* Empties the thread's log of slots into the card table. */
+void lull_cards_remember(lull_thread *thread);
+
+/* Returns whether the log is full. */
+LULL_INLINE bool append(lull_thread *thread, unsigned log, const void *item) {
+    lull_packet *packet = thread->logs[log];
+    if (LULL_UNLIKELY(!packet)) packet = thread->logs[log] = lull_packet_new(thread->heap);
+    packet->items[packet->count++] = (uintptr_t)item;
+    return LULL_UNLIKELY(packet->count == LULL_PACKET_ITEMS);
+}
+
 /* `previous` is what the slot held a moment before, or NULL if that is unknown. */
 LULL_INLINE void remember(lull_thread *thread, lull_slot *slot, lull_ref previous, lull_ref value,
                           unsigned kind) {
@@ -17,10 +28,14 @@ LULL_INLINE void remember(lull_thread *thread, lull_slot *slot, lull_ref previou
     } else if (!(((uintptr_t)slot ^ (uintptr_t)value) >> blocks->shift)) {
         return;
     }
-    lull_queue *queue = &thread->heap->barriers->remembered;
-    if (lull_log_append(&thread->logs[REMEMBERED_LOG], queue, slot) &&
-        LULL_GET(queue->length) > queue->budget)
-        lull_request_collection(thread);
+    if (!append(thread, REMEMBERED_LOG, slot)) return;
+    lull_barriers *barriers = thread->heap->barriers;
+    lull_queue *queue = barriers->cards_remember ? &barriers->dirty_cards : &barriers->remembered;
+    if (barriers->cards_remember)
+        lull_cards_remember(thread);
+    else
+        lull_log_flush(&thread->logs[REMEMBERED_LOG], queue);
+    if (LULL_GET(queue->length) > barriers->remembered.budget) lull_request_collection(thread);
 }
 
 LULL_INLINE uint8_t *card_of(const lull_barriers *barriers, const void *address) {
@@ -28,13 +43,10 @@ LULL_INLINE uint8_t *card_of(const lull_barriers *barriers, const void *address)
                             LULL_CARD_BYTES];
 }
 
-/* Skipping marked referents is what lets precleaning converge: as marking ends, so does dirtying.
- *
- * The release pairs with the cleaner's exchange. If the card was dirty, the cleaner has yet to
+/* The release pairs with the cleaner's exchange. If the card was dirty, the cleaner has yet to
  * clear it, and will then see the store; if it was clean, it is logged again. */
-LULL_INLINE void dirty_card(lull_thread *thread, lull_slot *slot, lull_ref value) {
+LULL_INLINE void dirty_card(lull_thread *thread, const lull_slot *slot) {
     lull_barriers *barriers = thread->heap->barriers;
-    if (lull_bitmap_test(thread->heap->marks, value)) return;
     lull_interleave("dirty-card");
     uint8_t bit = (uint8_t)(1U << (uintptr_t)slot % LULL_CARD_BYTES / sizeof *slot);
     if (!__atomic_fetch_or(card_of(barriers, slot), bit, __ATOMIC_RELEASE))
@@ -47,11 +59,7 @@ LULL_INLINE void dirty_card(lull_thread *thread, lull_slot *slot, lull_ref value
 void lull_snapshot_filter(lull_thread *thread);
 
 LULL_INLINE void keep_in_snapshot(lull_thread *thread, lull_ref value) {
-    if (!lull_is_object(value)) return;
-    lull_packet **log = &thread->logs[SNAPSHOT_LOG];
-    if (LULL_UNLIKELY(!*log)) *log = lull_packet_new(thread->heap);
-    (*log)->items[(*log)->count++] = (uintptr_t)value;
-    if (LULL_UNLIKELY((*log)->count == LULL_PACKET_ITEMS)) lull_snapshot_filter(thread);
+    if (lull_is_object(value) && append(thread, SNAPSHOT_LOG, value)) lull_snapshot_filter(thread);
 }
 
 #endif

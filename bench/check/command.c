@@ -175,7 +175,7 @@ int command_check(int argc, char **argv) {
             options, lull_heap_options(), .operand_is_collector = true});
     request wish = {0};
     for (const lull_option *option = options; option->name; option++)
-        *(uint64_t *)((char *)&wish + option->offset) = arguments_value(&given, option);
+        *lull_option_place(option, &wish) = arguments_value(&given, option);
     if (wish.seed == LULL_AUTO) {
         uint32_t fresh = 0;
         if (getrandom(&fresh, sizeof fresh, 0) < 0)

@@ -28,6 +28,10 @@ static const struct variation {
     {"concurrent-threads", THE_OPTION, {"1", "1", "1", "2"}},
     {"start-occupancy", THE_OPTION, {"auto", "auto", "10", "100"}},
     {"waste", THE_OPTION, {"0", "0", "0", "25"}},
+    {"initial-heap", NOTHING, {"auto", "auto", "auto", "1m"}},
+    {"policy", NOTHING, {"lull", "lull", "lull", "hotspot"}},
+    {"pretenure", THE_OPTION, {"0", "0", "0", "400"}},
+    {"survivor-ratio", THE_OPTION, {"auto", "auto", "auto", "1"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */
@@ -47,7 +51,8 @@ char *round_options(const round_plan *plan, bool has_cycle, bool has_young) {
         const char *value = each->values[lull_random(&random) % LULL_COUNT_OF(each->values)];
         const bool met[] = {true, has_cycle, has_young,
                             accepts(plan->collector, each->name, value)};
-        if (met[each->needs]) fprintf(out, "%s=%s ", each->name, value);
+        if (met[each->needs] && lull_collector_uses(plan->collector, each->name))
+            fprintf(out, "%s=%s ", each->name, value);
     }
     /* Room for all that an operation can allocate, and for a pin's or a thread's unused span. */
     if (plan->collector->reclaims_within == LULL_NEVER_RECLAIMS)

@@ -105,7 +105,7 @@ void request_read_numbers(const request *self, void *settings) {
         if (!text) text = option->default_text;
         lull_error error;
         if (!lull_option_parse(option, *text ? text : NULL,
-                               (uint64_t *)((char *)settings + option->offset), &error))
+                               lull_option_place(option, settings), &error))
             die(&error);
     }
 }

@@ -186,12 +186,55 @@ static void refuse_foreign_options(const arguments *given) {
     }
 }
 
+/* Takes them out of `argv`, and returns how many words are left. The library applies them. */
+static int take_hotspot_flags(parser *self, int argc, char **argv) {
+    int left = 1;
+    for (int i = 1; i < argc; i++) {
+        if (!lull_is_hotspot_flag(argv[i])) {
+            argv[left++] = argv[i];
+            continue;
+        }
+        lull_error error;
+        const char *value = NULL;
+        const lull_hotspot_flag *flag = lull_hotspot_parse(argv[i], &value, &error);
+        if (!flag) die(&error);
+
+        self->result.settings[self->setting_count++] =
+            (setting){flag->option ? flag->option : "", value, .hotspot_flag = argv[i]};
+    }
+    argv[left] = NULL;
+    return left;
+}
+
+static char *with_hotspot_flags(char *text, const arguments *given) {
+    for (const setting *each = given->settings; each->name; each++) {
+        if (!each->hotspot_flag) continue;
+        char *longer = text_of("%s %s", text, each->hotspot_flag);
+        free(text);
+        text = longer;
+    }
+    return text;
+}
+
+/* If both a name and a flag choose, the library finds out whether they agree. */
+static void choose_collector(arguments *given) {
+    lull_error error;
+    char *flags = with_hotspot_flags(text_of("%s", ""), given);
+    given->collector = lull_collector_for(flags, DEFAULT_COLLECTOR, &error);
+    free(flags);
+    if (!given->collector) die(&error);
+    if (given->collector_text)
+        given->collector = collector_or_die(given->collector_text);
+    else
+        given->collector_text = lull_collector_name(given->collector);
+}
+
 arguments arguments_parse(int argc, char **argv, const command_line *line) {
     parser *self = must_allocate(sizeof *self);
     self->line = line;
-    self->result = (arguments){.collector_text = DEFAULT_COLLECTOR,
-                               .heap_options = line->heap_options,
+    self->result = (arguments){.heap_options = line->heap_options,
                                .settings = must_allocate((size_t)argc * sizeof(setting))};
+    argc = take_hotspot_flags(self, argc, argv);
     add_all_rows(self, plug_in_named(argc, argv, line));
     if (!line->operand_is_collector) add_workloads(self, argc, argv);
 
@@ -207,7 +250,7 @@ arguments arguments_parse(int argc, char **argv, const command_line *line) {
     arguments result = self->result;
     for (int i = 0; i < self->row_count; i++) free((char *)self->rows[i].doc);
     free(self);
-    result.collector = collector_or_die(result.collector_text);
+    choose_collector(&result);
     refuse_foreign_options(&result);
     return result;
 }
@@ -216,7 +259,7 @@ arguments arguments_parse(int argc, char **argv, const command_line *line) {
 static bool read_mentions(const arguments *given, const lull_option *option, uint64_t *value) {
     bool mentioned = false;
     for (const setting *each = given->settings; each->name; each++) {
-        if (strcmp(each->name, option->name) != 0) continue;
+        if (each->hotspot_flag || strcmp(each->name, option->name) != 0) continue;
         lull_error error;
         if (!lull_option_parse(option, each->text, value, &error)) die(&error);
         mentioned = true;
@@ -230,6 +273,14 @@ uint64_t arguments_value(const arguments *given, const lull_option *option) {
     if (!read_mentions(given, option, &value) &&
         !lull_option_parse(option, option->default_text, &value, &error))
         die(&error);
+    return value;
+}
+
+uint64_t arguments_peek(const arguments *given, const lull_option *option) {
+    uint64_t value = LULL_AUTO;
+    for (const setting *each = given->settings; option && each->name; each++)
+        if (strcmp(each->name, option->name) == 0)
+            lull_option_parse(option, each->text, &value, NULL);
     return value;
 }
 
@@ -256,5 +307,5 @@ char *arguments_heap_options(const arguments *given) {
             text = longer;
         }
     }
-    return text;
+    return with_hotspot_flags(text, given);
 }

@@ -24,12 +24,14 @@ typedef struct setting {
     const char *text;                /* NULL for a bare flag. */
     const lull_collector *collector; /* One that has this option; NULL if it is no collector's. */
     const lull_workload *workload;   /* Likewise. */
+    const char *hotspot_flag;        /* As typed, if it was one. */
 } setting;
 
 typedef struct arguments {
     const char *operand, *collector_text;
     const lull_collector *collector;
     const lull_option *heap_options;
+
     setting *settings; /* As typed, ending with a zeroed one. The caller frees it. */
 } arguments;
 
@@ -39,11 +41,14 @@ arguments arguments_parse(int argc, char **argv, const command_line *line);
 /* The option's default, or its last mention. */
 uint64_t arguments_value(const arguments *given, const lull_option *option);
 
+/* The last valid mention, under any name; LULL_AUTO if there is none, or `option` is NULL. */
+uint64_t arguments_peek(const arguments *given, const lull_option *option);
+
 /* The last mention of a path_option, or NULL. */
 const char *arguments_path(const arguments *given, const char *name);
 
-/* " --name=value" for each option of the heap or the collector that was mentioned. lull_heap_create
- * takes that form too. The caller frees it. */
+/* " --name=value" for each option of the heap or the collector that was mentioned, and then
+ * HotSpot's flags. lull_heap_create takes that form too. The caller frees it. */
 char *arguments_heap_options(const arguments *given);
 
 /* "SIZE", "TIME", ... */

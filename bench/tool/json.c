@@ -75,6 +75,13 @@ static json_t *of_regions(const run_result *result) {
     return array;
 }
 
+static json_t *of_fragmentation(fragmentation found) {
+    if (!found.freed_bytes) return json_null();
+    return json_pack("{sI sI sf sf}", "freed_bytes", INTEGER(found.freed_bytes), "mean_hole_bytes",
+                     INTEGER(found.mean_hole_bytes), "between_objects", found.between_objects,
+                     "in_small_pieces", found.in_small_pieces);
+}
+
 void print_json(const run_result *result) {
     const timeline *events = result->events;
     const struct {
@@ -110,12 +117,14 @@ void print_json(const run_result *result) {
                    INTEGER(MEASURED(result, stats.collections.concurrent)), "full",
                    INTEGER(MEASURED(result, stats.collections.full)))},
         {"heap_bytes", json_integer(INTEGER(result->to.stats.capacity_bytes))},
+        {"committed_bytes", json_integer(INTEGER(result->to.stats.committed_bytes))},
         {"live_bytes", json_integer(INTEGER(result->to.stats.live_bytes))},
         {"peak_live_bytes",
          result->peak_live_bytes ? json_integer(INTEGER(result->peak_live_bytes)) : json_null()},
         {"allocated_bytes", json_integer(INTEGER(MEASURED(result, stats.allocated_bytes)))},
         {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
         {"counters", of_counters(result)},
+        {"fragmentation", of_fragmentation(fragmentation_of(result))},
         {"region_choices", of_regions(result)},
         {"options", plan_in_force(result->plan, result->heap)},
         {"timeline", result->plan->timeline ? json_of_timeline(result) : json_null()},

@@ -27,11 +27,32 @@ static void print_counters(const lull_collector *collector) {
 }
 
 static void print_collector(const lull_collector *collector) {
-    printf("\n  %-9s %s\n    pauses:   %s\n    phases:   %s\n", lull_collector_name(collector),
+    printf("\n  %-11s %s\n    pauses:   %s\n    phases:   %s\n", lull_collector_name(collector),
            lull_collector_summary(collector), lull_collector_pause_kinds(collector),
            lull_collector_phases(collector));
     print_counters(collector);
     print_options(lull_collector_options(collector));
+}
+
+static void print_flag(const lull_hotspot_flag *flag) {
+    bool has_value = flag->form == LULL_FLAG_VALUE, is_size = flag->form == LULL_FLAG_SIZE;
+    char usage[64];
+    snprintf(usage, sizeof usage, "%s%s%s",
+             is_size     ? "-"
+             : has_value ? "-XX:"
+                         : "-XX:+",
+             flag->name,
+             is_size     ? "SIZE"
+             : has_value ? "=N"
+                         : "");
+    printf("    %-40s", usage);
+    if (flag->form == LULL_FLAG_COLLECTOR)
+        printf("--collector=%s\n", lull_collector_name(lull_collector_for(usage, NULL, NULL)));
+    else if (flag->form == LULL_FLAG_ALWAYS_ON)
+        puts("always on");
+    else
+        printf("--%s%s%s%s\n", flag->option, flag->form == LULL_FLAG_INVERSE ? "=off" : "",
+               flag->implies ? " --" : "", flag->implies ? flag->implies : "");
 }
 
 static error_t take(int key, char *text, struct argp_state *state) {
@@ -73,5 +94,7 @@ int command_list(int argc, char **argv) {
     puts("    --gc-log=FILE, --trace=FILE\n        Write a log in HotSpot's format, or a trace for "
          "Perfetto");
     print_options(plan_heap_options());
+    puts("\nHotSpot's flags\n");
+    for (const lull_hotspot_flag *flag = lull_hotspot_flags(); flag->name; flag++) print_flag(flag);
     return 0;
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MIB (UINT64_C(1) << 20)
 #define MAX_STEPS UINT64_C(1000000000000)
@@ -71,11 +72,11 @@ static void read_run_options(run_plan *plan, const arguments *given) {
             option.min = workload->min_size;
             option.max = workload->max_size;
         }
-        *(uint64_t *)((char *)plan + option.offset) = arguments_value(given, &option);
+        *lull_option_place(&option, plan) = arguments_value(given, &option);
     }
     plan->settings = must_allocate(workload->settings_bytes);
     for (const lull_option *option = workload->options; option && option->name; option++)
-        *(uint64_t *)((char *)plan->settings + option->offset) = arguments_value(given, option);
+        *lull_option_place(option, plan->settings) = arguments_value(given, option);
     for (const setting *each = given->settings; each->name; each++) {
         if (!each->workload ||
             (workload->options && lull_option_find(workload->options, each->name)))
@@ -94,18 +95,36 @@ static void read_run_options(run_plan *plan, const arguments *given) {
     if (plan->ops == LULL_AUTO) plan->ops = workload->default_ops;
 }
 
-static uint64_t default_heap(const run_plan *plan) {
+static uint64_t typed_size(const arguments *given, const lull_option *table, const char *name) {
+    uint64_t bytes = arguments_peek(given, lull_option_find(table, name));
+    return bytes == LULL_AUTO ? 0 : bytes;
+}
+
+static uint64_t default_heap(const run_plan *plan, const arguments *given) {
+    if (!lull_collector_reclaims(plan->collector))
+        return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2 / MIB * MIB;
+    const lull_option *own = lull_collector_options(plan->collector);
+    double young = fmax(
+        fmax((double)typed_size(given, own, "young"), (double)typed_size(given, own, "min-young")),
+        (double)typed_size(given, own, "max-young"));
     double each = 3 * (double)plan->workload->peak_live_bytes(plan->size, plan->settings) / MIB + 1;
-    return (uint64_t)fmin(each * (double)plan->threads + 8, MIB) * MIB;
+    return (uint64_t)fmin(each * (double)plan->threads + 8 + young / MIB, MIB) * MIB;
 }
 
 /* The tool's own defaults, and then what was typed. */
 static char *heap_options_for(const run_plan *plan, const arguments *given) {
-    uint64_t heap = arguments_value(given, lull_option_find(given->heap_options, "heap"));
+    const lull_option *table = given->heap_options;
+    bool sized = typed_size(given, table, "heap");
+    bool touches = (sized || lull_collector_reclaims(plan->collector)) &&
+                   arguments_peek(given, lull_option_find(table, "pretouch")) == LULL_AUTO;
+    uint64_t heap = default_heap(plan, given), initial = typed_size(given, table, "initial-heap");
+    char *size =
+        sized ? text_of("%s", "") : text_of(" heap=%" PRIu64, heap > initial ? heap : initial);
     char *typed = arguments_heap_options(given);
-    char *text = text_of("pretouch=" TOOL_PRETOUCH " event-buffer=" TOOL_EVENTS "%s heap=%" PRIu64,
-                         typed, heap == LULL_AUTO ? default_heap(plan) : heap);
+    char *text = text_of("%sevent-buffer=" TOOL_EVENTS "%s%s",
+                         touches ? "pretouch=" TOOL_PRETOUCH " " : "", typed, size);
     free(typed);
+    free(size);
     return text;
 }
 
@@ -131,8 +150,8 @@ run_plan plan_from_arguments(int argc, char **argv) {
 static void add_in_force(json_t *object, const lull_option *table, const void *values,
                          const lull_heap *heap) {
     for (const lull_option *option = table; option && option->name; option++) {
-        uint64_t value = values ? *(const uint64_t *)((const char *)values + option->offset)
-                                : lull_heap_option(heap, option);
+        uint64_t value =
+            values ? *lull_option_place(option, values) : lull_heap_option(heap, option);
         json_object_set_new(object, option->name,
                             json_string(lull_option_format(option, value).text));
     }

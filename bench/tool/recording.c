@@ -21,24 +21,25 @@ static bool same_file(FILE *a, FILE *b) {
 }
 
 recording recording_open(const run_plan *plan, lull_heap *heap) {
-    recording self = {plan, heap, lull_now_ns(), .gc_log = create(plan->gc_log_path, "gc-log"),
-                      .trace = create(plan->trace_path, "trace")};
-    if (same_file(self.gc_log, self.trace))
+    FILE *gc_log = create(plan->gc_log_path, "gc-log");
+    recording self = {plan, heap, lull_now_ns(), .trace = create(plan->trace_path, "trace")};
+    if (same_file(gc_log, self.trace))
         die(&(lull_error){LULL_INVALID, "gc-log and trace name the same file"});
-    if (self.gc_log) gc_log_begin(&self);
+    if (gc_log) self.gc_log = lull_gc_log_begin(heap, gc_log);
     if (self.trace) trace_begin(&self);
     return self;
 }
 
 static void write_pending(recording *self) {
     event_list_sort(&self->pending);
-    if (self->gc_log) gc_log_write(self, &self->pending);
+    if (self->gc_log.out && self->pending.count)
+        lull_gc_log_write(&self->gc_log, self->pending.events, self->pending.count);
     if (self->trace) trace_write(self, &self->pending);
     self->pending.count = 0;
 }
 
 void recording_add(recording *self, const lull_event *event) {
-    if (!self->gc_log && !self->trace) return;
+    if (!self->gc_log.out && !self->trace) return;
     event_list_add(&self->pending, event);
     if (self->pending.count == BATCH_EVENTS) write_pending(self);
 }
@@ -60,9 +61,9 @@ static bool close_file(FILE *file, const char *path, lull_error *error) {
 bool recording_close(recording *self, lull_error *error) {
     write_pending(self);
     uint64_t dropped = lull_stats_read(self->heap).events_dropped;
-    if (self->gc_log) gc_log_end(self, dropped);
+    if (self->gc_log.out) lull_gc_log_end(&self->gc_log);
     if (self->trace) trace_end(self, dropped);
-    bool log_written = close_file(self->gc_log, self->plan->gc_log_path, error);
+    bool log_written = close_file(self->gc_log.out, self->plan->gc_log_path, error);
     bool trace_written = close_file(self->trace, self->plan->trace_path, error);
     free(self->pending.events);
     *self = (recording){self->plan, self->heap};

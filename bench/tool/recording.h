@@ -7,7 +7,7 @@
 
 #include "event_list.h"
 #include "plan.h"
-#include <stdio.h>
+#include <lull/gc_log.h>
 
 typedef struct recording {
     const run_plan *plan;
@@ -15,10 +15,7 @@ typedef struct recording {
     uint64_t origin_ns;
     event_list pending;
 
-    FILE *gc_log;
-    const struct dialect *dialect;
-    uint64_t next_number, cycle_number, cycle_start_ns, last_line_ns;
-    bool in_cycle;
+    lull_gc_log gc_log;
 
     FILE *trace;
     struct known_name *names;
@@ -36,11 +33,7 @@ void recording_meet_mutators(recording *self);
 /* Returns false if a file could not be written. */
 bool recording_close(recording *self, lull_error *error);
 
-/* The two formats. The events come sorted by their start. */
-void gc_log_begin(recording *self);
-void gc_log_write(recording *self, const event_list *batch);
-void gc_log_end(recording *self, uint64_t dropped);
-
+/* The events come sorted by their start. */
 void trace_begin(recording *self);
 void trace_name_thread(recording *self, uint32_t thread, const char *role);
 void trace_write(recording *self, const event_list *batch);

@@ -23,6 +23,14 @@ typedef struct run_result {
 /* Allocation is counted by the span, and what a thread leaves of one is taken back. */
 LULL_INLINE uint64_t growth(uint64_t from, uint64_t to) { return to > from ? to - from : 0; }
 
+/* Of the memory that sweeps into free lists found free. The shares are from 0 to 1. */
+typedef struct fragmentation {
+    uint64_t freed_bytes, mean_hole_bytes;
+    double between_objects, in_small_pieces;
+} fragmentation;
+
+fragmentation fragmentation_of(const run_result *result);
+
 void print_summary(const run_result *result);
 json_t *json_of_timeline(const run_result *result);
 void print_json(const run_result *result);

@@ -150,6 +150,7 @@ int command_run(int argc, char **argv) {
     lull_error error;
     lull_heap *heap = lull_heap_create(plan.collector, plan.heap_options, &error);
     if (!heap) die(&error);
+    if (lull_heap_warning(heap)) fprintf(stderr, "lull: %s\n", lull_heap_warning(heap));
     lull_on_corruption(heap, corrupted, NULL);
 
     int signal_fd = take_signals();

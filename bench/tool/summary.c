@@ -114,6 +114,15 @@ static void print_counters(const run_result *result) {
     }
 }
 
+static void print_fragmentation(const run_result *result) {
+    fragmentation found = fragmentation_of(result);
+    if (found.freed_bytes)
+        printf("\nFragmentation: %.1f%% of what was swept lay between live objects, in holes of %s "
+               "on average; %.1f%% was in pieces under 128 B.\n",
+               100 * found.between_objects, SIZE(found.mean_hole_bytes),
+               100 * found.in_small_pieces);
+}
+
 static void print_regions(const timeline *events) {
     if (events->regions.count)
         printf("\n%-16s%10s%13s%8s%11s%10s\n", "Region chosen", "live", "reclaimable", "slots",
@@ -148,5 +157,6 @@ void print_summary(const run_result *result) {
     print_tallies("Stalls", events->stall_kinds);
     print_tallies("Concurrent", events->concurrent_phases);
     print_counters(result);
+    print_fragmentation(result);
     print_regions(events);
 }

@@ -4,6 +4,7 @@
 
 static const lull_option options[] = {
     LULL_YOUNG_OPTIONS(cms, "6"),
+    LULL_GUARANTEE_OPTION(cms),
     LULL_CYCLE_OPTIONS(cms),
     LULL_MARKER_OPTIONS(cms),
     {0},
@@ -48,4 +49,6 @@ LULL_COLLECTOR = {
     .adopt_large = lull_young_adopt_large,
     .collect = cms_collect,
     .declare_invariants = declare_invariants,
+    .hotspot_flags = "UseConcMarkSweepGC UseParNewGC",
+    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off",
 };

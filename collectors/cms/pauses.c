@@ -4,6 +4,7 @@
 
 /* Holes are no use to eden, and old blocks rarely empty, so whole blocks are held back for it. */
 static size_t eden_reserve(const cms *gc) {
+    if (lull_young_fixed_bytes(&gc->young)) return lull_young_fixed_bytes(&gc->young);
     return gc->young.wanted_bytes + gc->young.wanted_bytes / 2 + lull_young_min_room(&gc->young);
 }
 
@@ -48,7 +49,7 @@ lull_occupancy cms_occupancy(const lull_heap *heap) {
     const cms *gc = heap->state;
     size_t blocks = lull_young_room(&gc->young), holes = LULL_GET(gc->old.bytes);
     size_t headroom = lull_minus(blocks, eden_reserve(gc)) + holes;
-    return (lull_occupancy){lull_minus(heap->blocks.capacity, blocks + holes),
+    return (lull_occupancy){lull_minus(heap->blocks.committed, blocks + holes),
                             lull_minus(headroom, lull_young_pending_bytes(&gc->young)),
                             gc->young.eden_budget};
 }
@@ -57,8 +58,10 @@ void cms_resize(cms *gc) {
     const lull_heap *heap = gc->old.heap;
     size_t work = lull_work_budget(&gc->young.predictor, heap->settings.pause_target_ns, false);
     /* Eden must fit in whole blocks, and all of it must be able to survive. */
-    lull_young_resize(&gc->young, work,
-                      lull_min(lull_free_bytes(&heap->blocks) / 4 * 3, free_bytes(gc) / 3));
+    size_t blocks = lull_free_bytes(&heap->blocks);
+    lull_young_resize(
+        &gc->young, work,
+        lull_young_fixed_bytes(&gc->young) ? blocks : lull_min(blocks / 4 * 3, free_bytes(gc) / 3));
 }
 
 static void compact(cms *gc, lull_pause *pause) {
@@ -79,8 +82,14 @@ static bool short_of_room(const cms *gc, size_t wanted) {
 /* Returns false if it had to compact. */
 static bool collect_young(cms *gc, lull_pause *pause, bool promote_all) {
     lull_young_request request = {promote_all, gc->marking ? LULL_BLOCK_OLD : 0};
-    if (!lull_young_collect(&gc->young, pause, request).failed) return true;
-    pause->event.cause = "promotion-failure";
+    while (!lull_young_is_guaranteed(&gc->young) && lull_free_lists_sweep_step(&gc->old, 0, true)) {
+    }
+    bool guaranteed = lull_young_is_guaranteed(&gc->young);
+    if (guaranteed && !lull_young_collect(&gc->young, pause, request).failed) return true;
+    pause->event.cause = guaranteed    ? "promotion-failure"
+                         : gc->marking ? "concurrent-mode-failure"
+                                       : "promotion-guarantee";
+    LULL_ADD(gc->concurrent_mode_failures, !guaranteed && gc->marking);
     compact(gc, pause);
     return false;
 }
@@ -101,7 +110,7 @@ static void initial_mark(cms *gc, lull_pause *pause) {
 
 static void collect_generation(cms *gc, lull_pause *pause, bool cycle_requested) {
     bool running = lull_cycle_is_running(&gc->cycle);
-    bool tapped = gc->took_from_eden && gc->cycle.start_occupancy == LULL_AUTO;
+    bool tapped = gc->took_from_eden && gc->cycle.predicts;
     bool starts_cycle = !running && (cycle_requested || tapped || lull_cycle_is_due(&gc->cycle));
     if (!collect_young(gc, pause, starts_cycle)) return;
 

@@ -67,4 +67,7 @@ LULL_COLLECTOR = {
     .adopt_large = lull_young_adopt_large,
     .collect = g1_collect,
     .declare_invariants = declare_invariants,
+    .hotspot_flags = "UseG1GC",
+    .hotspot_defaults =
+        LULL_YOUNG_HOTSPOT_DEFAULTS " min-young-share=5 pause-target=200ms waste=5 pacing=off",
 };

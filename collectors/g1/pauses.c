@@ -2,18 +2,13 @@
 #include "g1.h"
 #include <lull/kit/evacuate_loop.h>
 
-LULL_INLINE lull_span refill_old(lull_copier *copier, lull_span rest, size_t bytes) {
-    (void)rest, (void)bytes;
-    return lull_blocks_take_old(&copier->evacuator->heap->blocks);
-}
-
 LULL_INLINE void remember(lull_copier *copier, lull_slot *slot, lull_ref value, bool parallel) {
     g1 *gc = copier->evacuator->heap->state;
     if (slot) lull_remember(&gc->remsets, slot, value, parallel);
 }
 
 void g1_evacuate(void *evacuator, unsigned worker) {
-    lull_evacuate_loop(evacuator, worker, refill_old, remember);
+    lull_evacuate_loop(evacuator, worker, lull_refill_with_block, remember);
 }
 
 /* What is held back lets the first mixed collections copy. */
@@ -21,7 +16,7 @@ lull_occupancy g1_occupancy(const lull_heap *heap) {
     const g1 *gc = heap->state;
     size_t room = lull_young_room(&gc->young);
     size_t held_back = 3 * lull_young_min_room(&gc->young) + lull_young_pending_bytes(&gc->young);
-    return (lull_occupancy){heap->blocks.capacity - room, lull_minus(room, held_back),
+    return (lull_occupancy){heap->blocks.committed - room, lull_minus(room, held_back),
                             gc->young.eden_budget};
 }
 

@@ -9,6 +9,14 @@
 /* Zeroing more than this would keep a pause waiting. */
 #define MAX_ZEROED_WHILE_RUNNING (128 * LULL_KIB)
 
+/* So that short spans do not each cost an atomic addition. */
+#define REPORTED_EVERY (4 * LULL_KIB)
+
+void lull_report_allocation(lull_thread *thread) {
+    LULL_ADD(thread->heap->stats.allocated_bytes, (uint64_t)thread->unreported_bytes);
+    thread->unreported_bytes = 0;
+}
+
 lull_span lull_claim(lull_thread *thread, size_t bytes) {
     lull_heap *heap = thread->heap;
     lull_blocks *blocks = &heap->blocks;
@@ -74,6 +82,8 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
     if (heap->settings.stress_every) stress(thread);
     if (heap->settings.census) lull_take_census_if_due(thread);
     if (heap->cycle) lull_cycle_pace(thread);
+    if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
+        lull_heap_release_some(thread);
     lull_span span = lull_claim(thread, bytes);
     if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
@@ -89,12 +99,12 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
     if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
         m->barriers |= LULL_BARRIER_FRESH_OLD;
 
-    size_t claimed = lull_span_bytes(span);
-    if (claimed > bytes) {
-        claimed -= lull_span_bytes((lull_span){m->cursor, m->limit});
+    if (lull_span_bytes(span) > bytes) {
+        lull_take_back_span(thread);
         m->cursor = span.cursor + bytes;
         m->limit = span.limit;
     }
-    LULL_ADD(heap->stats.allocated_bytes, claimed);
+    thread->unreported_bytes += (int64_t)lull_span_bytes(span);
+    if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
     return object;
 }

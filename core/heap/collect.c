@@ -7,7 +7,9 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
         pause->event.cause = "log-overflow";
         collection = LULL_COLLECT_FULL;
     }
+    lull_heap_grow_for_cycle(pause->heap);
     pause->heap->collector->collect(pause, collection);
+    lull_heap_fit_to_live(pause->heap);
 }
 
 void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause) {
@@ -19,11 +21,36 @@ void lull_collect_because(lull_thread *thread, lull_collection collection, const
 
 void lull_collect(lull_mutator *m, lull_collection collection) {
     lull_thread *thread = lull_thread_of(m);
-    const lull_cycle *cycle = thread->heap->cycle;
+    const lull_heap *heap = thread->heap;
+    if (heap->settings.ignore_requests) {
+        lull_poll(m);
+        return;
+    }
+    /* A cycle that is under way may keep what has died since it began. */
+    bool stands_in = collection == LULL_COLLECT_FULL && heap->settings.concurrent_requests;
+    if (stands_in) collection = LULL_COLLECT_CONCURRENT;
     /* An aborted cycle that has yet to unwind must not pass for a running one. */
-    if (collection == LULL_COLLECT_CONCURRENT && cycle && LULL_GET(cycle->aborted))
+    if (stands_in ||
+        (collection == LULL_COLLECT_CONCURRENT && heap->cycle && LULL_GET(heap->cycle->aborted)))
         lull_await_cycle(m);
     lull_collect_because(thread, collection, "request");
+    if (stands_in) lull_await_cycle(m);
+    while (lull_heap_release_some(thread)) lull_poll(m);
+}
+
+uint64_t lull_markings_ended(const lull_heap *heap) {
+    const lull_collection_counts *counts = &heap->stats.collections;
+    return LULL_GET(counts->concurrent) + LULL_GET(counts->full);
+}
+
+void lull_await_cycle(lull_mutator *m) {
+    lull_heap *heap = lull_heap_of(m);
+    if (heap->cycle) lull_cycle_await_end(lull_thread_of(m));
+    if (!heap->collector->is_in_cycle) return;
+    /* Other threads may start one cycle after another. */
+    for (uint64_t ended = lull_markings_ended(heap);
+         heap->collector->is_in_cycle(heap) && lull_markings_ended(heap) <= ended + 1;)
+        lull_collect_because(lull_thread_of(m), LULL_COLLECT_YOUNG, "request");
 }
 
 void lull_request_collection(lull_thread *thread) {

@@ -27,6 +27,10 @@ const lull_option *lull_collector_options(const lull_collector *collector) {
     return collector->options ? collector->options : none;
 }
 
+bool lull_collector_reclaims(const lull_collector *collector) {
+    return collector->reclaims_within != LULL_NEVER_RECLAIMS;
+}
+
 static const char *missing_member(const lull_collector *collector) {
     const lull_access_hooks *access = &collector->access;
     if (!collector->name) return "name";

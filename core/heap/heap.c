@@ -1,14 +1,23 @@
 /* Creating and destroying a heap. */
 #include "heap/runtime.h"
 #include <errno.h>
+#include <lull/kit/options.h>
+#include <lull/kit/young.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #define SETTING(field) offsetof(lull_heap_settings, field)
 
+static const char *const policies[] = {
+    [LULL_POLICY_LULL] = "lull", [LULL_POLICY_HOTSPOT] = "hotspot", NULL};
+
 static const lull_option heap_options[] = {
     {"heap", LULL_OPTION_SIZE, SETTING(bytes), "256M", 64 * LULL_KIB, LULL_TIB,
      "The whole object heap, nursery and copy reserve included"},
+    {"initial-heap", LULL_OPTION_SIZE, SETTING(initial_bytes), "auto", 64 * LULL_KIB, LULL_TIB,
+     "Start at this size, grow with the live data and shrink again. Auto: the whole heap"},
+    {"policy", LULL_OPTION_CHOICE, SETTING(policy), "lull",
+     .help = "Whose defaults the other options have", .choices = policies},
     {"pause-target", LULL_OPTION_TIME, SETTING(pause_target_ns), "10ms", 50 * LULL_MICROSECOND,
      60000 * LULL_MILLISECOND, "The longest that a pause should take"},
     {"workers", LULL_OPTION_COUNT, SETTING(workers), "auto", 1, 256,
@@ -20,6 +29,12 @@ static const lull_option heap_options[] = {
      "Check the heap before and after every pause"},
     {"pretouch", LULL_OPTION_FLAG, SETTING(pretouch), "off", 0, 1,
      "Touch the whole heap at the start, so that no page fault comes later"},
+    {"ignore-requests", LULL_OPTION_FLAG, SETTING(ignore_requests), "off", 0, 1,
+     "Ignore the program's requests to collect"},
+    {"concurrent-requests", LULL_OPTION_FLAG, SETTING(concurrent_requests), "off", 0, 1,
+     "Serve a request for a full collection with a concurrent cycle"},
+    {"print-log", LULL_OPTION_FLAG, SETTING(print_log), "off", 0, 1,
+     "Print a log in HotSpot's format on standard error, after each pause"},
     {"event-buffer", LULL_OPTION_COUNT, SETTING(events), "4096", 16, 1 << 24,
      "Events that the heap holds until they are read"},
     {"map-heap", LULL_OPTION_FLAG, SETTING(map_heap), "off", 0, 1,
@@ -43,12 +58,6 @@ enum { MIN_BLOCKS = 8, MAX_AUTO_BLOCKS = 1 << 18 };
 
 const lull_option *lull_heap_options(void) { return heap_options; }
 
-uint64_t lull_heap_option(const lull_heap *heap, const lull_option *option) {
-    bool is_heaps = lull_option_find(heap_options, option->name) == option;
-    const char *values = is_heaps ? (const void *)&heap->settings : heap->state;
-    return *(const uint64_t *)(values + option->offset);
-}
-
 static size_t default_block_bytes(size_t heap_bytes) {
     size_t bytes = lull_clamp(heap_bytes / 2048, 8 * LULL_KIB, 64 * LULL_KIB);
     return (size_t)1 << lull_log2(lull_max(bytes, heap_bytes / MAX_AUTO_BLOCKS));
@@ -61,6 +70,13 @@ static unsigned default_workers(unsigned cores) {
 
 static bool resolve_settings(runtime *rt, lull_error *error) {
     lull_heap_settings *settings = &rt->heap.settings;
+    if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = settings->bytes;
+    if (settings->initial_bytes > settings->bytes)
+        return lull_fail_contradiction(&rt->heap, "initial-heap", "heap",
+                                       "a heap cannot start above its maximum", error);
+    if (!lull_collector_uses(rt->heap.collector, "pause-target"))
+        lull_ignore_pause_target(&rt->heap, "has no way to");
+    if (!lull_collector_uses(rt->heap.collector, "workers")) settings->workers = 1;
     if (settings->workers == LULL_AUTO) settings->workers = default_workers(rt->machine.cores);
     if (settings->block_bytes == LULL_AUTO)
         settings->block_bytes = default_block_bytes(settings->bytes);
@@ -71,10 +87,11 @@ static bool resolve_settings(runtime *rt, lull_error *error) {
         return lull_fail(error, LULL_INVALID, "a heap of %s has fewer than %d blocks of %s",
                          lull_format_size(settings->bytes).text, MIN_BLOCKS,
                          lull_format_size(settings->block_bytes).text);
-    if (settings->pretouch && settings->bytes > rt->machine.memory_bytes)
+    settings->initial_bytes = lull_max(settings->initial_bytes, MIN_BLOCKS * settings->block_bytes);
+    if (settings->pretouch && settings->initial_bytes > rt->machine.memory_bytes)
         return lull_fail(error, LULL_INVALID,
                          "a heap of %s cannot be touched: this process may use only %s of memory",
-                         lull_format_size(settings->bytes).text,
+                         lull_format_size(settings->initial_bytes).text,
                          lull_format_size(rt->machine.memory_bytes).text);
     return true;
 }
@@ -83,6 +100,12 @@ static bool refuse_idle_options(const lull_heap *heap, lull_error *error) {
     const char *name = heap->collector->name;
     if (heap->settings.stress_cycles && !heap->cycle)
         return lull_fail(error, LULL_INVALID, "stress-cycles: %s has no concurrent cycle", name);
+    if (heap->settings.concurrent_requests && !heap->cycle && !heap->collector->is_in_cycle)
+        return lull_fail(error, LULL_INVALID, "%s: %s has no concurrent cycle",
+                         lull_option_given(heap, "concurrent-requests"), name);
+    if (heap->settings.concurrent_requests && heap->settings.ignore_requests)
+        return lull_fail_contradiction(heap, "ignore-requests", "concurrent-requests",
+                                       "an ignored request starts no cycle", error);
     if (heap->settings.stress_failures && !heap->young)
         return lull_fail(error, LULL_INVALID, "stress-failures: %s has no young generation", name);
     return true;
@@ -93,13 +116,12 @@ static bool start(runtime *rt, const char *options, lull_error *error) {
     if (!lull_machine_probe(&rt->machine) || !lull_arenas_create(rt)) return false;
     heap->cores = rt->machine.cores;
     heap->state = lull_metadata_new(heap, heap->collector->state_bytes);
-    lull_option_target targets[] = {{heap_options, &heap->settings},
-                                    {lull_collector_options(heap->collector), heap->state}};
-    return heap->state && lull_options_apply(targets, LULL_COUNT_OF(targets), options, error) &&
-           resolve_settings(rt, error) && lull_blocks_init(heap) && lull_types_init(rt) &&
-           lull_packets_init(rt) && lull_events_init(rt) && lull_gang_init(rt) &&
+    return heap->state && lull_options_apply(heap, options, error) && resolve_settings(rt, error) &&
+           lull_blocks_init(heap) && lull_types_init(rt) && lull_packets_init(rt) &&
+           lull_events_init(rt) && lull_gang_init(rt) &&
            (!heap->settings.verify || lull_verifier_init(rt)) &&
-           heap->collector->start(heap, error) && refuse_idle_options(heap, error);
+           heap->collector->start(heap, error) && refuse_idle_options(heap, error) &&
+           (!heap->young || lull_young_check_sizes(heap->young, error));
 }
 
 static void dispose(runtime *rt) {
@@ -114,7 +136,10 @@ lull_heap *lull_heap_create(const lull_collector *collector, const char *options
     lull_error cause = {LULL_OK};
     runtime *rt = lull_map(sizeof *rt);
     if (rt) rt->heap.collector = collector;
-    if (rt && start(rt, options, &cause)) return &rt->heap;
+    if (rt && start(rt, options, &cause)) {
+        lull_begin_printing(rt);
+        return &rt->heap;
+    }
     if (cause.status == LULL_OK)
         lull_fail(&cause, LULL_SYSTEM, "cannot get the memory or the threads for a heap: %s",
                   strerror(errno));

@@ -8,12 +8,16 @@
 
 #pragma GCC visibility push(hidden)
 
+#define HUGE_PAGE (2 * LULL_MIB)
+
 typedef struct runtime {
     lull_heap heap;
     lull_machine machine;
     unsigned *arenas; /* jemalloc's, one for each NUMA node. */
     unsigned arena_count;
     struct clean_up *clean_ups;
+    struct given_option *given;
+    lull_error warning;
 
     lull_type *types;
     uint32_t type_count;
@@ -41,6 +45,9 @@ typedef struct runtime {
     uint64_t stressed_allocations, next_census_bytes;
     unsigned futile_collections;
     uint64_t last_full_ns;
+
+    uint64_t markings_at_resize;
+    uint32_t unreleased_blocks; /* The free ones below this have yet to be given back. */
 } runtime;
 
 LULL_INLINE runtime *runtime_of(const lull_heap *heap) { return (runtime *)heap; }
@@ -60,13 +67,15 @@ void lull_join_spawned(runtime *rt);
 void lull_clean_up(runtime *rt);
 void *lull_map(size_t bytes);
 
-/* Stores each option's default, and then what `text` says, in the struct of its table. */
-typedef struct lull_option_target {
-    const lull_option *table;
-    void *values;
-} lull_option_target;
-bool lull_options_apply(const lull_option_target *targets, size_t count, const char *text,
-                        lull_error *error);
+/* Stores each option's default, and then what `text` says. */
+bool lull_options_apply(lull_heap *heap, const char *text, lull_error *error);
+
+/* In a pause. The first returns false if the heap is at its maximum. */
+bool lull_heap_grow(lull_heap *heap, size_t bytes);
+void lull_heap_grow_for_cycle(lull_heap *heap);
+
+/* A short step in giving back what the heap shrank by. Returns false if there was none. */
+bool lull_heap_release_some(lull_thread *thread);
 
 /* The bits of a thread's poll word. */
 enum { POLL_STOP = 1, POLL_HANDSHAKE = 2, POLL_COLLECT = 4, POLL_AT_SAFEPOINT = 8 };
@@ -78,6 +87,7 @@ void lull_world_lock(lull_thread *thread);
 void lull_world_stop(lull_thread *leader);
 void lull_world_release(lull_thread *leader);
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause);
+void lull_report_allocation(lull_thread *thread);
 void lull_thread_flush(lull_thread *thread, lull_flush_reason reason);
 void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 
@@ -93,8 +103,12 @@ void lull_collect_because(lull_thread *thread, lull_collection collection, const
 void lull_take_census_if_due(lull_thread *thread);
 void lull_collect_requested(lull_thread *thread);
 void lull_collect_in(lull_pause *pause, lull_collection collection);
+uint64_t lull_markings_ended(const lull_heap *heap);
+void lull_cycle_await_end(lull_thread *thread);
 void lull_cycle_pace(lull_thread *thread);
 
+void lull_begin_printing(runtime *rt);
+void lull_print_event(lull_thread *thread, const lull_event *event);
 void lull_record_map(const lull_pause *pause);
 void lull_verify_or_die(lull_pause *pause);
 

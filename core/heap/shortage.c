@@ -9,13 +9,22 @@ static bool hit_overhead_limit(const lull_pause *pause) {
     runtime *rt = runtime_of(pause->heap);
     const lull_blocks *blocks = &rt->heap.blocks;
     uint64_t start = pause->event.start_ns, now = lull_now_ns();
-    bool scarce = lull_free_bytes(blocks) < blocks->capacity / 100 * FUTILE_FREE_PERCENT;
+    bool scarce = blocks->capacity - lull_used_bytes(&rt->heap) <
+                  blocks->capacity / 100 * FUTILE_FREE_PERCENT;
     bool futile = scarce && start - rt->last_full_ns < now - start;
     rt->last_full_ns = now;
     rt->futile_collections = futile ? rt->futile_collections + 1 : 0;
     if (rt->futile_collections < FUTILE_COLLECTIONS) return false;
     rt->futile_collections = 0;
     return true;
+}
+
+static lull_span claim_or_grow(const lull_pause *pause, size_t bytes) {
+    if (pause->did_its_utmost && hit_overhead_limit(pause)) return (lull_span){0};
+    lull_span span = lull_claim(pause->leader, bytes);
+    while (!span.cursor && lull_heap_grow(pause->heap, bytes))
+        span = lull_claim(pause->leader, bytes);
+    return span;
 }
 
 /* The memory is claimed inside the pause, so that no other thread can take it first. Drops the
@@ -25,12 +34,11 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstruc
     lull_pause pause;
     lull_pause_begin_locked(&pause, thread, "allocation");
     lull_collect_in(&pause, LULL_COLLECT_YOUNG);
-    lull_span span = {0};
-    if (!pause.did_its_utmost || !hit_overhead_limit(&pause)) span = lull_claim(thread, bytes);
+    lull_span span = claim_or_grow(&pause, bytes);
     if (!span.cursor && !pause.did_its_utmost) {
         pause.event.cause = lull_is_large(&heap->blocks, bytes) ? "large-object" : "heap-full";
         lull_collect_in(&pause, LULL_COLLECT_FULL);
-        if (!hit_overhead_limit(&pause)) span = lull_claim(thread, bytes);
+        span = claim_or_grow(&pause, bytes);
     }
     *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
     LULL_SET(runtime_of(heap)->zeroing_closed, false);
@@ -74,6 +82,12 @@ static size_t pinned_bytes(const lull_blocks *blocks) {
 lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes) {
     const lull_heap *heap = thread->heap;
     size_t pinned = pinned_bytes(&heap->blocks);
+    if (!lull_collector_reclaims(heap->collector)) {
+        lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
+                  "out of memory: the heap of %s is used up, and %s never collects",
+                  lull_format_size(heap->blocks.capacity).text, heap->collector->name);
+        return NULL;
+    }
     lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
               "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s",
               lull_format_size(bytes).text, type->name,

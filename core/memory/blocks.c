@@ -1,6 +1,7 @@
 /* The pool of free blocks. */
 #include <lull/kit/heap.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* The first block from `from` up to `end` that is free, or that is not; or else `end`. */
 static uint32_t find(const lull_blocks *blocks, uint32_t from, uint32_t end, bool free) {
@@ -53,6 +54,13 @@ uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) {
     return first;
 }
 
+bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run) {
+    lull_lock_take(&blocks->lock);
+    bool found = first_fit(blocks, run) != LULL_NO_BLOCK;
+    lull_lock_drop(&blocks->lock);
+    return found;
+}
+
 void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run) {
     lull_lock_take(&blocks->lock);
     take_locked(blocks, index, run);
@@ -78,6 +86,26 @@ void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
     if (index / 64 < blocks->lowest_word) blocks->lowest_word = index / 64;
     if (last / 64 > blocks->highest_word) blocks->highest_word = last / 64;
     LULL_SET(blocks->free_count, blocks->free_count + run);
+    lull_lock_drop(&blocks->lock);
+}
+
+void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
+    uint32_t count = lull_blocks_for(blocks, bytes);
+    lull_lock_take(&blocks->lock);
+    LULL_SET(blocks->free_count,
+             blocks->free_count + count - lull_blocks_for(blocks, blocks->committed));
+    LULL_SET(blocks->committed, (size_t)count << blocks->shift);
+    lull_lock_drop(&blocks->lock);
+}
+
+void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end) {
+    lull_lock_take(&blocks->lock);
+    while ((first = find(blocks, first, end, true)) < end) {
+        uint32_t after = find(blocks, first, end, false);
+        madvise(lull_block_start(blocks, first), (size_t)(after - first) << blocks->shift,
+                MADV_DONTNEED);
+        first = after;
+    }
     lull_lock_drop(&blocks->lock);
 }
 

@@ -3,7 +3,7 @@
 /* An evacuation's stack is no larger than the slots that it copies, and a marker's is cut to the
  * heap's size. Queues, remembered sets and each thread's logs fit in the rest. */
 bool lull_packets_init(runtime *rt) {
-    rt->packets = lull_table_new(&rt->heap, 3 * rt->heap.blocks.capacity + 256 * LULL_MIB);
+    rt->packets = lull_table_new(&rt->heap, 4 * rt->heap.blocks.reserved_bytes + 256 * LULL_MIB);
     return rt->packets;
 }
 

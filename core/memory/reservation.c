@@ -2,17 +2,18 @@
 #include "heap/runtime.h"
 #include <sys/mman.h>
 
-#define HUGE_PAGE (2 * LULL_MIB)
 #define SMALLEST_PAGE (4 * LULL_KIB)
 
 static const size_t root_table_slots[LULL_ROOT_TABLES] = {
     [LULL_GLOBALS] = (size_t)1 << 24, [LULL_HANDLES] = (size_t)1 << 26};
 
-/* For memory that will be used densely. Only huge pages that lie wholly inside it are used. */
-static void prepare(const lull_heap *heap, void *start, size_t bytes) {
+/* For memory that will be used densely. Only huge pages that lie wholly inside it are used. A heap
+ * that has yet to grow uses its two ends. */
+static void prepare(const lull_heap *heap, void *start, size_t scale) {
+    size_t bytes = heap->blocks.capacity / scale, used = heap->blocks.committed / scale;
     madvise(start, bytes, MADV_HUGEPAGE);
-    if (!heap->settings.pretouch) return;
-    for (size_t at = 0; at < bytes; at += SMALLEST_PAGE) ((volatile char *)start)[at] = 0;
+    for (size_t at = 0; heap->settings.pretouch && at < used; at += SMALLEST_PAGE)
+        ((volatile char *)start)[at < used / 3 * 2 ? at : at + bytes - used] = 0;
 }
 
 static void forget_poison(void *argument) {
@@ -51,13 +52,13 @@ bool lull_blocks_init(lull_heap *heap) {
     if (!kinds || !blocks->table || !blocks->free) return false;
     blocks->kinds = (uint8_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift));
 
-    blocks->free_count = blocks->count;
+    lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));
     blocks->highest_word = blocks->count / 64;
     for (uint32_t word = 0; word < blocks->highest_word; word++) blocks->free[word] = UINT64_MAX;
     blocks->free[blocks->highest_word] = (UINT64_C(1) << blocks->count % 64) - 1;
 
-    prepare(heap, blocks->base, blocks->capacity);
-    prepare(heap, lull_bitmap_word(heap->marks, blocks->base), blocks->capacity / 64);
+    prepare(heap, blocks->base, 1);
+    prepare(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
     LULL_DECLARE_FREE(blocks->base, blocks->capacity);
     return true;
 }

@@ -1,43 +1,197 @@
 /* The option string of lull_heap_create. */
 #include "heap/runtime.h"
+#include <lull/hotspot.h>
+#include <lull/kit/options.h>
+#include <stdio.h>
 #include <string.h>
 
-static const char separators[] = " \t\r\n,";
+typedef struct given_option {
+    struct given_option *next;
+    const lull_option *option;
+    const lull_hotspot_flag *flag; /* If it was given by one. */
+    lull_word word;
+} given_option;
 
-static bool store(const lull_option_target *target, const lull_option *option, const char *text,
-                  lull_error *error) {
-    return lull_option_parse(option, text, (uint64_t *)((char *)target->values + option->offset),
-                             error);
+bool lull_next_word(const char **text, lull_word *word) {
+    static const char separators[] = " \t\r\n,";
+    if (!*text) return false;
+    *text += strspn(*text, separators);
+    word->length = strcspn(*text, separators);
+    snprintf(word->text, sizeof word->text, "%.*s", (int)lull_min(word->length, sizeof word->text),
+             *text);
+    *text += word->length;
+    return word->length;
 }
 
-static bool apply_one(const lull_option_target *targets, size_t count, char *word,
-                      lull_error *error) {
-    char *value = word + strspn(word, "-");
-    lull_suggestion suggestion = {.typed = strsep(&value, "=")};
-    for (const lull_option_target *target = targets; target < targets + count; target++) {
-        const lull_option *option = lull_option_find(target->table, suggestion.typed);
-        if (option) return store(target, option, value, error);
-        for (option = target->table; option->name; option++)
+bool lull_has_word(const char *words, const char *name) {
+    for (lull_word word; lull_next_word(&words, &word);)
+        if (strcmp(word.text, name) == 0) return true;
+    return false;
+}
+
+static const lull_option *find(const lull_heap *heap, const char *name) {
+    const lull_option *option = lull_option_find(lull_heap_options(), name);
+    return option ? option : lull_option_find(lull_collector_options(heap->collector), name);
+}
+
+static uint64_t *place_of(const lull_heap *heap, const lull_option *option) {
+    bool is_heaps = lull_option_find(lull_heap_options(), option->name) == option;
+    return lull_option_place(option, is_heaps ? (const void *)&heap->settings : heap->state);
+}
+
+uint64_t lull_heap_option(const lull_heap *heap, const lull_option *option) {
+    return *place_of(heap, option);
+}
+
+static given_option *given(const lull_heap *heap, const char *name) {
+    given_option *each = runtime_of(heap)->given;
+    while (each && strcmp(each->option->name, name) != 0) each = each->next;
+    return each;
+}
+
+const char *lull_option_given(const lull_heap *heap, const char *name) {
+    const given_option *mention = given(heap, name);
+    return mention ? mention->word.text : NULL;
+}
+
+static lull_text as_typed(const lull_heap *heap, const char *name) {
+    const lull_option *option = find(heap, name);
+    lull_text text;
+    if (given(heap, name))
+        snprintf(text.text, sizeof text.text, "%.90s", lull_option_given(heap, name));
+    else
+        snprintf(text.text, sizeof text.text, "%s=%.40s", name,
+                 lull_option_format(option, lull_heap_option(heap, option)).text);
+    return text;
+}
+
+bool lull_fail_contradiction(const lull_heap *heap, const char *first, const char *second,
+                             const char *why, lull_error *error) {
+    return lull_fail(error, LULL_INVALID, "%s and %s contradict each other: %s",
+                     as_typed(heap, first).text, as_typed(heap, second).text, why);
+}
+
+void lull_ignore_pause_target(lull_heap *heap, const char *why) {
+    if (given(heap, "pause-target"))
+        lull_fail(&runtime_of(heap)->warning, LULL_INVALID,
+                  "%s only judges the pauses and does not shorten them: %s %s",
+                  as_typed(heap, "pause-target").text, heap->collector->name, why);
+}
+
+const char *lull_heap_warning(const lull_heap *heap) {
+    const lull_error *warning = &runtime_of(heap)->warning;
+    return warning->status == LULL_OK ? NULL : warning->message;
+}
+
+bool lull_collector_uses(const lull_collector *collector, const char *option) {
+    if (strcmp(option, "policy") == 0) return collector->hotspot_defaults;
+    return !lull_has_word(collector->unused_options, option);
+}
+
+static bool fail_unused(const lull_heap *heap, const lull_word *word, lull_error *error) {
+    return lull_fail(error, LULL_INVALID, "%s: %s does not use this option", word->text,
+                     heap->collector->name);
+}
+
+/* Any collector's pauses can be held against a target; and the others here are simply true. */
+static bool may_go_unused(const lull_option *option, uint64_t value) {
+    return strcmp(option->name, "pause-target") == 0 ||
+           (strcmp(option->name, "workers") == 0 && (value == 1 || value == LULL_AUTO)) ||
+           (strcmp(option->name, "policy") == 0 && value == LULL_POLICY_LULL);
+}
+
+/* The last mention wins, but not over another name for the same option. */
+static bool give(lull_heap *heap, given_option mention, const char *text, lull_error *error) {
+    const lull_option *option = mention.option;
+    lull_option as_named = *option;
+    if (mention.flag) as_named.name = mention.word.text;
+    uint64_t value = 0, *place = place_of(heap, option);
+    if (!lull_option_parse(&as_named, text, &value, error)) return false;
+    if (!lull_collector_uses(heap->collector, option->name) && !may_go_unused(option, value))
+        return fail_unused(heap, &mention.word, error);
+    given_option *entry = given(heap, option->name);
+    if (entry && entry->flag != mention.flag && value != *place)
+        return lull_fail(error, LULL_INVALID, "%.90s and %.90s contradict each other: both set %s",
+                         entry->word.text, mention.word.text, option->name);
+    mention.next = entry ? entry->next : runtime_of(heap)->given;
+    if (!entry && !(entry = lull_metadata_new(heap, sizeof *entry))) return false;
+    if (!given(heap, option->name)) runtime_of(heap)->given = entry;
+    *entry = mention;
+    *place = value;
+    return true;
+}
+
+static bool apply_flag(lull_heap *heap, const lull_word *word, lull_error *error) {
+    const lull_collector *collector = heap->collector;
+    const char *value = NULL;
+    const lull_hotspot_flag *flag = lull_hotspot_parse(word->text, &value, error);
+    if (!flag) return false;
+    if (flag->form == LULL_FLAG_COLLECTOR)
+        return lull_has_word(collector->hotspot_flags, flag->name) == (strcmp(value, "on") == 0) ||
+               lull_fail(error, LULL_INVALID, "%s contradicts the choice of the collector %s",
+                         word->text, collector->name);
+    const lull_option *option = find(heap, flag->option);
+    if (!option || (flag->only_with && !lull_has_word(collector->hotspot_flags, flag->only_with)))
+        return fail_unused(heap, word, error);
+    return flag->form == LULL_FLAG_ALWAYS_ON ||
+           give(heap, (given_option){NULL, option, flag, *word}, value, error);
+}
+
+/* Cuts "--name=value" in two. */
+static const lull_option *option_in(const lull_heap *heap, lull_word *word, char **value,
+                                    lull_error *error) {
+    *value = word->text + strspn(word->text, "-");
+    lull_suggestion suggestion = {.typed = strsep(value, "=")};
+    const lull_option *option = find(heap, suggestion.typed);
+    if (option) return option;
+    const lull_option *tables[] = {lull_heap_options(), lull_collector_options(heap->collector)};
+    for (size_t i = 0; i < LULL_COUNT_OF(tables); i++)
+        for (option = tables[i]; option->name; option++)
             lull_suggestion_offer(&suggestion, option->name);
-    }
-    return lull_fail_unknown(error, "option", &suggestion);
+    lull_fail_unknown(error, "option", &suggestion);
+    return NULL;
 }
 
-bool lull_options_apply(const lull_option_target *targets, size_t count, const char *text,
-                        lull_error *error) {
-    for (const lull_option_target *target = targets; target < targets + count; target++)
-        for (const lull_option *option = target->table; option->name; option++)
-            if (!store(target, option, option->default_text, error)) return false;
+static bool apply_word(lull_heap *heap, const lull_word *word, lull_error *error) {
+    if (word->length >= sizeof word->text)
+        return lull_fail(error, LULL_INVALID, "the option '%.40s...' is over %zu characters",
+                         word->text, sizeof word->text - 1);
+    if (lull_is_hotspot_flag(word->text)) return apply_flag(heap, word, error);
+    lull_word parts = *word;
+    char *value = NULL;
+    const lull_option *option = option_in(heap, &parts, &value, error);
+    return option && give(heap, (given_option){NULL, option, NULL, *word}, value, error);
+}
 
-    while (text && *(text += strspn(text, separators))) {
-        char word[256] = "";
-        size_t length = strcspn(text, separators);
-        if (length >= sizeof word)
-            return lull_fail(error, LULL_INVALID, "the option '%.40s...' is over %zu characters",
-                             text, sizeof word - 1);
-        memcpy(word, text, length);
-        if (!apply_one(targets, count, word, error)) return false;
-        text += length;
+static bool change_defaults(lull_heap *heap, const char *text, lull_error *error) {
+    for (lull_word word; lull_next_word(&text, &word);) {
+        char *value = NULL;
+        const lull_option *option = option_in(heap, &word, &value, error);
+        if (!option || (!given(heap, option->name) &&
+                        !lull_option_parse(option, value, place_of(heap, option), error)))
+            return false;
     }
     return true;
+}
+
+static bool store_defaults(const lull_option *table, void *values, lull_error *error) {
+    for (const lull_option *option = table; option->name; option++)
+        if (!lull_option_parse(option, option->default_text, lull_option_place(option, values),
+                               error))
+            return false;
+    return true;
+}
+
+bool lull_options_apply(lull_heap *heap, const char *text, lull_error *error) {
+    if (!store_defaults(lull_heap_options(), &heap->settings, error) ||
+        !store_defaults(lull_collector_options(heap->collector), heap->state, error))
+        return false;
+    for (lull_word word; lull_next_word(&text, &word);)
+        if (!apply_word(heap, &word, error)) return false;
+    for (const given_option *each = runtime_of(heap)->given; each; each = each->next)
+        if (each->flag && *place_of(heap, each->option) &&
+            !change_defaults(heap, each->flag->implies, error))
+            return false;
+    return heap->settings.policy == LULL_POLICY_LULL ||
+           change_defaults(heap, heap->collector->hotspot_defaults, error);
 }

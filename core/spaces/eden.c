@@ -27,19 +27,50 @@ static bool within_budget(const lull_young *young, size_t bytes) {
     return !young->eden_used || young->eden_used + bytes <= young->eden_budget;
 }
 
+static bool is_pretenured(const lull_young *young, size_t bytes) {
+    return (young->settings.pretenure_bytes && bytes >= young->settings.pretenure_bytes) ||
+           (lull_young_fixed_bytes(young) && bytes > young->eden_budget);
+}
+
+/* Only young collections start cycles and check an old generation that has no fixed size, so what
+ * is born old must bring them on too. */
+static bool pretenuring_fills_eden(const lull_young *young) {
+    return young->heap->cycle || !lull_young_fixed_bytes(young);
+}
+
+static bool admits(const lull_young *young, size_t bytes) {
+    if (!is_pretenured(young, bytes) || pretenuring_fills_eden(young))
+        return within_budget(young, bytes);
+    return young->just_compacted || lull_young_old_room(young) >= bytes;
+}
+
+static void count_born_old(lull_young *young, size_t bytes, bool pretenured) {
+    LULL_ADD(young->pretenured_bytes, bytes);
+    young->just_compacted = false;
+    if (pretenured && !pretenuring_fills_eden(young)) return;
+    LULL_SET(young->eden_used, young->eden_used + bytes);
+    LULL_ADD(young->born_old, bytes);
+}
+
 lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
     lull_young *young = heap->young;
     lull_span span = {0};
+    /* The inline path tests only for room. */
+    if (young->settings.pretenure_bytes)
+        max_bytes = lull_min(max_bytes, young->settings.pretenure_bytes & ~(size_t)7);
     lull_lock_take(&young->lock);
-    if (within_budget(young, min_bytes) &&
-        (lull_span_bytes(young->open) >= min_bytes || open_block(young))) {
+    /* Beside a marking, a small object could be seen marked before it has a header. */
+    if (young->settings.pretenure_bytes && is_pretenured(young, min_bytes) &&
+        !heap->allocate_marked) {
+        if (admits(young, min_bytes))
+            span = lull_bump_refill(&young->pretenured, heap, min_bytes, min_bytes);
+        if (span.cursor) count_born_old(young, min_bytes, true);
+    } else if (within_budget(young, min_bytes) &&
+               (lull_span_bytes(young->open) >= min_bytes || open_block(young))) {
         /* Many threads get short spans, or a small eden would fill with unused ones. */
         size_t share = young->eden_budget / 4 / LULL_GET(heap->world.mutators) & ~(size_t)7;
-        size_t bytes = lull_min(lull_clamp(lull_max(share, 256), min_bytes, max_bytes),
-                                lull_span_bytes(young->open));
-        span = (lull_span){young->open.cursor, young->open.cursor + bytes};
-        young->open.cursor = span.limit;
-        LULL_SET(young->eden_used, young->eden_used + bytes);
+        span = lull_span_cut(&young->open, lull_clamp(lull_max(share, 256), min_bytes, max_bytes));
+        LULL_SET(young->eden_used, young->eden_used + lull_span_bytes(span));
     }
     lull_lock_drop(&young->lock);
     return span;
@@ -48,20 +79,20 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
 bool lull_young_admit_large(lull_heap *heap, size_t bytes) {
     lull_young *young = heap->young;
     lull_lock_take(&young->lock);
-    bool admitted = within_budget(young, bytes);
+    bool admitted = admits(young, bytes);
     lull_lock_drop(&young->lock);
     return admitted;
 }
 
 void lull_young_adopt_large(lull_heap *heap, lull_ref object) {
     lull_young *young = heap->young;
-    size_t bytes = lull_round_up(lull_size_at(heap, object), heap->blocks.size);
+    size_t size = lull_size_at(heap, object), bytes = lull_round_up(size, heap->blocks.size);
     lull_lock_take(&young->lock);
-    LULL_SET(young->eden_used, young->eden_used + bytes);
-    if (lull_type_at(heap, object)->has_refs) {
-        LULL_ADD(young->born_old, bytes);
+    if (is_pretenured(young, size) || lull_type_at(heap, object)->has_refs) {
+        count_born_old(young, bytes, is_pretenured(young, size));
         lull_adopt_large_old(heap, object);
     } else {
+        LULL_SET(young->eden_used, young->eden_used + bytes);
         hold(young, lull_block_index(&heap->blocks, object), LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE);
     }
     lull_lock_drop(&young->lock);

@@ -15,6 +15,12 @@ static size_t marked_bytes(const lull_heap *heap, uint32_t index, unsigned kind)
     return lull_bitmap_test(heap->marks, start) ? lull_size_at(heap, start) : 0;
 }
 
+static void count_as_found(lull_heap *heap, size_t garbage) {
+    size_t unswept = LULL_GET(heap->unswept_garbage);
+    while (unswept && !LULL_CAS(heap->unswept_garbage, unswept, lull_minus(unswept, garbage))) {
+    }
+}
+
 /* Outside pauses, only the thread that claims an old block frees it, so its entry holds still. */
 size_t lull_sweep_step(lull_sweep *sweep, lull_sweep_visitor *visit, void *context) {
     size_t first = 0, count = lull_cursor_claim(&sweep->blocks, STEP_BLOCKS, &first);
@@ -25,6 +31,7 @@ size_t lull_sweep_step(lull_sweep *sweep, lull_sweep_visitor *visit, void *conte
         if (!(kind & LULL_BLOCK_OLD) || blocks->table[index].born > sweep->horizon) continue;
         lull_interleave("sweep-block");
         size_t live = marked_bytes(sweep->heap, index, kind);
+        count_as_found(sweep->heap, ((size_t)blocks->table[index].run << blocks->shift) - live);
         if (live) {
             visit(context, index, live);
         } else {

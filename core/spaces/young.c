@@ -1,4 +1,4 @@
-/* Collecting the young generation, learning from it, and sizing the next one. */
+/* Collecting the young generation, and learning from it. */
 #include <lull/kit/cycle.h>
 #include <lull/kit/young.h>
 #include <string.h>
@@ -7,16 +7,31 @@
  * follows that option so that a small heap can test parallel evacuation. */
 #define WORK_PER_WORKER_AND_STEP 256
 
+const char *lull_promotion_counter(lull_promotion reason) {
+    static const char *const names[LULL_PROMOTIONS] = {
+        "promoted_by_age_bytes", "promoted_by_dynamic_age_bytes", "promoted_by_overflow_bytes",
+        "promoted_early_bytes",  "promoted_for_marking_bytes",    "promoted_in_place_bytes"};
+    return names[reason];
+}
+
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,
                      lull_queue *inbox) {
     young->heap = heap;
     young->loop = loop;
     heap->young = young;
     young->promotion_ratio = 1;
-    young->tenuring.age = (unsigned)young->max_age;
+    young->eden_cap = SIZE_MAX;
+    young->tenuring =
+        (lull_tenuring){(unsigned)young->max_age, 0, (unsigned)young->settings.target_survivor,
+                        !young->settings.early_tenuring};
+    for (lull_promotion reason = 0; reason < LULL_PROMOTIONS; reason++)
+        if (!lull_counter_publish(heap, lull_promotion_counter(reason),
+                                  &young->promoted_by[reason]))
+            return false;
     return lull_evacuator_init(&young->evacuator, heap, remembered, inbox) &&
            lull_counter_publish(heap, "young_copied_bytes", &young->copied_bytes) &&
            lull_counter_publish(heap, "promoted_bytes", &young->promoted_bytes) &&
+           lull_counter_publish(heap, "pretenured_bytes", &young->pretenured_bytes) &&
            lull_counter_publish(heap, "evacuation_failures", &young->failures);
 }
 
@@ -44,7 +59,7 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
         &(lull_evacuation_sample){
             .eden_bytes = young->eden_used,
             .eden_work = totals->from_eden - totals->large + totals->logged_slots * LULL_SLOT_WORK,
-            .survivor_work = totals->survival.survived_again,
+            .survivor_work = totals->survival.survived_again - totals->large_again,
             .old_work = totals->from_old + totals->region_slots * LULL_SLOT_WORK,
             .copy_ns = totals->copy_ns,
             .fixed_ns = fixed_ns - totals->copy_ns});
@@ -54,10 +69,44 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
                          (unsigned)young->max_age);
 }
 
+static lull_promotion reason_at(const lull_young *young, unsigned age, bool promote_all) {
+    if (age >= young->max_age) return LULL_PROMOTED_BY_AGE;
+    if (age >= young->tenuring.age)
+        return young->tenuring.rest ? LULL_PROMOTED_EARLY : LULL_PROMOTED_BY_DYNAMIC_AGE;
+    return promote_all ? LULL_PROMOTED_FOR_MARKING : LULL_PROMOTED_BY_OVERFLOW;
+}
+
+/* Before the tenuring age is updated. What was kept in place is taken to be of the youngest. */
+static void account_for_promotions(lull_young *young, const lull_evacuation_totals *totals,
+                                   bool promote_all, uint64_t *by_reason) {
+    size_t kept = by_reason[LULL_PROMOTED_IN_PLACE] = totals->kept;
+    for (unsigned age = 0; age <= LULL_MAX_AGE; age++) {
+        size_t bytes =
+            totals->by_age[age] - (age < LULL_MAX_AGE ? totals->survival.bytes_by_age[age + 1] : 0);
+        by_reason[reason_at(young, age, promote_all)] += lull_minus(bytes, kept);
+        kept = lull_minus(kept, bytes);
+    }
+    for (lull_promotion reason = 0; reason < LULL_PROMOTIONS; reason++)
+        LULL_ADD(young->promoted_by[reason], by_reason[reason]);
+}
+
+static void log_ages(const lull_young *young, lull_pause *pause, lull_age_details ages,
+                     const lull_survival_sample *survivors) {
+    ages.desired_survivor_bytes = young->survivor_budget * young->settings.target_survivor / 100;
+    ages.threshold = young->tenuring.age;
+    ages.max_age = (uint32_t)young->max_age;
+    for (unsigned age = 0; age <= LULL_MAX_AGE; age++)
+        ages.bytes_by_age[age] = survivors->bytes_by_age[age];
+    pause->ages = (lull_event){LULL_EVENT_AGES,       pause->leader->id, "ages", NULL,
+                               pause->event.start_ns, .ages = ages};
+}
+
 static void start_over(lull_young *young, const lull_survival_sample *survivors) {
     young->open = (lull_span){0};
     young->eden_used = young->older_eden_bytes = young->born_old = young->survivor_bytes = 0;
-    young->held = (size_t)young->blocks.count << young->heap->blocks.shift;
+    young->held = young->blocks.count
+                      ? (size_t)young->evacuator.survivor_blocks << young->heap->blocks.shift
+                      : 0;
     for (unsigned age = 0; age <= LULL_MAX_AGE; age++)
         young->survivor_bytes += survivors->bytes_by_age[age];
 }
@@ -82,60 +131,31 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
         lull_evacuate(evacuator, pause, &young->blocks, young->loop, workers);
     lull_pause_phase(pause, "release");
 
+    lull_age_details ages = {0};
+    account_for_promotions(young, &totals, request.promote_all, ages.promoted_bytes);
     learn(young, pause, &totals);
+    if (young->settings.log_ages) log_ages(young, pause, ages, &totals.survival);
     size_t promoted = lull_minus(totals.promoted, totals.from_old);
     if (young->eden_used > young->born_old)
         young->promotion_ratio = (double)promoted / (double)(young->eden_used - young->born_old);
+    lull_padded_add(&young->promotions, promoted);
     if (heap->cycle) lull_cycle_learn_growth(heap->cycle, promoted + young->born_old);
     start_over(young, &totals.survival);
+    young->just_compacted = false;
+    if (request.promote_all) young->pretenured.open = (lull_span){0}; /* A marking may follow. */
 
-    LULL_ADD(young->copied_bytes, totals.from_eden - totals.large + totals.survival.survived_again);
+    LULL_ADD(young->copied_bytes,
+             totals.from_eden - totals.large + totals.survival.survived_again - totals.large_again);
     LULL_ADD(young->promoted_bytes, promoted);
     LULL_ADD(young->failures, totals.failed > 0);
     LULL_ADD(*(mixed ? &heap->stats.collections.mixed : &heap->stats.collections.young), 1);
     return totals;
 }
 
-void lull_young_resize(lull_young *young, size_t work, size_t max_bytes) {
-    const lull_blocks *blocks = &young->heap->blocks;
-    size_t eden = young->fixed_eden_bytes;
-    if (eden == LULL_AUTO) {
-        const lull_heap *heap = young->heap;
-        unsigned running = (unsigned)lull_min(heap->world.mutators, heap->cores);
-        size_t most =
-            lull_min(lull_eden_growth_limit(&young->growth, running), blocks->capacity / 8);
-        size_t for_eden = lull_max(lull_minus(work, young->survivor_bytes), work / 4);
-        young->wanted_bytes = lull_clamp(lull_eden_for_work(&young->predictor, for_eden),
-                                         lull_min(32 * LULL_KIB, blocks->size), most);
-        eden = lull_min(young->wanted_bytes, max_bytes);
-    } else {
-        young->wanted_bytes = lull_min(eden, blocks->capacity / 3);
-    }
-    young->eden_budget = eden;
-    young->survivor_budget = lull_min(work / 4, eden / 4);
-    lull_queue *remembered = young->evacuator.remembered;
-    remembered->budget =
-        remembered->length +
-        lull_clamp(work / 2 / LULL_SLOT_WORK / LULL_PACKET_ITEMS, 8, remembered->limit / 4);
-}
-
 void lull_young_forget(lull_young *young) {
     young->blocks = (lull_block_list){0};
     start_over(young, &(lull_survival_sample){0});
     lull_evacuator_retire_spans(&young->evacuator);
-}
-
-size_t lull_young_room(const lull_young *young) {
-    const lull_blocks *blocks = &young->heap->blocks;
-    return lull_min(lull_free_bytes(blocks) + LULL_GET(young->held), blocks->capacity);
-}
-
-size_t lull_young_pending_bytes(const lull_young *young) {
-    size_t used = lull_minus(LULL_GET(young->eden_used), LULL_GET(young->born_old));
-    return lull_min((size_t)((double)used * young->promotion_ratio), used);
-}
-
-size_t lull_young_min_room(const lull_young *young) {
-    const lull_blocks *blocks = &young->heap->blocks;
-    return lull_max(blocks->capacity / 100, 2 * blocks->size);
+    young->pretenured.open = (lull_span){0};
+    young->just_compacted = true;
 }

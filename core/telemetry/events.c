@@ -1,11 +1,14 @@
 /* The ring of events. */
 #include "heap/runtime.h"
+#include <lull/gc_log.h>
 #include <time.h>
 
 typedef struct event_ring {
     lull_lock lock;
     size_t first, count, capacity;
     lull_event *events;
+    lull_lock print_lock;
+    lull_gc_log printed;
 } event_ring;
 
 uint64_t lull_now_ns(void) {
@@ -31,6 +34,20 @@ void lull_event_record(lull_heap *heap, const lull_event *event) {
     else
         LULL_ADD(heap->stats.events_dropped, 1);
     lull_lock_drop(&ring->lock);
+}
+
+void lull_begin_printing(runtime *rt) {
+    if (rt->heap.settings.print_log) rt->events->printed = lull_gc_log_begin(&rt->heap, stderr);
+}
+
+void lull_print_event(lull_thread *thread, const lull_event *event) {
+    event_ring *ring = runtime_of(thread->heap)->events;
+    if (!thread->heap->settings.print_log) return;
+    lull_stall stall = lull_stall_begin(thread);
+    lull_lock_take(&ring->print_lock);
+    lull_gc_log_write(&ring->printed, event, 1);
+    lull_lock_drop(&ring->print_lock);
+    lull_stall_end(thread, stall, "logging");
 }
 
 /* One event for each hold of the lock, so that a slow reader delays no pause. */

@@ -8,6 +8,7 @@ lull_stats lull_stats_read(const lull_heap *heap) {
     return (lull_stats){.collections = {LULL_GET(counts->young), LULL_GET(counts->mixed),
                                         LULL_GET(counts->concurrent), LULL_GET(counts->full)},
                         .capacity_bytes = heap->blocks.capacity,
+                        .committed_bytes = LULL_GET(heap->blocks.committed),
                         .used_bytes = lull_used_bytes(heap),
                         .peak_live_bytes = LULL_GET(stats->peak_live_bytes),
                         .live_bytes = LULL_GET(stats->live_bytes),

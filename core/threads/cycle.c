@@ -26,8 +26,9 @@ void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes) {
 bool lull_cycle_is_due(const lull_cycle *cycle) {
     if (lull_cycle_is_running(cycle)) return false;
     lull_occupancy now = cycle->hooks.occupancy(cycle->heap);
-    if (cycle->start_occupancy == LULL_AUTO) return lull_trigger_due(&cycle->trigger, now);
-    return now.used * 100 >= cycle->start_occupancy * (now.used + now.headroom);
+    if (cycle->predicts && lull_trigger_due(&cycle->trigger, now)) return true;
+    return cycle->start_occupancy != LULL_AUTO &&
+           now.used * 100 >= cycle->start_occupancy * (now.used + now.headroom);
 }
 
 void lull_cycle_start(lull_cycle *cycle) {
@@ -101,6 +102,9 @@ static void helper_main(lull_thread *thread, void *context) {
 
 bool lull_cycle_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks) {
     if (cycle->threads == LULL_AUTO) cycle->threads = (heap->settings.workers + 3) / 4;
+    if (cycle->predicts == LULL_AUTO) cycle->predicts = cycle->start_occupancy == LULL_AUTO;
+    if (!cycle->predicts && cycle->start_occupancy == LULL_AUTO)
+        cycle->start_occupancy = 92; /* As HotSpot's CMS. */
     cycle->heap = heap;
     cycle->hooks = hooks;
     cycle->steppers = EXCLUSIVE;
@@ -113,9 +117,9 @@ bool lull_cycle_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks)
     return true;
 }
 
-void lull_await_cycle(lull_mutator *m) {
-    lull_heap *heap = lull_heap_of(m);
-    if (!heap->cycle) return;
+void lull_cycle_await_end(lull_thread *thread) {
+    lull_mutator *m = &thread->mutator;
+    lull_heap *heap = thread->heap;
     uint64_t started = LULL_GET(heap->cycle->started);
     lull_enter_blocking(m);
     for (uint32_t seen;

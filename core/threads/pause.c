@@ -40,6 +40,7 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     pause->event.pause.young_before = young_bytes(heap);
     pause->event.pause.led_by_mutator = lull_is_mutator(leader);
     LULL_EACH_THREAD (thread, heap) lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
+    if (heap->flush_cards) heap->flush_cards(heap);
     if (heap->settings.verify) lull_verify_or_die(pause);
 }
 
@@ -62,12 +63,23 @@ uint64_t lull_pause_phase(lull_pause *pause, const char *name) {
     return ns;
 }
 
+bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, void *context,
+                          uint64_t deadline_ns) {
+    bool finished = false;
+    /* A few steps however late it is, since telling that there is nothing left takes two. */
+    for (unsigned steps = 0; !finished && (steps < 3 || lull_now_ns() < deadline_ns); steps++)
+        finished = !step(context, 0, true);
+    lull_pause_phase(pause, name);
+    return finished;
+}
+
 void lull_pause_end(lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_event *event = &pause->event;
     if (heap->settings.verify) lull_verify_or_die(pause);
     event->pause.used_after = lull_used_bytes(heap);
     event->pause.young_after = young_bytes(heap);
+    event->pause.heap_bytes = heap->blocks.committed;
     if (heap->settings.map_heap) lull_record_map(pause);
     event->pause.cpu_ns = lull_thread_cpu_ns() - event->pause.cpu_ns;
     LULL_SET(heap->world.pause_clock, (lull_now_ns() - unpaused_at(heap->world.pause_clock, 0))
@@ -78,6 +90,11 @@ void lull_pause_end(lull_pause *pause) {
     lull_pause_phase(pause, "other");
     event->duration_ns = pause->phase_start_ns - event->start_ns;
     lull_event_record(heap, event);
+    lull_print_event(pause->leader, event);
+    if (!pause->ages.kind) return;
+    pause->ages.duration_ns = event->duration_ns;
+    lull_event_record(heap, &pause->ages);
+    lull_print_event(pause->leader, &pause->ages);
 }
 
 lull_stall lull_stall_begin(lull_thread *thread) {

@@ -74,6 +74,7 @@ static bool continue_with(lull_cycle *cycle, lull_concurrent_phase phase) {
     event.cause = finished ? NULL : "aborted";
     event.duration_ns = lull_now_ns() - event.start_ns;
     lull_event_record(cycle->heap, &event);
+    lull_print_event(cycle->leader, &event);
     return finished;
 }
 
@@ -113,12 +114,7 @@ static bool finish_in_pause(lull_pause *pause, const lull_concurrent_phase *phas
     /* However late it is, each attempt gets somewhere. */
     uint64_t target = pause->heap->settings.pause_target_ns;
     uint64_t deadline = lull_max(pause->event.start_ns + target / 2, lull_now_ns() + target / 8);
-    bool finished = false;
-    /* A few steps even so, since telling that there is nothing left takes two. */
-    for (unsigned steps = 0; !finished && (steps < 4 || lull_now_ns() < deadline); steps++)
-        finished = !phase->step(phase->context, 0, true);
-    lull_pause_phase(pause, "mark");
-    return finished;
+    return lull_pause_run_steps(pause, "mark", phase->step, phase->context, deadline);
 }
 
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,

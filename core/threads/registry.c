@@ -53,6 +53,7 @@ static bool admit(lull_thread *thread) {
 
 static void free_mutator(lull_thread *thread) {
     if (thread->root_base) munmap(thread->root_base, ROOT_STACK_BYTES);
+    if (thread->holes) lull_metadata_free(thread->holes);
     lull_metadata_free(thread);
 }
 
@@ -94,11 +95,8 @@ void lull_thread_flush(lull_thread *thread, lull_flush_reason reason) {
 }
 
 void lull_thread_retire(lull_thread *thread, lull_flush_reason reason) {
-    lull_mutator *m = &thread->mutator;
-    if (m->cursor) {
-        LULL_SUB(thread->heap->stats.allocated_bytes, (size_t)(m->limit - m->cursor));
-        m->cursor = m->limit = NULL;
-    }
+    lull_take_back_span(thread);
+    if (thread->unreported_bytes) lull_report_allocation(thread);
     lull_thread_flush(thread, reason);
 }
 

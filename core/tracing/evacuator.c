@@ -53,14 +53,18 @@ lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_curso
     return packet;
 }
 
+static bool has_survivor_room(const lull_evacuator *evacuator, uint32_t run) {
+    return evacuator->survivor_blocks + run <= evacuator->survivor_block_limit;
+}
+
 bool lull_copier_refill_survivor(lull_copier *copier) {
     lull_evacuator *evacuator = copier->evacuator;
     lull_blocks *blocks = &evacuator->heap->blocks;
-    uint32_t index = LULL_NO_BLOCK;
     lull_lock_take(&evacuator->lock);
-    if (evacuator->survivors.count < evacuator->survivor_block_limit)
-        index = lull_blocks_take_high(blocks);
+    uint32_t index =
+        has_survivor_room(evacuator, 1) ? lull_blocks_take_high(blocks) : LULL_NO_BLOCK;
     if (index != LULL_NO_BLOCK) {
+        evacuator->survivor_blocks++;
         lull_set_kind(blocks, index, LULL_BLOCK_YOUNG);
         lull_block_list_push(blocks, &evacuator->survivors, index);
         copier->survivor = lull_block_span(blocks, index);
@@ -70,15 +74,32 @@ bool lull_copier_refill_survivor(lull_copier *copier) {
     return !copier->survivor_space_full;
 }
 
+static void keep_large(lull_copier *copier, lull_ref object, size_t bytes) {
+    lull_evacuator *evacuator = copier->evacuator;
+    lull_block *block = lull_block_at(&evacuator->heap->blocks, object);
+    unsigned age = lull_header_age(lull_header_of(object));
+    *(age ? &copier->totals.large_again : &copier->totals.large) += bytes;
+    if (!(lull_kind_at(&evacuator->heap->blocks, object) & LULL_BLOCK_YOUNG)) return;
+    lull_lock_take(&evacuator->lock);
+    block->stays_young = has_survivor_room(evacuator, block->run);
+    if (block->stays_young) evacuator->survivor_blocks += block->run;
+    lull_lock_drop(&evacuator->lock);
+    if (block->stays_young) copier->totals.survival.bytes_by_age[age + 1] += bytes;
+}
+
 /* The mark is how the object is found again to restore its header. */
 void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
     const lull_heap *heap = copier->evacuator->heap;
+    lull_block *block = lull_block_at(&heap->blocks, object);
     unsigned kind = lull_kind_at(&heap->blocks, object);
     lull_mark(heap, object, bytes, true);
-    LULL_SET(lull_block_at(&heap->blocks, object)->has_kept, true);
-    if (!(kind & LULL_BLOCK_LARGE) && !lull_block_at(&heap->blocks, object)->pins)
-        copier->totals.failed += bytes;
-    if (kind & LULL_BLOCK_LARGE) copier->totals.large += bytes;
+    LULL_SET(block->has_kept, true);
+    if (kind & LULL_BLOCK_LARGE) {
+        keep_large(copier, object, bytes);
+        return;
+    }
+    if (!block->pins) copier->totals.failed += bytes;
+    if (!(kind & LULL_BLOCK_OLD)) copier->totals.kept += bytes;
 }
 
 static void condemn(lull_evacuator *evacuator, uint32_t index) {
@@ -87,6 +108,10 @@ static void condemn(lull_evacuator *evacuator, uint32_t index) {
     uint64_t fails_every = evacuator->heap->settings.stress_failures;
     bool must_fail = fails_every && evacuator->evacuations % fails_every == 0 &&
                      evacuator->condemned.count % 2 == 0;
+    /* Slots that refer to it must be remembered before it is known whether there is room. */
+    if (kind == LULL_BLOCK_LARGE &&
+        lull_header_age(lull_header_of(lull_block_start(blocks, index))) < evacuator->tenuring_age)
+        kind |= LULL_BLOCK_YOUNG;
     if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins || must_fail) kind |= LULL_BLOCK_FIXED;
     if (kind & LULL_BLOCK_OLD) blocks->table[index].incarnation++;
     lull_set_kind(blocks, index, kind | LULL_BLOCK_CONDEMNED);
@@ -99,7 +124,8 @@ LULL_INLINE void restore_header(void *context, lull_ref object, const lull_type 
     lull_set_header(object, lull_header_of(object) & ~LULL_HEADER_KEPT);
 }
 
-static void release(lull_heap *heap, uint32_t index, lull_evacuation_totals *totals) {
+static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_totals *totals) {
+    lull_heap *heap = evacuator->heap;
     lull_blocks *blocks = &heap->blocks;
     lull_block *block = &blocks->table[index];
     unsigned kind = lull_kind_of(blocks, index);
@@ -110,7 +136,15 @@ static void release(lull_heap *heap, uint32_t index, lull_evacuation_totals *tot
     }
     block->has_kept = false;
     lull_visit_marked(heap, index, restore_header, NULL);
-    if (!heap->allocate_marked) lull_clear_marks(heap, index);
+    if (!heap->allocate_marked || block->stays_young) lull_clear_marks(heap, index);
+    if (block->stays_young) {
+        lull_ref object = lull_block_start(blocks, index);
+        block->stays_young = false;
+        lull_set_header(object, lull_header_of(object) + (1 << LULL_HEADER_AGE_SHIFT));
+        lull_set_kind(blocks, index, LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE);
+        lull_block_list_push(blocks, &evacuator->survivors, index);
+        return;
+    }
     if (!(kind & LULL_BLOCK_OLD)) totals->promoted += (size_t)block->run << blocks->shift;
     lull_block_make_old(blocks, index, kind & LULL_BLOCK_LARGE);
 }
@@ -120,7 +154,8 @@ static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
     lull_log_flush(&copier->remembered_log, copier->evacuator->remembered);
     lull_log_flush(&copier->marker_log, copier->evacuator->inbox);
     const lull_evacuation_totals *part = &copier->totals;
-    sum->from_eden += part->from_eden;
+    sum->large_again += part->large_again;
+    sum->kept += part->kept;
     sum->from_older_eden += part->from_older_eden;
     sum->from_old += part->from_old;
     sum->large += part->large;
@@ -128,9 +163,11 @@ static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
     sum->logged_slots += part->logged_slots;
     sum->region_slots += part->region_slots;
     sum->failed += part->failed;
-    sum->survival.survived_again += part->survival.survived_again;
-    for (unsigned age = 0; age <= LULL_MAX_AGE; age++)
+    for (unsigned age = 0; age <= LULL_MAX_AGE; age++) {
+        *(age ? &sum->survival.survived_again : &sum->from_eden) += part->by_age[age];
+        sum->by_age[age] += part->by_age[age];
         sum->survival.bytes_by_age[age] += part->survival.bytes_by_age[age];
+    }
     copier->totals = (lull_evacuation_totals){0};
     copier->survivor = (lull_span){0};
     copier->survivor_space_full = false;
@@ -150,6 +187,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     evacuator->next_thread = heap->world.first;
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
+    evacuator->survivor_blocks = 0;
     evacuator->parallel = workers > 1;
     pause->event.pause.workers = (uint16_t)workers;
     lull_pause_phase(pause, "prepare");
@@ -160,7 +198,40 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     for (unsigned worker = 0; worker < workers; worker++)
         gather(&evacuator->copiers[worker], &totals);
     while (evacuator->condemned.count)
-        release(heap, lull_block_list_pop(blocks, &evacuator->condemned), &totals);
+        release(evacuator, lull_block_list_pop(blocks, &evacuator->condemned), &totals);
     *young = evacuator->survivors;
+    return totals;
+}
+
+static void remember_root_tables(lull_evacuator *evacuator) {
+    lull_packet *packet = NULL;
+    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++) {
+        lull_slots slots = lull_root_table_slots(evacuator->heap, table);
+        for (lull_slot *slot = slots.first; slot < slots.end; slot++) {
+            if (!packet || packet->count == LULL_PACKET_ITEMS)
+                lull_pile_push(&evacuator->logged, packet = lull_packet_new(evacuator->heap));
+            packet->items[packet->count++] = (uintptr_t)slot;
+        }
+    }
+}
+
+lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause *pause,
+                                          lull_task *loop) {
+    lull_heap *heap = evacuator->heap;
+    lull_block_list all = {0};
+    for (uint32_t index = 0; index < heap->blocks.count; index++)
+        if (lull_kind_of(&heap->blocks, index) & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))
+            lull_block_list_push(&heap->blocks, &all, index);
+    lull_reset_watermarks(heap);
+    remember_root_tables(evacuator);
+    lull_evacuator_retire_spans(evacuator);
+    lull_evacuation_totals totals =
+        lull_evacuate(evacuator, pause, &all, loop, (unsigned)heap->settings.workers);
+    lull_pause_phase(pause, "release");
+    pause->event.kind = "full";
+    pause->did_its_utmost = true;
+    LULL_SET(heap->stats.live_bytes,
+             totals.from_old + totals.from_eden + totals.survival.survived_again);
+    LULL_ADD(heap->stats.collections.full, 1);
     return totals;
 }

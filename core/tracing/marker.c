@@ -188,6 +188,7 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
     if (marker->stack_bytes == LULL_AUTO)
         marker->stack_bytes = lull_clamp(capacity / 32, 64 * LULL_KIB, 1024 * LULL_MIB);
     marker->heap = heap;
+    marker->workers = (unsigned)heap->settings.workers;
     marker->work.overflow = overflow;
     marker->work.limit = lull_min(marker->stack_bytes, capacity) / sizeof(lull_packet);
     marker->overflowed_blocks = lull_table_new(heap, blocks * sizeof *marker->overflowed_blocks);
@@ -226,16 +227,26 @@ static void finish_task(void *context, unsigned worker) {
     lull_marker *marker = context;
     lull_work_join(&marker->work);
     do {
-        while (lull_marker_step(marker, worker, marker->heap->settings.workers == 1)) {
+        while (lull_marker_step(marker, worker, marker->workers == 1)) {
         }
     } while (lull_work_await(&marker->work));
 }
 
 void lull_marker_finish(lull_marker *marker) {
-    lull_run_parallel(marker->heap, (unsigned)marker->heap->settings.workers, finish_task, marker);
+    lull_run_parallel(marker->heap, marker->workers, finish_task, marker);
     /* The workers' termination looks only at packets, and may miss a late overflow. */
     while (lull_marker_step(marker, 0, true)) {
     }
+}
+
+void lull_marker_finish_fully(lull_marker *marker, lull_pause *pause) {
+    lull_stats *stats = &marker->heap->stats;
+    pause->event.kind = "full";
+    pause->event.pause.workers = (uint16_t)marker->workers;
+    lull_marker_finish(marker);
+    lull_pause_phase(pause, "mark");
+    LULL_SET(stats->live_bytes, marker->marked_bytes);
+    LULL_ADD(stats->collections.full, 1);
 }
 
 static void declare_entry(void *context, uintptr_t entry) {

@@ -63,6 +63,14 @@ void lull_declare_remembered(lull_verifier *verifier, const lull_slot *slot) {
     note(verifier, verifier->remembered, slot, 8, "the remembered slot");
 }
 
+static void declare_slot(void *verifier, uintptr_t slot) {
+    lull_declare_remembered(verifier, (const lull_slot *)slot);
+}
+
+void lull_declare_remembered_queue(lull_verifier *verifier, lull_queue *slots) {
+    lull_queue_visit(slots, declare_slot, verifier);
+}
+
 void lull_declare_grey(lull_verifier *verifier, const void *slot_or_object) {
     note(verifier, verifier->grey, slot_or_object, 8, "the marking work at");
 }

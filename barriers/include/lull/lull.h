@@ -5,6 +5,7 @@
 #include <lull/access.h>
 #include <lull/handles.h>
 #include <lull/heap.h>
+#include <lull/hotspot.h>
 #include <lull/roots.h>
 #include <lull/telemetry.h>
 

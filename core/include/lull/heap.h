@@ -31,14 +31,24 @@ const char *lull_collector_pause_kinds(const lull_collector *collector);
 const char *lull_collector_phases(const lull_collector *collector);
 const lull_option *lull_collector_options(const lull_collector *collector);
 
+/* False for a collector that never frees anything. */
+bool lull_collector_reclaims(const lull_collector *collector);
+
+/* Whether one of the heap's options means anything to it. */
+bool lull_collector_uses(const lull_collector *collector, const char *option);
+
 /* The options that every heap takes, whatever its collector. */
 const lull_option *lull_heap_options(void);
 
 /* `options` is NULL or "heap=64m pause-target=2ms verify", from the two tables above, separated
- * by white space or commas. With a NULL collector it fails and leaves `error` as it is, so that
- * the result of lull_collector_find can be passed straight in. */
+ * by white space or commas; see also <lull/hotspot.h>. With a NULL collector it fails and leaves
+ * `error` as it is, so that the result of lull_collector_find can be passed straight in. */
 lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
                             lull_error *error);
+
+/* An option that the collector does not use is an error, except for a pause target: this then
+ * says why the target steers nothing. Otherwise it is NULL. */
+const char *lull_heap_warning(const lull_heap *heap);
 
 /* Fails, and changes nothing, while a mutator is attached. */
 bool lull_heap_destroy(lull_heap *heap, lull_error *error);
@@ -52,7 +62,8 @@ typedef enum lull_collection {
     LULL_COLLECT_FULL,       /* Reclaim everything unreachable, with the world stopped. */
 } lull_collection;
 
-/* Both are safepoints. The second returns when no concurrent cycle that had begun is running. */
+/* Both are safepoints. The options ignore-requests and concurrent-requests change the first.
+ * The second returns when no concurrent cycle that had begun is running. */
 void lull_collect(lull_mutator *m, lull_collection collection);
 void lull_await_cycle(lull_mutator *m);
 

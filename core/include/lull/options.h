@@ -29,6 +29,11 @@ typedef struct lull_option {
 /* The value of an option whose default is "auto", when it is left so. */
 #define LULL_AUTO UINT64_MAX
 
+/* Where the option's value is, in its table owner's struct. */
+LULL_INLINE uint64_t *lull_option_place(const lull_option *option, const void *values) {
+    return (uint64_t *)((uintptr_t)values + option->offset);
+}
+
 /* A short text, returned by value so that it can be an argument of printf. */
 typedef struct lull_text {
     char text[96];

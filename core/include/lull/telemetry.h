@@ -14,6 +14,7 @@ typedef enum lull_event_type {
     LULL_EVENT_REGION,     /* An old region was evacuated. The duration is its real cost. */
     LULL_EVENT_MAP,        /* The heap at the end of a pause, with the `map-heap` option. */
     LULL_EVENT_WORKER,     /* A helper's part in a pause. */
+    LULL_EVENT_AGES,       /* After a young collection, with the `log-ages` option. */
     LULL_EVENT_TYPES
 } lull_event_type;
 
@@ -30,6 +31,7 @@ typedef struct lull_pause_details {
     uint64_t predicted_ns; /* 0 if the collector made no prediction. */
     uint64_t used_before, used_after;
     uint64_t young_before, young_after; /* Of that. */
+    uint64_t heap_bytes;                /* What the heap has grown to. */
     bool led_by_mutator;
     uint16_t workers;
     uint32_t phase_count;
@@ -39,6 +41,29 @@ typedef struct lull_pause_details {
 typedef struct lull_region_details {
     uint64_t index, live_bytes, reclaimable_bytes, remembered_slots, predicted_ns;
 } lull_region_details;
+
+#define LULL_MAX_AGE 15
+
+/* Why an object became old. */
+typedef enum lull_promotion {
+    LULL_PROMOTED_BY_AGE,         /* It reached `max-age`. */
+    LULL_PROMOTED_BY_DYNAMIC_AGE, /* With the younger ones, it crowded the survivor space. */
+    LULL_PROMOTED_BY_OVERFLOW,    /* The survivor space was full. */
+    LULL_PROMOTED_EARLY,          /* Survivors kept surviving: see `early-tenuring`. */
+    LULL_PROMOTED_FOR_MARKING,    /* The pause had to leave nothing young. */
+    LULL_PROMOTED_IN_PLACE,       /* It was pinned, or there was no room to copy it. */
+    LULL_PROMOTIONS
+} lull_promotion;
+
+/* The name of the counter for that reason. */
+const char *lull_promotion_counter(lull_promotion reason);
+
+typedef struct lull_age_details {
+    uint64_t desired_survivor_bytes;
+    uint32_t threshold, max_age; /* For the next collection. */
+    uint64_t bytes_by_age[LULL_MAX_AGE + 1];
+    uint64_t promoted_bytes[LULL_PROMOTIONS];
+} lull_age_details;
 
 /* Cell c shows block c * regions / cells, so that a map costs the same in any heap. */
 #define LULL_MAP_CELLS 512
@@ -59,7 +84,7 @@ LULL_INLINE lull_cell lull_map_cell(const lull_map_details *map, uint32_t cell) 
     return (lull_cell)(map->packed[cell / 4] >> cell % 4 * 2 & 3);
 }
 
-/* A region and a map have the start of the pause that they belong to. */
+/* A region, a map and an age table have the start of the pause that they belong to. */
 typedef struct lull_event {
     lull_event_type type;
     uint32_t thread;   /* The kernel's id of the thread. */
@@ -70,6 +95,7 @@ typedef struct lull_event {
         lull_pause_details pause;
         lull_region_details region;
         lull_map_details map;
+        lull_age_details ages;
         uint64_t leader_cpu_ns; /* Of a concurrent phase. */
     };
 } lull_event;
@@ -88,6 +114,7 @@ typedef struct lull_collection_counts {
 typedef struct lull_stats {
     lull_collection_counts collections;
     uint64_t capacity_bytes;
+    uint64_t committed_bytes; /* What the heap has grown to. */
     uint64_t used_bytes;      /* All but free blocks and what is on free lists. */
     uint64_t live_bytes;      /* As the last finished marking found. */
     uint64_t peak_live_bytes; /* With the `census` option; otherwise 0. */
@@ -103,7 +130,7 @@ typedef struct lull_counter {
     uint64_t value;
 } lull_counter;
 
-#define LULL_MAX_COUNTERS 32
+#define LULL_MAX_COUNTERS 64
 
 /* Returns how many there are; their order never changes. */
 size_t lull_counters_read(const lull_heap *heap, lull_counter counters[LULL_MAX_COUNTERS]);

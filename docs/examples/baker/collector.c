@@ -170,7 +170,7 @@ static bool run_cycle(lull_heap *heap) {
 
 static lull_occupancy occupancy(const lull_heap *heap) {
     size_t free = lull_free_bytes(&heap->blocks);
-    return (lull_occupancy){heap->blocks.capacity - free, free};
+    return (lull_occupancy){heap->blocks.committed - free, free};
 }
 
 static bool start(lull_heap *heap, lull_error *error) {
@@ -180,7 +180,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_marker_init(&gc->marker, heap) || !lull_compactor_init(&gc->compactor, &gc->marker))
         return false;
     lull_stack_init(&gc->grey, &gc->work, 0);
-    gc->flip_at = heap->blocks.capacity / 2;
+    gc->flip_at = heap->blocks.committed / 2;
     return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){run_cycle, occupancy});
 }
 

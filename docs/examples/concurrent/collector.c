@@ -75,8 +75,8 @@ static bool run_cycle(lull_heap *heap) {
 static lull_occupancy occupancy(const lull_heap *heap) {
     const collector *gc = heap->state;
     size_t blocks = lull_young_room(&gc->young), holes = LULL_GET(gc->old.bytes);
-    return (lull_occupancy){lull_minus(heap->blocks.capacity, blocks + holes),
-                            lull_minus(blocks, heap->blocks.capacity / 8) + holes,
+    return (lull_occupancy){lull_minus(heap->blocks.committed, blocks + holes),
+                            lull_minus(blocks, heap->blocks.committed / 8) + holes,
                             gc->young.eden_budget};
 }
 

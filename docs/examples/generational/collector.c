@@ -85,7 +85,7 @@ static void mark_and_sweep(collector *gc, lull_pause *pause) {
 
 static void collect(lull_pause *pause, lull_collection collection) {
     collector *gc = pause->heap->state;
-    bool filling = lull_young_room(&gc->young) + gc->old.bytes < pause->heap->blocks.capacity / 6;
+    bool filling = lull_young_room(&gc->young) + gc->old.bytes < pause->heap->blocks.committed / 6;
     bool major = filling || collection == LULL_COLLECT_CONCURRENT;
     if (collection == LULL_COLLECT_FULL || !collect_young(gc, pause, major))
         compact(gc, pause);

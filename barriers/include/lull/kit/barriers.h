@@ -25,9 +25,15 @@ typedef struct lull_barriers {
     lull_queue dirty_cards;
     lull_queue *inbox; /* The marker's. */
     uint8_t *cards;
+    bool cards_remember;
 } lull_barriers;
 
 bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *inbox);
+
+/* In place of that: turns remembering on, through a card table. A thread's logged slots dirty their
+ * cards a packet at a time, and each pause begins by turning the dirty cards into `remembered`. A
+ * slot then comes once, however often it was stored to, and no log can overflow. */
+bool lull_card_table_init(lull_barriers *barriers, lull_heap *heap);
 
 /* Drops all that was logged, for a full collection. In a pause. */
 void lull_barriers_clear(lull_barriers *barriers);

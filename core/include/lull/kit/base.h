@@ -77,4 +77,12 @@ LULL_INLINE size_t lull_span_bytes(lull_span span) {
     return (uintptr_t)span.limit - (uintptr_t)span.cursor;
 }
 
+/* Takes up to `bytes` off the front. */
+LULL_INLINE lull_span lull_span_cut(lull_span *span, size_t bytes) {
+    lull_span front = *span;
+    if (lull_span_bytes(front) > bytes) front.limit = front.cursor + bytes;
+    span->cursor = front.limit;
+    return front;
+}
+
 #endif

@@ -15,7 +15,7 @@ enum {
     LULL_BLOCK_LARGE = 1 << 2,     /* The first of a large object's run. */
     LULL_BLOCK_TAIL = 1 << 3,      /* The rest of the run, with no other kind. */
     LULL_BLOCK_TRACKED = 1 << 4,   /* Has a remembered set. */
-    LULL_BLOCK_CONDEMNED = 1 << 5, /* Being evacuated, and so no longer young. */
+    LULL_BLOCK_CONDEMNED = 1 << 5, /* Being evacuated; young only if it may stay so. */
     LULL_BLOCK_FIXED = 1 << 6,     /* Nothing in it moves during this pause. */
     LULL_BLOCK_RESERVED = 1 << 7,  /* Taken from the pool, and in no space yet. */
 };
@@ -30,12 +30,14 @@ typedef struct lull_block {
     uint32_t pins;
     uint16_t incarnation; /* Changes when its old objects are evacuated. */
     bool has_kept;        /* An evacuation left an object in place here. */
+    bool stays_young;     /* It is large, and ages there. */
 } lull_block;
 
 typedef struct lull_blocks {
     char *base;
     size_t size;           /* Of one block. */
     size_t capacity;       /* Of all blocks together. */
+    size_t committed;      /* Of those, what may be in use now. It changes only in pauses. */
     size_t reserved_bytes; /* With the root tables. */
     unsigned shift;
     uint32_t count;
@@ -44,8 +46,8 @@ typedef struct lull_blocks {
     lull_block *table;
 
     LULL_CACHE_ALIGNED lull_lock lock;
-    uint64_t *free; /* One bit for each block. */
-    uint32_t free_count;
+    uint64_t *free;                     /* One bit for each block. */
+    uint32_t free_count;                /* That may be taken. */
     uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
     uint64_t clock;
 } lull_blocks;
@@ -104,6 +106,7 @@ LULL_INLINE size_t lull_free_bytes(const lull_blocks *blocks) {
  * reuses what is in cache, and long runs stay free in between. */
 uint32_t lull_blocks_take_high(lull_blocks *blocks);
 uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run);
+bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run);
 void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run);
 
 /* Neither an object's header nor a reference into any heap. */
@@ -114,6 +117,12 @@ void lull_discard(const lull_blocks *blocks, void *start, size_t bytes);
 
 /* Frees the run that starts at `index`. Its marks must be clear. */
 void lull_blocks_free(lull_blocks *blocks, uint32_t index);
+
+/* Sets `committed`, which must cover what is in use. In a pause. */
+void lull_blocks_commit(lull_blocks *blocks, size_t bytes);
+
+/* Gives the pages of the free blocks in [first, end) back to the system. */
+void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end);
 
 /* `also` is 0 or LULL_BLOCK_LARGE. */
 void lull_block_make_old(lull_blocks *blocks, uint32_t index, unsigned also);

@@ -11,16 +11,11 @@
 #include <lull/kit/heap.h>
 #include <lull/kit/policy.h>
 
-/* Does some tens of microseconds of work, without a safepoint. Returns how much, in the unit of the
- * phase's `expected`, or 0 if it found none. `alone` promises that no other step is running. `lane`
- * is any number, to spread threads over a lull_work; it is no index of a worker. */
-typedef size_t lull_step(void *context, unsigned lane, bool alone);
-
 typedef struct lull_concurrent_phase {
     const char *name;
     lull_step *step;
     void *context;
-    size_t expected;
+    size_t expected; /* Of what the steps return. */
     /* How far, in percent, the cycle will have come on its way to giving memory back. */
     unsigned progress_after;
 } lull_concurrent_phase;
@@ -33,7 +28,7 @@ typedef struct lull_cycle_hooks {
 
 typedef struct lull_cycle {
     lull_heap *heap;
-    uint64_t start_occupancy, threads, pacing; /* The options. */
+    uint64_t start_occupancy, predicts, threads, pacing; /* The options. */
     lull_cycle_hooks hooks;
     lull_thread *leader;
 
@@ -56,6 +51,9 @@ typedef struct lull_cycle {
     LULL_ROW("start-occupancy", LULL_OPTION_PERCENT, offsetof(owner, cycle.start_occupancy),       \
              "auto", 0, 100,                                                                       \
              "Start a cycle when the old generation is this full. Auto: by prediction"),           \
+        LULL_ROW(                                                                                  \
+            "predict-start", LULL_OPTION_FLAG, offsetof(owner, cycle.predicts), "auto", 0, 1,      \
+            "Start a cycle when it would end only just in time. Auto: without a start-occupancy"), \
         LULL_ROW("concurrent-threads", LULL_OPTION_COUNT, offsetof(owner, cycle.threads), "auto",  \
                  1, 256, "Collector threads beside the mutators. Auto: a quarter of the workers"), \
         LULL_ROW("pacing", LULL_OPTION_FLAG, offsetof(owner, cycle.pacing), "on", 0, 1,            \

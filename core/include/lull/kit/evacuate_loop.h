@@ -20,6 +20,11 @@
 /* Returns old memory for at least `bytes`, or an empty span. `rest` is the hook's to reuse. */
 typedef lull_span lull_refill_hook(lull_copier *copier, lull_span rest, size_t bytes);
 
+LULL_INLINE lull_span lull_refill_with_block(lull_copier *copier, lull_span rest, size_t bytes) {
+    (void)rest, (void)bytes;
+    return lull_blocks_take_old(&copier->evacuator->heap->blocks);
+}
+
 /* Optional. Sees each reference into a block of a watched kind. `slot` is NULL if no remembered set
  * could need it: it is in a young object or a root stack. */
 typedef void lull_watched_hook(lull_copier *copier, lull_slot *slot, lull_ref value, bool parallel);
@@ -124,11 +129,10 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
 
     if (kind & LULL_BLOCK_OLD) {
         copier->totals.from_old += bytes;
-    } else if (age) {
-        copier->totals.survival.survived_again += bytes;
     } else {
-        copier->totals.from_eden += bytes;
-        copier->totals.from_older_eden += (uintptr_t)object >= loop->eden_middle ? bytes : 0;
+        copier->totals.by_age[age] += bytes;
+        copier->totals.from_older_eden +=
+            !age && (uintptr_t)object >= loop->eden_middle ? bytes : 0;
     }
     lull_visit_slots(type, copy, lull_loop_scan_slot, loop);
     return copy;

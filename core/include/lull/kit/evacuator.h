@@ -2,7 +2,8 @@
  *
  * It starts from the roots that changed, the remembered slots, and each old block's remembered set.
  * An object that is pinned or large, or that finds no room, is kept: it forwards to itself and its
- * block becomes old. So an evacuation always leaves a sound heap.
+ * block becomes old. So an evacuation always leaves a sound heap. Only a large object that fits in
+ * the survivor space stays young.
  *
  * A collector makes its own copy of the loop with <lull/kit/evacuate_loop.h>. */
 #ifndef LULL_KIT_EVACUATOR_H
@@ -25,6 +26,9 @@ typedef struct lull_evacuation_totals {
     size_t from_older_eden;     /* Of those from eden, at or above `eden_middle`. */
     size_t large;               /* Of those from eden, in large objects. */
     size_t promoted;            /* Bytes of old memory that were filled, or became old in place. */
+    size_t large_again;         /* Of those that survived again, in large objects. */
+    size_t by_age[LULL_MAX_AGE + 1]; /* All young survivors, by the age that they had. */
+    size_t kept;                     /* Of those, what had to become old in place. */
     size_t old_freed;
     size_t logged_slots, region_slots;
     size_t failed; /* Bytes that were kept for lack of room. */
@@ -64,6 +68,7 @@ typedef struct lull_evacuator {
     lull_pile logged;
     LULL_CACHE_ALIGNED lull_lock lock;
     lull_block_list survivors;
+    uint32_t survivor_blocks;
     lull_thread *next_thread;
     uint32_t next_region;
 } lull_evacuator;
@@ -75,6 +80,10 @@ bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue 
  * collector's instance of lull_evacuate_loop; it gets the evacuator as its context. */
 lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
                                      lull_block_list *young, lull_task *loop, unsigned workers);
+
+/* Evacuates every block, with all of the heap's workers, and counts that as a full collection. */
+lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause *pause,
+                                          lull_task *loop);
 
 /* Abandons the workers' old spans, so that nothing more is promoted into their blocks. */
 void lull_evacuator_retire_spans(lull_evacuator *evacuator);

@@ -18,6 +18,8 @@ typedef struct lull_hole {
 typedef struct lull_hole_cache {
     LULL_CACHE_ALIGNED lull_hole *chain;
     uint64_t occupied; /* Bit n: bins[n] has a hole. */
+    lull_span open;    /* What a mutator's spans are being cut from. */
+    uint64_t epoch;    /* Of the lists, when a thread's own cache was last emptied. */
     lull_hole *bins[LULL_HOLE_CLASSES];
 } lull_hole_cache;
 
@@ -27,13 +29,17 @@ typedef struct lull_free_lists {
     struct lull_block_holes *holes;
     lull_sweep sweep;
 
+    uint64_t epoch;
+
     LULL_CACHE_ALIGNED lull_lock refill_lock;
-    lull_span open; /* What the mutators' spans are being cut from. */
 
     LULL_CACHE_ALIGNED lull_lock lock;
     uint64_t occupied;
     lull_block_list by_largest_hole[LULL_HOLE_CLASSES];
     size_t bytes; /* In the holes of blocks that no worker has taken. */
+    /* Fragmentation, over all sweeps: what they found between live objects, and in how many pieces.
+     */
+    uint64_t hole_count, hole_bytes, small_hole_bytes, sliver_bytes;
 } lull_free_lists;
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap);
@@ -44,6 +50,15 @@ void lull_free_lists_clear(lull_free_lists *lists);
 /* Forgets every hole, for the sweep to find again. In the pause that ends a marking, once nobody
  * holds a span of this space. */
 void lull_free_lists_begin_sweep(lull_free_lists *lists);
+
+/* The same, for a sweep that allocation will drive: the garbage counts as free from now on. */
+void lull_free_lists_begin_lazy_sweep(lull_free_lists *lists, size_t marked_bytes);
+
+/* In a pause. */
+void lull_free_lists_finish_sweep(lull_free_lists *lists, lull_pause *pause);
+
+/* The share of what sweeps have freed that was not in slivers and small holes. */
+double lull_free_lists_usable_share(const lull_free_lists *lists);
 
 /* Sweeps a few blocks, on any thread, and clears their marks. Returns 0 at the end. It is a
  * lull_step, and `context` is the lists. */
@@ -63,6 +78,11 @@ lull_span lull_free_lists_take_or_grow(lull_free_lists *lists, unsigned worker, 
 /* For the descriptor's `refill`, in a collector whose mutators allocate here. Any thread. It marks
  * nothing: beside a concurrent marking, mark each span yourself, and never mark `alone`. */
 lull_span lull_free_lists_refill(lull_free_lists *lists, size_t min_bytes, size_t max_bytes);
+
+/* The descriptor's hooks of the same names, for such a collector. Each thread has holes of its own,
+ * unless there are many. While the heap allocates marked, each span is marked. */
+lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, size_t max_bytes);
+bool lull_free_lists_admit_large(lull_heap *heap, size_t bytes);
 
 /* Tells the verifier where the holes are, and what the sweep will take for dead. */
 void lull_free_lists_declare(const lull_free_lists *lists, lull_verifier *verifier);

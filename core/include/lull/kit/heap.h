@@ -9,11 +9,14 @@
 #include <lull/kit/memory.h>
 #include <lull/kit/threads.h>
 
+enum { LULL_POLICY_LULL, LULL_POLICY_HOTSPOT };
+
 /* The values of lull_heap_options, with each "auto" resolved. */
 typedef struct lull_heap_settings {
     uint64_t bytes, block_bytes, pause_target_ns, workers, verify, pretouch, events;
     uint64_t step_size, stress_every, stress_cycles, stress_failures, poison;
-    uint64_t map_heap, census;
+    uint64_t map_heap, census, print_log;
+    uint64_t policy, initial_bytes, ignore_requests, concurrent_requests;
 } lull_heap_settings;
 
 /* Globals or handles. Slots from `used` on are null. */
@@ -44,9 +47,12 @@ struct lull_heap {
 
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;
+    struct lull_free_lists *free_lists;
     const size_t *listed_bytes; /* On free lists. */
+    size_t unswept_garbage;     /* What a lazy sweep has yet to find. */
     struct lull_barriers *barriers;
     void (*flush_logs)(lull_thread *thread);
+    void (*flush_cards)(lull_heap *heap); /* At the start of a pause. */
     struct lull_cycle *cycle;
 
     bool closing;          /* The heap is being destroyed. */
@@ -75,7 +81,8 @@ LULL_INLINE lull_slots lull_root_table_slots(const lull_heap *heap, unsigned tab
 
 LULL_INLINE size_t lull_used_bytes(const lull_heap *heap) {
     size_t listed = heap->listed_bytes ? LULL_GET(*heap->listed_bytes) : 0;
-    return lull_minus(heap->blocks.capacity - lull_free_bytes(&heap->blocks), listed);
+    return lull_minus(LULL_GET(heap->blocks.committed),
+                      lull_free_bytes(&heap->blocks) + listed + LULL_GET(heap->unswept_garbage));
 }
 
 /* Marks an object of `bytes`, and returns whether it was unmarked. */
@@ -110,6 +117,10 @@ LULL_INLINE void lull_clear_marks(const lull_heap *heap, uint32_t block) {
 
 /* Makes a large object old, and marks it if the heap allocates marked. */
 void lull_adopt_large_old(lull_heap *heap, lull_ref object);
+
+/* Grows or shrinks a heap that has an initial size, to suit `stats.live_bytes`. It follows every
+ * collection; a collector that sizes its spaces from the result calls it sooner. In a pause. */
+void lull_heap_fit_to_live(lull_heap *heap);
 
 /* Has the next collection look at every root of every stack, changed or not. In a pause. */
 void lull_reset_watermarks(lull_heap *heap);

@@ -11,6 +11,7 @@ typedef struct lull_marker {
     lull_work work;
     lull_heap *heap;
     uint64_t stack_bytes; /* The option. */
+    unsigned workers;     /* For a pause. All of the heap's, unless the collector sets fewer. */
     unsigned kinds;       /* Of the blocks that this marking traces through. */
     lull_queue inbox;     /* References to mark, from barriers and evacuations. */
 
@@ -40,8 +41,11 @@ void lull_marker_begin(lull_marker *marker, unsigned kinds);
  * `context` is the marker. */
 size_t lull_marker_step(void *context, unsigned lane, bool alone);
 
-/* Marks until nothing is grey, with all of the heap's workers. In a pause. */
+/* Marks until nothing is grey. In a pause. */
 void lull_marker_finish(lull_marker *marker);
+
+/* The same, and it makes the pause a full collection, counts it and records the live size. */
+void lull_marker_finish_fully(lull_marker *marker, lull_pause *pause);
 
 /* Tells the verifier what is grey. */
 void lull_marker_declare_grey(lull_marker *marker, lull_verifier *verifier);

@@ -57,7 +57,9 @@ size_t lull_eden_growth_limit(const lull_eden_growth *growth, unsigned mutators)
 /* Tenuring: at which age a survivor is promoted. Age 0 promotes straight from eden. */
 typedef struct lull_tenuring {
     unsigned age;
-    unsigned rest; /* Collections until ageing is tried again. */
+    unsigned rest;           /* Collections until ageing is tried again. */
+    unsigned target_percent; /* Of the survivor space, for the dynamic age. 0 is 50. */
+    bool never_early;        /* Age survivors even if they keep surviving. */
 } lull_tenuring;
 
 typedef struct lull_survival_sample {
@@ -68,6 +70,27 @@ typedef struct lull_survival_sample {
 
 void lull_tenuring_update(lull_tenuring *tenuring, const lull_survival_sample *sample,
                           size_t survivor_budget, unsigned max_age);
+
+/* A decaying mean, padded with three deviations: HotSpot's guess at the next promotion. */
+typedef struct lull_padded_mean {
+    double mean, deviation;
+    unsigned samples;
+} lull_padded_mean;
+
+void lull_padded_add(lull_padded_mean *padded, size_t sample);
+size_t lull_padded(const lull_padded_mean *padded);
+
+/* Adaptive sizing: decaying sums of the time in pauses and of all time. */
+typedef struct lull_goals {
+    double collecting_ns, elapsed_ns;
+} lull_goals;
+
+void lull_goals_learn(lull_goals *goals, uint64_t pause_ns, uint64_t since_last_pause_ns);
+
+/* The next eden. It is never above what the pause target allows; under that it grows while
+ * collecting takes over 1 / (1 + time_ratio) of the time, and otherwise shrinks. */
+size_t lull_eden_for_goals(const lull_goals *goals, size_t eden, size_t for_pause_target,
+                           uint64_t time_ratio);
 
 /* The trigger: when a concurrent cycle must start in order to end in time. Headroom is what the
  * old generation can still take. */

@@ -9,9 +9,13 @@ typedef struct lull_cursor {
     size_t next, end;
 } lull_cursor;
 
+LULL_INLINE bool lull_cursor_is_finished(const lull_cursor *cursor) {
+    return LULL_GET(cursor->next) >= cursor->end;
+}
+
 /* Claims [*first, *first + result), of up to `count`. */
 LULL_INLINE size_t lull_cursor_claim(lull_cursor *cursor, size_t count, size_t *first) {
-    if (LULL_GET(cursor->next) >= cursor->end) return 0;
+    if (lull_cursor_is_finished(cursor)) return 0;
     *first = LULL_ADD(cursor->next, count);
     return lull_min(count, lull_minus(cursor->end, *first));
 }

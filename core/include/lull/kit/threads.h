@@ -16,7 +16,9 @@ struct lull_thread {
     lull_packet *logs[LULL_THREAD_LOGS]; /* The barriers'. */
     lull_packet *own_log;                /* These two are the collector's, and start as NULL. */
     void *own_data;
-    lull_root *root_base; /* NULL for a collector thread. */
+    struct lull_hole_cache *holes; /* The free lists'. */
+    int64_t unreported_bytes;      /* Of allocation. */
+    lull_root *root_base;          /* NULL for a collector thread. */
     lull_thread *next, *previous;
     uint64_t hash_state;
     uint32_t id;     /* The kernel's. */
@@ -27,6 +29,14 @@ struct lull_thread {
 
 LULL_INLINE lull_thread *lull_thread_of(lull_mutator *m) { return (lull_thread *)m; }
 LULL_INLINE bool lull_is_mutator(const lull_thread *thread) { return thread->root_base; }
+
+/* Leaves the thread without a span, and returns what it had not used. */
+LULL_INLINE lull_span lull_take_back_span(lull_thread *thread) {
+    lull_span rest = {thread->mutator.cursor, thread->mutator.limit};
+    thread->mutator.cursor = thread->mutator.limit = NULL;
+    thread->unreported_bytes -= (int64_t)lull_span_bytes(rest);
+    return rest;
+}
 
 /* In a pause or a handshake. */
 #define LULL_EACH_THREAD(thread, heap)                                                             \
@@ -61,6 +71,7 @@ struct lull_pause {
     lull_heap *heap;
     lull_thread *leader;
     lull_event event; /* The collector sets `kind`, and may sharpen `cause`. */
+    lull_event ages;  /* Recorded too, if it has a kind. */
     uint64_t phase_start_ns;
     bool did_its_utmost; /* LULL_COLLECT_FULL would free no more. */
 };
@@ -72,6 +83,16 @@ void lull_pause_end(lull_pause *pause);
 
 /* Books the time since the last call to the phase `name`, and returns it. */
 uint64_t lull_pause_phase(lull_pause *pause, const char *name);
+
+/* Does some tens of microseconds of work, without a safepoint. Returns how much, in any unit, or 0
+ * if it found none. `alone` promises that no other step is running. `lane` is any number, to spread
+ * threads over a lull_work; it is no index of a worker. */
+typedef size_t lull_step(void *context, unsigned lane, bool alone);
+
+/* Takes steps, and books them to the phase `name`. Returns whether they ended before the deadline.
+ */
+bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, void *context,
+                          uint64_t deadline_ns);
 
 /* In a pause, or while the heap is being created. */
 void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds);

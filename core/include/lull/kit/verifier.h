@@ -33,6 +33,7 @@ struct lull_verifier {
 };
 
 void lull_declare_remembered(lull_verifier *verifier, const lull_slot *slot);
+void lull_declare_remembered_queue(lull_verifier *verifier, lull_queue *slots);
 void lull_declare_grey(lull_verifier *verifier, const void *slot_or_object);
 
 /* No reachable object may overlap it. */

@@ -1,13 +1,21 @@
-/* A young generation: eden and a survivor space, each a set of blocks, sized from the pause target
- * before each round of allocation. */
+/* A young generation: eden and a survivor space, each a set of blocks, sized before each round of
+ * allocation: from the pause target, or as a fixed generation. */
 #ifndef LULL_KIT_YOUNG_H
 #define LULL_KIT_YOUNG_H
 
+#include <lull/kit/bump.h>
 #include <lull/kit/evacuator.h>
+
+typedef struct lull_young_settings {
+    uint64_t bytes, min_bytes, max_bytes, min_share, new_ratio, survivor_ratio, cache_eden;
+    uint64_t target_survivor, early_tenuring, pretenure_bytes, guarantee, log_ages;
+} lull_young_settings;
 
 typedef struct lull_young {
     lull_heap *heap;
     uint64_t fixed_eden_bytes, max_age; /* The options. */
+    lull_young_settings settings;
+    size_t eden_cap; /* The collector may lower it. */
     lull_task *loop;
 
     lull_lock lock;
@@ -21,11 +29,15 @@ typedef struct lull_young {
     size_t eden_budget, survivor_budget, survivor_bytes;
     size_t wanted_bytes;    /* What eden would be with memory to spare. */
     double promotion_ratio; /* Bytes that became old for each byte of eden, last time. */
+    lull_bump_space pretenured;
+    bool just_compacted;
+
+    lull_padded_mean promotions;
     lull_predictor predictor;
     lull_tenuring tenuring;
     lull_eden_growth growth;
     lull_evacuator evacuator;
-    uint64_t copied_bytes, promoted_bytes, failures;
+    uint64_t copied_bytes, promoted_bytes, promoted_by[LULL_PROMOTIONS], pretenured_bytes, failures;
 } lull_young;
 
 /* Rows for the option table of `owner`, a struct whose member `young` is a lull_young. */
@@ -33,13 +45,51 @@ typedef struct lull_young {
     LULL_ROW("eden", LULL_OPTION_SIZE, offsetof(owner, young.fixed_eden_bytes), "auto",            \
              4 * LULL_KIB, LULL_TIB,                                                               \
              "Allocation between young collections. Auto: from the pause target"),                 \
+        LULL_ROW("young", LULL_OPTION_SIZE, offsetof(owner, young.settings.bytes), "auto",         \
+                 16 * LULL_KIB, LULL_TIB,                                                          \
+                 "Fix the size of eden and two survivor spaces together"),                         \
+        LULL_ROW("new-ratio", LULL_OPTION_COUNT, offsetof(owner, young.settings.new_ratio),        \
+                 "auto", 1, 1000, "Fix the old generation at this many times the young one"),      \
+        LULL_ROW("min-young", LULL_OPTION_SIZE, offsetof(owner, young.settings.min_bytes), "auto", \
+                 16 * LULL_KIB, LULL_TIB, "The least that the young generation is sized to"),      \
+        LULL_ROW("max-young", LULL_OPTION_SIZE, offsetof(owner, young.settings.max_bytes), "auto", \
+                 16 * LULL_KIB, LULL_TIB, "The most that it is sized to"),                         \
+        LULL_ROW("min-young-share", LULL_OPTION_PERCENT,                                           \
+                 offsetof(owner, young.settings.min_share), "0", 0, 50,                            \
+                 "The least, as a share of the heap, without min-young"),                          \
+        LULL_ROW("cache-eden", LULL_OPTION_FLAG, offsetof(owner, young.settings.cache_eden), "on", \
+                 0, 1, "Keep eden within the cache unless a larger one lets more die"),            \
+        LULL_ROW("survivor-ratio", LULL_OPTION_COUNT,                                              \
+                 offsetof(owner, young.settings.survivor_ratio), "auto", 1, 1000000,               \
+                 "Eden over one survivor space. Auto: from the pause target, or 8 if fixed"),      \
         LULL_ROW("max-age", LULL_OPTION_COUNT, offsetof(owner, young.max_age), default_max_age, 0, \
                  LULL_MAX_AGE,                                                                     \
-                 "Young collections that an object may survive before it is promoted")
+                 "Young collections that an object may survive before it is promoted"),            \
+        LULL_ROW("target-survivor", LULL_OPTION_PERCENT,                                           \
+                 offsetof(owner, young.settings.target_survivor), "50", 1, 100,                    \
+                 "Promote sooner when the survivor space is fuller than this"),                    \
+        LULL_ROW("early-tenuring", LULL_OPTION_FLAG,                                               \
+                 offsetof(owner, young.settings.early_tenuring), "on", 0, 1,                       \
+                 "Promote straight from eden while survivors keep surviving"),                     \
+        LULL_ROW("pretenure", LULL_OPTION_SIZE, offsetof(owner, young.settings.pretenure_bytes),   \
+                 "0", 0, LULL_TIB, "Objects of this size or more are born old; 0 for none"),       \
+        LULL_ROW("log-ages", LULL_OPTION_FLAG, offsetof(owner, young.settings.log_ages), "off", 0, \
+                 1, "Record the age table and the promotions of each young collection")
+
+/* One more, for a collector that asks lull_young_is_guaranteed. */
+#define LULL_GUARANTEE_OPTION(owner)                                                               \
+    LULL_ROW("promotion-guarantee", LULL_OPTION_FLAG, offsetof(owner, young.settings.guarantee),   \
+             "on", 0, 1, "Collect fully at once if the promotion is unlikely to fit")
+
+/* Turns off what lull adds to HotSpot's rules. */
+#define LULL_YOUNG_HOTSPOT_DEFAULTS "cache-eden=off early-tenuring=off survivor-ratio=8"
 
 /* `loop` is the collector's instance of lull_evacuate_loop. */
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,
                      lull_queue *inbox);
+
+/* Whether the options agree with each other. The framework asks, after `start`. */
+bool lull_young_check_sizes(const lull_young *young, lull_error *error);
 
 /* The descriptor's hooks of the same names. A large object without references is born young,
  * so that it can die young; any other is born old. */
@@ -73,6 +123,16 @@ void lull_young_forget(lull_young *young);
  * Any running thread may ask. */
 size_t lull_young_room(const lull_young *young);
 size_t lull_young_pending_bytes(const lull_young *young);
+
+/* The size of the whole young generation if it is fixed, and otherwise 0. */
+size_t lull_young_fixed_bytes(const lull_young *young);
+
+/* What the old generation can still take: free blocks and holes, less the young generation's. */
+size_t lull_young_old_room(const lull_young *young);
+
+/* The promotion guarantee: whether that has room for all that is young, or for the padded mean of
+ * the last promotions. In a pause. */
+bool lull_young_is_guaranteed(const lull_young *young);
 
 /* Below this much room, young collections come so often that a full one is better. */
 size_t lull_young_min_room(const lull_young *young);

@@ -1,0 +1,50 @@
+/* Parallel marking with the world stopped, and lazy sweeping: a mutator that needs memory sweeps a
+ * few blocks, and bumps through their holes. Nothing ever moves. */
+#include <lull/kit/free_lists.h>
+#include <lull/kit/marker.h>
+#include <lull/kit/verifier.h>
+
+typedef struct marksweep {
+    lull_free_lists space;
+    lull_marker marker;
+} marksweep;
+
+static const lull_option options[] = {LULL_MARKER_OPTIONS(marksweep), {0}};
+
+static bool start(lull_heap *heap, lull_error *error) {
+    (void)error;
+    marksweep *gc = heap->state;
+    return lull_marker_init(&gc->marker, heap) && lull_free_lists_init(&gc->space, heap);
+}
+
+static void collect(lull_pause *pause, lull_collection collection) {
+    marksweep *gc = pause->heap->state;
+    lull_free_lists_finish_sweep(&gc->space, pause);
+    lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
+    lull_marker_finish_fully(&gc->marker, pause);
+    lull_free_lists_begin_lazy_sweep(&gc->space, gc->marker.marked_bytes);
+    if (collection != LULL_COLLECT_YOUNG) lull_free_lists_finish_sweep(&gc->space, pause);
+    pause->did_its_utmost = true;
+}
+
+static void declare_invariants(lull_verifier *verifier) {
+    marksweep *gc = verifier->heap->state;
+    lull_free_lists_declare(&gc->space, verifier);
+}
+
+LULL_COLLECTOR = {
+    LULL_THIS_VERSION,
+    .name = "marksweep",
+    .summary = "Parallel marking, segregated free lists and a lazy sweep",
+    .pause_kinds = "full",
+    .phases = "mark sweep",
+    .reclaims_within = 1,
+    .state_bytes = sizeof(marksweep),
+    .options = options,
+    .start = start,
+    .refill_thread = lull_free_lists_refill_thread,
+    .admit_large = lull_free_lists_admit_large,
+    .collect = collect,
+    .declare_invariants = declare_invariants,
+    .unused_options = "pause-target",
+};

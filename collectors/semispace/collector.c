@@ -1,0 +1,61 @@
+/* Copying between two halves. Mutators fill half of the heap from one end; a collection copies what
+ * is live to the other end, and they go on there. Large and pinned objects stay in place. */
+#include <lull/kit/bump.h>
+#include <lull/kit/evacuate_loop.h>
+
+typedef struct semispace {
+    lull_bump_space space;
+    lull_evacuator evacuator;
+    lull_queue no_slots; /* Nothing is young, so nothing is remembered. */
+    uint64_t copied_bytes;
+} semispace;
+
+static bool start(lull_heap *heap, lull_error *error) {
+    (void)error;
+    semispace *gc = heap->state;
+    return lull_queue_init(&gc->no_slots, heap) &&
+           lull_evacuator_init(&gc->evacuator, heap, &gc->no_slots, NULL) &&
+           lull_counter_publish(heap, "copied_bytes", &gc->copied_bytes);
+}
+
+static bool fits_in_half(lull_heap *heap, size_t bytes) {
+    return lull_used_bytes(heap) + bytes <= heap->blocks.committed / 2;
+}
+
+static lull_span refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
+    semispace *gc = heap->state;
+    if (!fits_in_half(heap, 0)) return (lull_span){0};
+    return lull_bump_refill(&gc->space, heap, min_bytes, max_bytes);
+}
+
+LULL_INLINE lull_span refill_to_space(lull_copier *copier, lull_span rest, size_t bytes) {
+    (void)rest, (void)bytes;
+    lull_heap *heap = copier->evacuator->heap;
+    return lull_bump_take_block(&((semispace *)heap->state)->space, heap);
+}
+
+static void evacuate(void *evacuator, unsigned worker) {
+    lull_evacuate_loop(evacuator, worker, refill_to_space, NULL);
+}
+
+static void collect(lull_pause *pause, lull_collection collection) {
+    (void)collection;
+    semispace *gc = pause->heap->state;
+    gc->space = (lull_bump_space){.from_top = !gc->space.from_top};
+    LULL_ADD(gc->copied_bytes, lull_evacuate_heap(&gc->evacuator, pause, evacuate).promoted);
+}
+
+LULL_COLLECTOR = {
+    LULL_THIS_VERSION,
+    .name = "semispace",
+    .summary = "Copying between two halves",
+    .pause_kinds = "full",
+    .phases = "prepare copy release",
+    .reclaims_within = 1,
+    .state_bytes = sizeof(semispace),
+    .start = start,
+    .refill = refill,
+    .admit_large = fits_in_half,
+    .collect = collect,
+    .unused_options = "pause-target step-size",
+};

@@ -1,0 +1,61 @@
+/* A heap grows from its initial size to its maximum, and gives idle memory back. */
+#include "heap/runtime.h"
+#include <lull/kit/cycle.h>
+#include <lull/kit/young.h>
+
+/* The heap is kept between these multiples of what the last marking found. */
+enum { LEAST_FACTOR = 3, MOST_FACTOR = 6 };
+
+static void resize(lull_heap *heap, size_t bytes) {
+    lull_blocks_commit(&heap->blocks,
+                       lull_clamp(bytes, heap->settings.initial_bytes, heap->blocks.capacity));
+}
+
+bool lull_heap_grow(lull_heap *heap, size_t bytes) {
+    size_t before = heap->blocks.committed;
+    resize(heap, before + lull_max(bytes, before / 4));
+    return heap->blocks.committed > before;
+}
+
+void lull_heap_grow_for_cycle(lull_heap *heap) {
+    size_t size = heap->blocks.committed;
+    if (heap->cycle && lull_cycle_is_running(heap->cycle) &&
+        size - lull_used_bytes(heap) < size / 8)
+        lull_heap_grow(heap, 0);
+}
+
+static void shrink(lull_heap *heap, size_t bytes) {
+    const lull_blocks *blocks = &heap->blocks;
+    size_t before = blocks->committed, taken = before - lull_free_bytes(blocks);
+    bytes = lull_max(bytes, taken + taken / 2);
+    if (bytes > before / 4 * 3) return;
+    resize(heap, bytes);
+    if (blocks->committed == before) return;
+    LULL_SET(runtime_of(heap)->unreleased_blocks, blocks->count);
+    if (heap->young)
+        heap->young->eden_budget = lull_min(heap->young->eden_budget, lull_free_bytes(blocks) / 3);
+}
+
+void lull_heap_fit_to_live(lull_heap *heap) {
+    runtime *rt = runtime_of(heap);
+    uint64_t markings = lull_markings_ended(heap);
+    size_t live = heap->stats.live_bytes, size = heap->blocks.committed;
+    if (size < LEAST_FACTOR * live)
+        resize(heap, LEAST_FACTOR * live);
+    else if (markings != rt->markings_at_resize && size > MOST_FACTOR * live)
+        shrink(heap, LEAST_FACTOR * live);
+    rt->markings_at_resize = markings;
+}
+
+bool lull_heap_release_some(lull_thread *thread) {
+    runtime *rt = runtime_of(thread->heap);
+    lull_blocks *blocks = &rt->heap.blocks;
+    uint32_t end = LULL_GET(rt->unreleased_blocks), piece = lull_blocks_for(blocks, HUGE_PAGE);
+    if (!end) return false;
+    uint32_t first = (end - 1) / piece * piece;
+    if (!LULL_CAS(rt->unreleased_blocks, end, first)) return true;
+    lull_stall stall = lull_stall_begin(thread);
+    lull_blocks_release(blocks, first, end);
+    lull_stall_end(thread, stall, "releasing");
+    return true;
+}

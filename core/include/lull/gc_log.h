@@ -1,0 +1,30 @@
+/* Writes events as a log in HotSpot's unified format. */
+#ifndef LULL_GC_LOG_H
+#define LULL_GC_LOG_H
+
+#include <lull/telemetry.h>
+#include <stdio.h>
+
+LULL_BEGIN_DECLS
+
+/* For one thread at a time. Its members are the writer's. */
+typedef struct lull_gc_log {
+    FILE *out;
+    const lull_heap *heap;
+    const struct lull_dialect *dialect;
+    uint64_t origin_ns, last_line_ns, last_number, next_number, cycle_number, cycle_start_ns;
+    bool in_cycle;
+} lull_gc_log;
+
+/* Writes the heading. Times count from now. */
+lull_gc_log lull_gc_log_begin(const lull_heap *heap, FILE *out);
+
+/* Sort the events by their start, and a concurrent phase's lines enclose the pauses within it. */
+void lull_gc_log_write(lull_gc_log *log, const lull_event *events, size_t count);
+
+/* Says so if the heap has dropped events. */
+void lull_gc_log_end(lull_gc_log *log);
+
+LULL_END_DECLS
+
+#endif

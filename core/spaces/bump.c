@@ -1,0 +1,19 @@
+#include <lull/kit/bump.h>
+
+lull_span lull_bump_take_block(const lull_bump_space *space, lull_heap *heap) {
+    lull_blocks *blocks = &heap->blocks;
+    if (!space->from_top) return lull_blocks_take_old(blocks);
+    uint32_t index = lull_blocks_take_high(blocks);
+    if (index == LULL_NO_BLOCK) return (lull_span){0};
+    lull_block_make_old(blocks, index, 0);
+    return lull_block_span(blocks, index);
+}
+
+lull_span lull_bump_refill(lull_bump_space *space, lull_heap *heap, size_t min_bytes,
+                           size_t max_bytes) {
+    lull_lock_take(&space->lock);
+    if (lull_span_bytes(space->open) < min_bytes) space->open = lull_bump_take_block(space, heap);
+    lull_span span = lull_span_cut(&space->open, max_bytes);
+    lull_lock_drop(&space->lock);
+    return span;
+}

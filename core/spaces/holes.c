@@ -1,0 +1,138 @@
+/* Allocating from free lists. */
+#include "spaces/holes.h"
+
+/* Before a fresh block, try this many steps of the sweep. */
+enum { LAZY_STEPS = 4 };
+
+/* The tightest block that will do, so that the long holes are left for long objects. */
+static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
+    lull_hole *chain = NULL;
+    lull_lock_take(&lists->lock);
+    uint64_t fitting = lists->occupied & classes_for(bytes);
+    uint64_t worthwhile = fitting & classes_for(WORTHWHILE_HOLE);
+    if (fitting) {
+        unsigned size_class = worthwhile ? lull_lowest_bit(worthwhile) : lull_log2(fitting);
+        lull_block_list *list = &lists->by_largest_hole[size_class];
+        const lull_block_holes *holes =
+            &lists->holes[lull_block_list_pop(&lists->heap->blocks, list)];
+        if (!list->count) lists->occupied &= ~(UINT64_C(1) << size_class);
+        LULL_SET(lists->bytes, lists->bytes - holes->bytes);
+        chain = holes->first;
+    }
+    lull_lock_drop(&lists->lock);
+    return chain;
+}
+
+LULL_INLINE void put_in_bin(lull_hole_cache *cache, lull_span span) {
+    if (lull_span_bytes(span) < MIN_HOLE) return;
+    unsigned size_class = class_of(lull_span_bytes(span));
+    cache->bins[size_class] = make_hole(span, cache->bins[size_class]);
+    cache->occupied |= UINT64_C(1) << size_class;
+}
+
+LULL_INLINE lull_span unlink_hole(lull_hole **link) {
+    lull_hole *hole = *link;
+    *link = hole->next;
+    __builtin_prefetch(hole->next, 1);
+    LULL_DECLARE_USED(hole, hole->bytes);
+    return (lull_span){(char *)hole, (char *)hole + hole->bytes};
+}
+
+LULL_INLINE lull_span take(lull_free_lists *lists, lull_hole_cache *cache, size_t bytes) {
+    uint64_t fitting = cache->occupied & classes_for(bytes);
+    if (fitting) {
+        unsigned size_class = lull_lowest_bit(fitting);
+        lull_span span = unlink_hole(&cache->bins[size_class]);
+        if (!cache->bins[size_class]) cache->occupied &= ~(UINT64_C(1) << size_class);
+        return span;
+    }
+    while (cache->chain || (cache->chain = take_chain(lists, bytes))) {
+        lull_span span = unlink_hole(&cache->chain);
+        if (lull_span_bytes(span) >= bytes) return span;
+        put_in_bin(cache, span);
+    }
+    return (lull_span){0};
+}
+
+lull_span lull_free_lists_take(lull_free_lists *lists, unsigned worker, lull_span rest,
+                               size_t bytes) {
+    put_in_bin(&lists->caches[worker], rest);
+    return take(lists, &lists->caches[worker], bytes);
+}
+
+/* `thread` is the one that stalls for the sweep, or NULL. */
+static lull_span sweep_or_grow(lull_free_lists *lists, lull_hole_cache *cache, size_t bytes,
+                               lull_thread *thread) {
+    lull_blocks *blocks = &lists->heap->blocks;
+    if (lull_cursor_is_finished(&lists->sweep.blocks)) return lull_blocks_take_old(blocks);
+    lull_stall stall = thread ? lull_stall_begin(thread) : (lull_stall){0};
+    lull_span span = {0};
+    bool sweeping = true;
+    for (unsigned steps = 1; sweeping && !span.cursor; steps++) {
+        sweeping = lull_free_lists_sweep_step(lists, 0, false);
+        span = take(lists, cache, bytes);
+        if (!span.cursor && (steps >= LAZY_STEPS || !sweeping)) span = lull_blocks_take_old(blocks);
+    }
+    lull_stall_end(thread, stall, "sweep");
+    return span;
+}
+
+lull_span lull_free_lists_take_or_grow(lull_free_lists *lists, unsigned worker, lull_span rest,
+                                       size_t bytes) {
+    lull_span hole = lull_free_lists_take(lists, worker, rest, bytes);
+    return hole.cursor ? hole : sweep_or_grow(lists, &lists->caches[worker], bytes, NULL);
+}
+
+LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, size_t min_bytes,
+                               size_t max_bytes, lull_thread *thread) {
+    if (lull_span_bytes(cache->open) < min_bytes) {
+        put_in_bin(cache, cache->open);
+        cache->open = take(lists, cache, min_bytes);
+        if (!cache->open.cursor) cache->open = sweep_or_grow(lists, cache, min_bytes, thread);
+    }
+    return lull_span_cut(&cache->open, max_bytes);
+}
+
+static lull_span cut_shared_span(lull_free_lists *lists, size_t min_bytes, size_t max_bytes,
+                                 lull_thread *thread) {
+    lull_hole_cache *cache = &lists->caches[lists->heap->settings.workers];
+    lull_lock_take(&lists->refill_lock);
+    if (thread && max_bytes > min_bytes) put_in_bin(cache, lull_take_back_span(thread));
+    lull_span span = cut_span(lists, cache, min_bytes, max_bytes, thread);
+    lull_lock_drop(&lists->refill_lock);
+    return span;
+}
+
+lull_span lull_free_lists_refill(lull_free_lists *lists, size_t min_bytes, size_t max_bytes) {
+    return cut_shared_span(lists, min_bytes, max_bytes, NULL);
+}
+
+/* NULL if a block for each thread would be too much of the heap. */
+LULL_COLD static lull_hole_cache *renew_cache(const lull_free_lists *lists, lull_thread *thread) {
+    lull_heap *heap = thread->heap;
+    if (LULL_GET(heap->world.mutators) * heap->blocks.size > heap->blocks.committed / 32)
+        return NULL;
+    if (!thread->holes) thread->holes = lull_metadata_new(heap, sizeof *thread->holes);
+    if (thread->holes) *thread->holes = (lull_hole_cache){.epoch = lists->epoch};
+    return thread->holes;
+}
+
+lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, size_t max_bytes) {
+    const lull_heap *heap = thread->heap;
+    lull_free_lists *lists = heap->free_lists;
+    lull_hole_cache *cache = thread->holes;
+    if (LULL_UNLIKELY(!cache || cache->epoch != lists->epoch)) cache = renew_cache(lists, thread);
+    if (cache && max_bytes > min_bytes) put_in_bin(cache, lull_take_back_span(thread));
+    lull_span span = cache ? cut_span(lists, cache, min_bytes, max_bytes, thread)
+                           : cut_shared_span(lists, min_bytes, max_bytes, thread);
+    if (heap->allocate_marked && span.cursor)
+        lull_bitmap_set(heap->marks, span.cursor, lull_span_bytes(span), true);
+    return span;
+}
+
+bool lull_free_lists_admit_large(lull_heap *heap, size_t bytes) {
+    while (!lull_blocks_have_run(&heap->blocks, lull_blocks_for(&heap->blocks, bytes)))
+        for (unsigned steps = 0; steps < LAZY_STEPS; steps++)
+            if (!lull_free_lists_sweep_step(heap->free_lists, 0, false)) return true;
+    return true;
+}

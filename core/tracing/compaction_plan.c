@@ -1,0 +1,134 @@
+/* Where each object goes. The objects that start in one stride of the mark bitmap move together,
+ * so one table entry and a count of mark bits give any object's new address. Only the place at
+ * which a block's objects are split between two others takes a look at the objects. */
+#include "tracing/compaction.h"
+
+enum { DENSITIES = 64 };
+
+static size_t density_of(const lull_blocks *blocks, const lull_block_plan *plan) {
+    return lull_min((size_t)plan->live_bytes * DENSITIES >> blocks->shift, DENSITIES - 1);
+}
+
+static void count_live(lull_compactor *self) {
+    const lull_heap *heap = self->heap;
+    const lull_blocks *blocks = &heap->blocks;
+    for (uint32_t index = 0; index < blocks->count; index++) {
+        unsigned kind = lull_kind_of(blocks, index);
+        const char *start = lull_block_start(blocks, index);
+        size_t live =
+            kind & IN_A_SPACE ? lull_bitmap_bytes_set(heap->marks, start, blocks->size) : 0;
+        self->plans[index] =
+            (lull_block_plan){(uint32_t)(live && kind & LULL_BLOCK_LARGE ? blocks->size : live)};
+    }
+}
+
+static void fix_fullest_blocks(lull_compactor *self, unsigned dead_wood) {
+    lull_blocks *blocks = &self->heap->blocks;
+    size_t garbage[DENSITIES] = {0}, least = DENSITIES;
+    for (const lull_block_plan *plan = self->plans; plan < self->plans + blocks->count; plan++)
+        if (plan->live_bytes) garbage[density_of(blocks, plan)] += blocks->size - plan->live_bytes;
+    size_t allowed = lull_minus(blocks->committed, self->marker->marked_bytes) / 100 * dead_wood;
+    while (least && garbage[least - 1] <= allowed) allowed -= garbage[--least];
+    for (uint32_t index = 0; index < blocks->count; index++)
+        if (self->plans[index].live_bytes && density_of(blocks, &self->plans[index]) >= least)
+            lull_set_kind(blocks, index, lull_kind_of(blocks, index) | LULL_BLOCK_FIXED);
+}
+
+typedef struct planner {
+    lull_compactor *compactor;
+    uint32_t frontier; /* No block from here on has been given anything. */
+    lull_span room;
+} planner;
+
+static char *next_run(planner *plan, uint32_t run, uint32_t outcome) {
+    const lull_blocks *blocks = &plan->compactor->heap->blocks;
+    for (uint32_t length = 0; length < run; plan->frontier++)
+        length = is_fixed(blocks, plan->frontier) ? 0 : length + 1;
+    uint32_t first = plan->frontier - run;
+    plan->compactor->plans[first].outcome = outcome;
+    LULL_DECLARE_USED(lull_block_start(blocks, first), (size_t)run << blocks->shift);
+    return lull_block_start(blocks, first);
+}
+
+static size_t live_in(const lull_heap *heap, const char *stride) {
+    return 8 * (size_t)__builtin_popcountll(*lull_bitmap_word(heap->marks, stride));
+}
+
+static char *stride_of(char *address) { return address - (uintptr_t)address % LULL_BITMAP_STRIDE; }
+
+/* The last object that is the first of its stride, and before which all fits in `room`. The block
+ * has more than that in it. */
+static char *find_split(const lull_heap *heap, lull_span block, size_t room) {
+    char *at = block.cursor;
+    size_t before = 0;
+    for (; before + live_in(heap, at) <= room; at += LULL_BITMAP_STRIDE)
+        before += live_in(heap, at);
+    /* Back to an edge that no object can straddle. */
+    while (at > block.cursor && lull_bitmap_test(heap->marks, at) &&
+           lull_bitmap_test(heap->marks, at - 8))
+        before -= live_in(heap, at -= LULL_BITMAP_STRIDE);
+    char *split = at;
+    while (before <= room) {
+        at = lull_bitmap_find(heap->marks, at, block.limit, true);
+        if (stride_of(at) != stride_of(split)) split = at;
+        size_t bytes = lull_size_at(heap, at);
+        before += bytes;
+        at += bytes;
+    }
+    return split;
+}
+
+/* Gives the next of the room to what starts in `part`, which ends at a stride's edge. */
+static void place(planner *plan, lull_span part) {
+    const lull_compactor *self = plan->compactor;
+    char *to = plan->room.cursor - marked_before(self, part.cursor);
+    for (char *at = stride_of(part.cursor); at < part.limit; at += LULL_BITMAP_STRIDE) {
+        *destination_of(self, at) = (uintptr_t)to;
+        to += live_in(self->heap, at);
+    }
+    plan->room.cursor = to;
+}
+
+static void plan_small_objects(planner *plan, uint32_t index) {
+    const lull_heap *heap = plan->compactor->heap;
+    lull_block_plan *entry = &plan->compactor->plans[index];
+    lull_span rest = lull_block_span(&heap->blocks, index);
+    size_t room = lull_span_bytes(plan->room);
+    /* Giving up a sliver is what lets blocks that are already compact stay where they are. */
+    if (entry->live_bytes > room && room >= heap->blocks.size / 64) {
+        char *split = find_split(heap, rest, room);
+        place(plan, (lull_span){rest.cursor, stride_of(split)});
+        entry->split = (uint32_t)(split - rest.cursor);
+        rest.cursor = split;
+    }
+    if (entry->live_bytes > room) {
+        plan->room.cursor = next_run(plan, 1, SMALL_OBJECTS);
+        plan->room.limit = plan->room.cursor + heap->blocks.size;
+    }
+    place(plan, rest);
+    entry->last_destination = lull_block_index(&heap->blocks, plan->room.limit - 1);
+}
+
+static void plan_large_object(planner *plan, uint32_t index) {
+    const lull_compactor *self = plan->compactor;
+    const lull_blocks *blocks = &self->heap->blocks;
+    uint32_t run = blocks->table[index].run;
+    *destination_of(self, lull_block_start(blocks, index)) =
+        (uintptr_t)next_run(plan, run, LARGE + run);
+    self->plans[index].last_destination = plan->frontier - 1;
+}
+
+bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood) {
+    const lull_blocks *blocks = &self->heap->blocks;
+    count_live(self);
+    if (dead_wood) fix_fullest_blocks(self, dead_wood);
+    planner plan = {self};
+    for (uint32_t index = 0; index < blocks->count; index++) {
+        if (!moves(self, index)) continue;
+        if (lull_kind_of(blocks, index) & LULL_BLOCK_LARGE)
+            plan_large_object(&plan, index);
+        else
+            plan_small_objects(&plan, index);
+    }
+    return plan.frontier;
+}
