@@ -35,8 +35,9 @@ lull_span lull_claim(lull_thread *thread, size_t bytes) {
     return (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first) + bytes};
 }
 
-/* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
-static void zero(lull_mutator *m, lull_span span) {
+/* No pause touches a large object's blocks until it is adopted, so one may come meanwhile.
+ * Kept out of its cold caller, where memset becomes an instruction that is slow for one object. */
+__attribute__((hot, noinline)) static void zero(lull_mutator *m, lull_span span) {
     runtime *rt = runtime_of(lull_heap_of(m));
     size_t bytes = lull_span_bytes(span);
     /* Under stress, every large object takes the longer way, so that a small heap tests it. */
