@@ -1,0 +1,154 @@
+/* The arena keeps no unused pages. It never splits or merges an extent, gets each at the size that
+ * it needs, and hands each back as soon as it is empty. */
+#include "spaces/malloc_arena.h"
+#include "spaces/malloc_pages.h"
+#include <errno.h>
+#include <jemalloc/jemalloc.h>
+#include <stdio.h>
+#include <string.h>
+
+/* From this many pages on, jemalloc gives a cell an extent of its own, at a random offset unless it
+ * is aligned to a page. A replay needs the same addresses. */
+enum { LONE_CELL_PAGES = 4 };
+
+/* A cell that crosses a block's edge can hold no object. It stays allocated, so that jemalloc does
+ * not offer it again, until the rest of its extent is free. */
+typedef struct parked_cell {
+    struct parked_cell *next;
+} parked_cell;
+
+typedef struct page_entry {
+    uint32_t head;      /* The first page of the extent, whose entry has the other two. */
+    uint32_t cells_out; /* Not counting the parked ones. */
+    parked_cell *parked;
+} page_entry;
+
+struct lull_cell_arena {
+    extent_hooks_t hooks; /* First: it is all the context that a hook gets. */
+    unsigned index;
+    bool closing;
+    size_t page_bytes;
+    size_t wanted_bytes; /* Of the cell that is being allocated. */
+    page_entry *entries;
+    lull_pages pages;
+};
+
+/* What experimental.arenas_create_ext takes. jemalloc's public header does not declare it. */
+typedef struct arena_config {
+    extent_hooks_t *hooks;
+    bool metadata_uses_hooks;
+} arena_config;
+
+// NOLINTBEGIN(readability-non-const-parameter): jemalloc fixes the signature.
+static void *take_extent(extent_hooks_t *hooks, void *address, size_t bytes, size_t alignment,
+                         bool *zero, bool *commit, unsigned index) {
+    (void)index;
+    lull_cell_arena *arena = (lull_cell_arena *)hooks;
+    /* With opt.retain, jemalloc first asks for 2 MiB or more to keep, uncommitted. If that is
+     * refused, it asks for just what it needs. */
+    if (!*commit || address || alignment > arena->page_bytes) return NULL;
+    /* An extent of cells this large has so few that an edge could spoil them all. */
+    bool in_one_block =
+        arena->wanted_bytes > arena->page_bytes && bytes <= arena->pages.blocks->size;
+    char *start = lull_pages_take(&arena->pages, bytes, in_one_block);
+    if (!start) return NULL;
+    size_t head = lull_page_index(&arena->pages, start);
+    for (size_t page = head; page < head + bytes / arena->page_bytes; page++)
+        arena->entries[page] = (page_entry){(uint32_t)head};
+    if (*zero) memset(start, 0, bytes);
+    return start;
+}
+// NOLINTEND(readability-non-const-parameter)
+
+/* Returns false, which is success. */
+static bool free_extent(extent_hooks_t *hooks, void *start, size_t bytes, bool committed,
+                        unsigned index) {
+    (void)committed, (void)index;
+    lull_cell_arena *arena = (lull_cell_arena *)hooks;
+    if (!arena->closing) lull_pages_free(&arena->pages, start, bytes);
+    return false;
+}
+
+/* Returns an errno. */
+static int control(const lull_cell_arena *arena, const char *name, void *value, size_t bytes) {
+    char command[64];
+    snprintf(command, sizeof command, "arena.%u.%s", arena->index, name);
+    return mallctl(command, NULL, NULL, value, bytes);
+}
+
+/* jemalloc holds a mutex of the whole process meanwhile, so the hook must take no lock. The blocks
+ * go with the reservation. */
+static void destroy(void *argument) {
+    lull_cell_arena *arena = argument;
+    arena->closing = true;
+    control(arena, "destroy", NULL, 0);
+}
+
+static bool create(lull_cell_arena *arena, lull_heap *heap) {
+    arena->hooks = (extent_hooks_t){.alloc = take_extent, .dalloc = free_extent};
+    arena_config config = {&arena->hooks, false};
+    size_t size = sizeof arena->index;
+    errno = mallctl("experimental.arenas_create_ext", &arena->index, &size, &config, sizeof config);
+    if (errno) return false;
+    if (!lull_at_destroy(heap, destroy, arena)) {
+        destroy(arena);
+        return false;
+    }
+    ssize_t at_once = 0;
+    errno = control(arena, "dirty_decay_ms", &at_once, sizeof at_once);
+    if (!errno) errno = control(arena, "muzzy_decay_ms", &at_once, sizeof at_once);
+    return !errno;
+}
+
+lull_cell_arena *lull_cell_arena_new(lull_heap *heap, size_t *spare_bytes, lull_error *error) {
+    lull_cell_arena *arena = lull_metadata_new(heap, sizeof *arena);
+    size_t page = 0, size = sizeof page;
+    if (!arena || (errno = mallctl("arenas.page", &page, &size, NULL, 0))) return NULL;
+    if (heap->blocks.size < page) {
+        lull_fail(error, LULL_INVALID, "block-size must be at least jemalloc's page of %s",
+                  lull_format_size(page).text);
+        return NULL;
+    }
+    arena->page_bytes = page;
+    arena->entries = lull_table_new(heap, heap->blocks.capacity / page * sizeof(page_entry));
+    bool ready = arena->entries && lull_pages_init(&arena->pages, heap, page, spare_bytes) &&
+                 create(arena, heap);
+    return ready ? arena : NULL;
+}
+
+static page_entry *extent_of(const lull_cell_arena *arena, const void *cell) {
+    return &arena->entries[arena->entries[lull_page_index(&arena->pages, cell)].head];
+}
+
+/* jemalloc fills one slab before it turns to another, so parking is followed by a cell from the
+ * same extent unless that already has one out. */
+void *lull_cell_arena_take(lull_cell_arena *arena, size_t bytes) {
+    const lull_blocks *blocks = arena->pages.blocks;
+    int flags = MALLOCX_ARENA(arena->index) | MALLOCX_TCACHE_NONE;
+    if (bytes >= LONE_CELL_PAGES * arena->page_bytes) flags |= MALLOCX_LG_ALIGN(arena->pages.shift);
+    arena->wanted_bytes = bytes;
+    for (char *cell; (cell = mallocx(bytes, flags));) {
+        page_entry *extent = extent_of(arena, cell);
+        if (lull_block_index(blocks, cell) == lull_block_index(blocks, cell + bytes - 1)) {
+            extent->cells_out++;
+            return cell;
+        }
+        parked_cell *parked = (parked_cell *)cell;
+        LULL_DECLARE_USED(parked, sizeof *parked);
+        parked->next = extent->parked;
+        extent->parked = parked;
+    }
+    return NULL;
+}
+
+void lull_cell_arena_free(lull_cell_arena *arena, void *cell) {
+    page_entry *extent = extent_of(arena, cell);
+    extent->cells_out--;
+    while (!extent->cells_out && extent->parked) {
+        parked_cell *parked = extent->parked;
+        extent->parked = parked->next;
+        LULL_DECLARE_FREE(parked, sizeof *parked);
+        dallocx(parked, MALLOCX_TCACHE_NONE);
+    }
+    dallocx(cell, MALLOCX_TCACHE_NONE);
+}
