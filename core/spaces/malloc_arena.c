@@ -1,11 +1,13 @@
 /* The arena keeps no unused pages. It never splits or merges an extent, gets each at the size that
  * it needs, and hands each back as soon as it is empty. */
 #include "spaces/malloc_arena.h"
+#include "heap/runtime.h"
 #include "spaces/malloc_pages.h"
 #include <errno.h>
 #include <jemalloc/jemalloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* From this many pages on, jemalloc gives a cell an extent of its own, at a random offset unless it
  * is aligned to a page. A replay needs the same addresses. */
@@ -33,11 +35,15 @@ struct lull_cell_arena {
     lull_pages pages;
 };
 
-/* What experimental.arenas_create_ext takes. jemalloc's public header does not declare it. */
-typedef struct arena_config {
-    extent_hooks_t *hooks;
-    bool metadata_uses_hooks;
-} arena_config;
+/* The arena's own records. jemalloc would map them itself, but would never unmap them. */
+static void *map_metadata(size_t bytes, size_t alignment) {
+    char *mapped = lull_map(bytes + alignment);
+    if (!mapped) return NULL;
+    size_t lead = lull_round_up((uintptr_t)mapped, alignment) - (uintptr_t)mapped;
+    if (lead) munmap(mapped, lead);
+    munmap(mapped + lead + bytes, alignment - lead);
+    return mapped + lead;
+}
 
 // NOLINTBEGIN(readability-non-const-parameter): jemalloc fixes the signature.
 static void *take_extent(extent_hooks_t *hooks, void *address, size_t bytes, size_t alignment,
@@ -46,7 +52,9 @@ static void *take_extent(extent_hooks_t *hooks, void *address, size_t bytes, siz
     lull_cell_arena *arena = (lull_cell_arena *)hooks;
     /* With opt.retain, jemalloc first asks for 2 MiB or more to keep, uncommitted. If that is
      * refused, it asks for just what it needs. */
-    if (!*commit || address || alignment > arena->page_bytes) return NULL;
+    if (!*commit || address) return NULL;
+    /* Only metadata is aligned to huge pages. */
+    if (alignment > arena->page_bytes) return map_metadata(bytes, alignment);
     /* An extent of cells this large has so few that an edge could spoil them all. */
     bool in_one_block =
         arena->wanted_bytes > arena->page_bytes && bytes <= arena->pages.blocks->size;
@@ -65,6 +73,9 @@ static bool free_extent(extent_hooks_t *hooks, void *start, size_t bytes, bool c
                         unsigned index) {
     (void)committed, (void)index;
     lull_cell_arena *arena = (lull_cell_arena *)hooks;
+    const lull_blocks *blocks = arena->pages.blocks;
+    if ((uintptr_t)start - (uintptr_t)blocks->base >= blocks->capacity)
+        return munmap(start, bytes) != 0;
     if (!arena->closing) lull_pages_free(&arena->pages, start, bytes);
     return false;
 }
@@ -86,9 +97,9 @@ static void destroy(void *argument) {
 
 static bool create(lull_cell_arena *arena, lull_heap *heap) {
     arena->hooks = (extent_hooks_t){.alloc = take_extent, .dalloc = free_extent};
-    arena_config config = {&arena->hooks, false};
+    extent_hooks_t *hooks = &arena->hooks;
     size_t size = sizeof arena->index;
-    errno = mallctl("experimental.arenas_create_ext", &arena->index, &size, &config, sizeof config);
+    errno = mallctl("arenas.create", &arena->index, &size, &hooks, sizeof(extent_hooks_t *));
     if (errno) return false;
     if (!lull_at_destroy(heap, destroy, arena)) {
         destroy(arena);
