@@ -17,7 +17,7 @@ void lull_report_allocation(lull_thread *thread) {
     thread->unreported_bytes = 0;
 }
 
-lull_span lull_claim(lull_thread *thread, size_t bytes) {
+LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
     lull_heap *heap = thread->heap;
     lull_blocks *blocks = &heap->blocks;
     if (!lull_is_large(blocks, bytes)) {
@@ -35,9 +35,10 @@ lull_span lull_claim(lull_thread *thread, size_t bytes) {
     return (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first) + bytes};
 }
 
-/* No pause touches a large object's blocks until it is adopted, so one may come meanwhile.
- * Kept out of its cold caller, where memset becomes an instruction that is slow for one object. */
-__attribute__((hot, noinline)) static void zero(lull_mutator *m, lull_span span) {
+lull_span lull_claim(lull_thread *thread, size_t bytes) { return claim(thread, bytes); }
+
+/* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
+LULL_INLINE void zero(lull_mutator *m, lull_span span) {
     runtime *rt = runtime_of(lull_heap_of(m));
     size_t bytes = lull_span_bytes(span);
     /* Under stress, every large object takes the longer way, so that a small heap tests it. */
@@ -62,7 +63,8 @@ static void stress(lull_thread *thread) {
         lull_collect_because(thread, LULL_COLLECT_YOUNG, "stress");
 }
 
-lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) {
+__attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const lull_type *type,
+                                                        size_t length) {
     lull_thread *thread = lull_thread_of(m);
     lull_heap *heap = thread->heap;
     if (length > (type->element_bytes ? LULL_MAX_ARRAY_LENGTH : 0)) {
@@ -85,7 +87,7 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
     if (heap->cycle) lull_cycle_pace(thread);
     if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
         lull_heap_release_some(thread);
-    lull_span span = lull_claim(thread, bytes);
+    lull_span span = claim(thread, bytes);
     if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
     zero(m, span);
@@ -108,4 +110,9 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
     thread->unreported_bytes += (int64_t)lull_span_bytes(span);
     if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
     return object;
+}
+
+/* Cold for its callers' layout only: with small holes, it comes every few objects. */
+lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) {
+    return allocate(m, type, length);
 }
