@@ -43,9 +43,7 @@ LULL_INLINE void *new_array(lull_instance *run, const lull_type *type, size_t le
 
 /* A frame of one root. */
 LULL_INLINE lull_root *hold(lull_instance *run, lull_ref value) {
-    lull_root *root = or_give_up(run, lull_frame_push(run->m, 1));
-    lull_root_set(run->m, root, value);
-    return root;
+    return or_give_up(run, lull_root_push(run->m, value));
 }
 
 LULL_INLINE void *let_go(lull_instance *run, lull_root *root) {

@@ -8,5 +8,6 @@
 #include <lull/hotspot.h>
 #include <lull/roots.h>
 #include <lull/telemetry.h>
+#include <lull/type_test.h>
 
 #endif

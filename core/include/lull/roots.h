@@ -6,7 +6,8 @@
  *     object = lull_root_get(&frame[0]);
  *     lull_frame_pop(m, frame);
  *
- * Globals, handles and pins are in <lull/handles.h>. */
+ * Frames lie end to end, at addresses that never change, so an interpreter can keep its operands
+ * here and index across frames. Globals, handles and pins are in <lull/handles.h>. */
 #ifndef LULL_ROOTS_H
 #define LULL_ROOTS_H
 
@@ -43,6 +44,16 @@ LULL_INLINE void lull_root_set(lull_mutator *m, lull_root *root, lull_ref value)
     root->raw = value;
     if (LULL_UNLIKELY(root < m->root_watermark)) m->root_watermark = root;
 }
+
+/* A frame of one root that holds `value`, or NULL if the stack is full. */
+LULL_INLINE lull_root *lull_root_push(lull_mutator *m, lull_ref value) {
+    lull_root *root = lull_frame_push(m, 1);
+    if (LULL_LIKELY(root)) lull_root_set(m, root, value);
+    return root;
+}
+
+/* Pops the topmost root, and returns what it held. */
+LULL_INLINE lull_ref lull_root_pop(lull_mutator *m) { return lull_root_get(--m->root_top); }
 
 LULL_END_DECLS
 
