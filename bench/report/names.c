@@ -36,12 +36,22 @@ static json_t *common_options(const report *self) {
     return common;
 }
 
+/* Two different input files are not two builds of one. */
+static bool names_same_files(const group *self, const group *other) {
+    const char *role;
+    json_t *digest;
+    json_object_foreach (self->modules, role, digest)
+        if (!json_equal(json_object_get(self->config, role), json_object_get(other->config, role)))
+            return false;
+    return true;
+}
+
 static bool was_rebuilt(const report *whole, const group *self) {
     for (size_t i = 0; json_object_size(self->modules) && i < whole->group_count; i++) {
         const group *other = whole->groups[i];
         if (strcmp(value_of(self, "collector"), value_of(other, "collector")) == 0 &&
             strcmp(value_of(self, "workload"), value_of(other, "workload")) == 0 &&
-            !json_equal(self->modules, other->modules))
+            names_same_files(self, other) && !json_equal(self->modules, other->modules))
             return true;
     }
     return false;

@@ -39,9 +39,11 @@ json_t *build_of(const json_t *settings) {
                                            "library", digest_of_file(library_path()));
     g_autofree char *build = digest_of_object(binaries);
     json_t *modules = json_object();
-    for (const char *const *role = (const char *[]){"workload", "collector", NULL}; *role; role++) {
-        const char *text = text_at(settings, *role);
-        if (text && lull_names_a_module(text)) set_text(modules, *role, digest_of_file(text));
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)settings, name, value) {
+        const char *text = json_string_value(value);
+        if (g_path_is_absolute(text)) set_text(modules, name, digest_of_file(text));
     }
     return json_pack("{ss so}", "build", build, "modules", modules);
 }

@@ -7,8 +7,8 @@
 /* Absolute. */
 const char *tool_path(void);
 
-/* {"build": a digest of the tool and the library, "modules": one of each module in `settings`},
- * from the files as they are now. */
+/* {"build": a digest of the tool and the library, "modules": one of each module and input file
+ * in `settings`}, from the files as they are now. */
 json_t *build_of(const json_t *settings);
 
 /* Whether two objects have the same of those two members. */

@@ -69,7 +69,9 @@ static void admit_record(sweep *self, const char *path, const json_t *record) {
              path, describe(config));
     g_autoptr(json_t) build = build_of(owner->settings);
     if (!same_build(record, build))
-        quit(EXIT_USAGE, "%s is a result of another build of lull or a module. Use another --out",
+        quit(EXIT_USAGE,
+             "%s is a result of another build of lull or a module, or of a file that has changed. "
+             "Use another --out",
              path);
     const char *ended = text_at(record, "outcome");
     if (g_str_equal(ended, outcome_names[OUTCOME_TIMEOUT]) &&

@@ -80,12 +80,20 @@ static double multiple_in(const lull_option *option, const char *text) {
     quit(EXIT_USAGE, "heap: '%s' is no multiple above 0x and up to %dx", text, MAX_MULTIPLE);
 }
 
+/* Absolute, so that a printed command works from any folder. */
+static char *input_file(const lull_option *option, const char *path) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        quit(EXIT_USAGE, "%s: '%s' is not a regular file", option->name, path);
+    return absolute_path(path);
+}
+
 static char *canonical(const lull_option *option, const char *text) {
     double multiple = multiple_in(option, text);
     if (multiple > 0) return text_of("%.15gx", multiple);
     uint64_t value = 0;
     lull_error error;
     if (!lull_option_parse(option, *text ? text : NULL, &value, &error)) die(&error);
+    if (option->type == LULL_OPTION_PATH && value) return input_file(option, text);
     return text_of("%s", lull_option_format(option, value).text);
 }
 
@@ -101,15 +109,15 @@ static GPtrArray *multiply(const grid *self, GPtrArray *points, const lull_optio
     g_auto(GStrv) items = values_of(self, list);
     for (char **item = items; *item; item++) {
         g_autofree char *value = canonical(option, *item);
-        json_object_set_new(distinct, value, json_null());
+        set_text(distinct, value, g_path_is_absolute(value) ? *item : value);
     }
     refuse_too_many(points->len * json_object_size(distinct));
     for (guint i = 0; i < points->len; i++) {
         const char *value;
-        json_t *nothing;
-        json_object_foreach (distinct, value, nothing) {
+        json_t *label;
+        json_object_foreach (distinct, value, label) {
             point *next = point_copy(points->pdata[i]);
-            set_text(next->config, option->name, value);
+            json_object_set(next->config, option->name, label);
             set_text(next->settings, option->name, value);
             if (shapes_live_data) set_text(next->live_settings, option->name, value);
             if (g_str_equal(option->name, "heap")) next->multiple = multiple_in(option, value);

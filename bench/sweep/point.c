@@ -66,8 +66,8 @@ uint64_t point_scaled_heap(const point *self) {
     return (uint64_t)fmax(grains, 1) * HEAP_GRAIN;
 }
 
-static run_plan plan_of(const point *self) {
-    g_auto(GStrv) command = run_command(self->settings, point_scaled_heap(self));
+/* The plan points into the command. */
+static run_plan plan_of(GStrv command) {
     guint count = g_strv_length(command + 1);
     /* Parsing replaces and reorders the words. */
     g_autofree char **words = g_memdup2(command + 1, (count + 1) * sizeof *words);
@@ -91,7 +91,8 @@ static void try_heap(point *self, const run_plan *plan) {
 }
 
 void point_try(point *self) {
-    run_plan plan = plan_of(self);
+    g_auto(GStrv) command = run_command(self->settings, point_scaled_heap(self));
+    run_plan plan = plan_of(command);
     if (self->multiple == 0 || self->peak_live_bytes) try_heap(self, &plan);
     free(plan.heap_options);
     free(plan.settings);

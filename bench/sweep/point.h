@@ -10,7 +10,7 @@
 typedef struct point {
     /* Each of these maps "workload", "collector" and the names of options to text. */
     json_t *config;        /* For people and records: modules go by their names. */
-    json_t *settings;      /* For commands: modules go by their absolute paths. */
+    json_t *settings;      /* For commands: modules and files go by their absolute paths. */
     json_t *live_settings; /* Those of `settings` on which the live data depends. */
 
     double multiple;          /* Of the peak live data; 0 if the heap was not given so. */

@@ -22,7 +22,8 @@ const char *option_placeholder(const lull_option *option) {
     static const char *const placeholders[] = {
         [LULL_OPTION_FLAG] = "on|off",     [LULL_OPTION_COUNT] = "N",
         [LULL_OPTION_PERCENT] = "PERCENT", [LULL_OPTION_SIZE] = "SIZE",
-        [LULL_OPTION_TIME] = "TIME",       [LULL_OPTION_CHOICE] = "NAME"};
+        [LULL_OPTION_TIME] = "TIME",       [LULL_OPTION_CHOICE] = "NAME",
+        [LULL_OPTION_PATH] = "FILE"};
     return placeholders[option->type];
 }
 

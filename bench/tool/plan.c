@@ -1,6 +1,7 @@
 /* From the words that were typed to a plan: names, values, ranges and defaults. */
 #include "plan.h"
 #include "modules.h"
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -91,8 +92,9 @@ static void read_run_options(run_plan *plan, const arguments *given) {
     if (plan->timeline && !plan->json)
         die(&(lull_error){LULL_INVALID, "--timeline is part of --json"});
     if (plan->size == LULL_AUTO) plan->size = workload->default_size;
-    if (plan->warmup == LULL_AUTO) plan->warmup = workload->default_warmup;
-    if (plan->ops == LULL_AUTO) plan->ops = workload->default_ops;
+    plan->script = workload->is_script && workload->is_script(plan->settings);
+    if (plan->warmup == LULL_AUTO) plan->warmup = plan->script ? 0 : workload->default_warmup;
+    if (plan->ops == LULL_AUTO) plan->ops = plan->script ? 1 : workload->default_ops;
 }
 
 static uint64_t typed_size(const arguments *given, const lull_option *table, const char *name) {
@@ -150,10 +152,12 @@ run_plan plan_from_arguments(int argc, char **argv) {
 static void add_in_force(json_t *object, const lull_option *table, const void *values,
                          const lull_heap *heap) {
     for (const lull_option *option = table; option && option->name; option++) {
-        uint64_t value =
-            values ? *lull_option_place(option, values) : lull_heap_option(heap, option);
-        json_object_set_new(object, option->name,
-                            json_string(lull_option_format(option, value).text));
+        uint64_t value = values ? *lull_option_place(option, values)
+                                : lull_heap_option(heap, option);
+        g_autofree char *text = option->type == LULL_OPTION_PATH && value
+                                    ? g_utf8_make_valid(lull_option_path(value), -1)
+                                    : g_strdup(lull_option_format(option, value).text);
+        json_object_set_new(object, option->name, json_string(text));
     }
 }
 

@@ -13,6 +13,7 @@ typedef struct run_plan {
     const char *gc_log_path, *trace_path; /* Or NULL. */
     void *settings;                       /* The workload's. The caller frees it. */
     char *heap_options;                   /* For lull_heap_create. The caller frees it. */
+    bool script;                          /* See lull_workload's is_script. */
 } run_plan;
 
 /* The options of a run, other than the heap's and the collector's. */

@@ -164,7 +164,7 @@ int command_run(int argc, char **argv) {
     watcher self = {NULL,
                     &result,
                     timeline_new(target_ns),
-                    isatty(STDERR_FILENO),
+                    isatty(STDERR_FILENO) && !plan.script,
                     recording_open(&plan, heap),
                     PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     self.untimed->keeps_regions = false;

@@ -141,6 +141,7 @@ runner *runner_start(const run_plan *plan, lull_heap *heap) {
         *self->instance = (lull_instance){
             NULL,           plan->size, plan->seed + i, LULL_CHECKSUM_START, run->shared,
             plan->settings, fail};
+        if (self->first) self->instance->output = plan->json ? stderr : stdout;
         must(pthread_create(&self->thread, NULL, drive, self), "a thread");
     }
     return run;

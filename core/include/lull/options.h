@@ -13,6 +13,7 @@ typedef enum lull_option_type {
     LULL_OPTION_SIZE,    /* Bytes: 4096, 512m, 1.5G, 64MiB. Units are powers of 1024. */
     LULL_OPTION_TIME,    /* Nanoseconds: 500us, 2ms, 0.1s. A bare number is milliseconds. */
     LULL_OPTION_CHOICE,  /* An index into `choices`. */
+    LULL_OPTION_PATH,    /* A file to read, or "none": see lull_option_path. For workloads only. */
 } lull_option_type;
 
 /* A table ends with a row that has no name. */
@@ -34,6 +35,9 @@ LULL_INLINE uint64_t *lull_option_place(const lull_option *option, const void *v
     return (uint64_t *)((uintptr_t)values + option->offset);
 }
 
+/* The value of a path option: the very text that was parsed, or NULL for "none". */
+LULL_INLINE const char *lull_option_path(uint64_t value) { return (const char *)(uintptr_t)value; }
+
 /* A short text, returned by value so that it can be an argument of printf. */
 typedef struct lull_text {
     char text[96];
@@ -43,7 +47,7 @@ typedef struct lull_text {
 bool lull_option_parse(const lull_option *option, const char *text, uint64_t *value,
                        lull_error *error);
 
-/* Exact: it parses back to `value`. */
+/* Exact: it parses back to `value`. The exception is a path, which may be cut short. */
 lull_text lull_option_format(const lull_option *option, uint64_t value);
 
 /* "64K to 1T", or "value, random, oldest". */

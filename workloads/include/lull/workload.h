@@ -4,6 +4,7 @@
 #define LULL_WORKLOAD_H
 
 #include <lull/lull.h>
+#include <stdio.h>
 
 LULL_BEGIN_DECLS
 
@@ -15,6 +16,7 @@ typedef struct lull_instance {
     const void *settings; /* `settings_bytes`, with the options stored at their offsets. */
                           /* Ends the whole run: see lull_give_up. */
     void (*on_failure)(struct lull_instance *self, const lull_error *error);
+    FILE *output; /* Where the first instance may print; NULL in the others. */
 } lull_instance;
 
 LULL_INLINE __attribute__((noreturn)) void lull_give_up(lull_instance *self,
@@ -44,6 +46,10 @@ typedef struct lull_workload {
     /* Optional, on the first instance: before any is set up, and after all have finished. */
     void (*set_up_shared)(lull_instance *self);
     void (*finish_shared)(lull_instance *self);
+
+    /* Optional: whether these settings make one step a whole program, which may print. The defaults
+     * are then one step and no warm-up, and no progress is shown. */
+    bool (*is_script)(const void *settings);
 } lull_workload;
 
 /* The name that a workload's module exports. The built-in workloads are compiled once for each
