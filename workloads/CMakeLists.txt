@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lull_workloads INTERFACE)
 foreach(shape general unhooked)
   add_library(lull_${shape}_workloads STATIC ${sources})
