@@ -9,16 +9,21 @@
 /* What below() can choose from. */
 #define MAX_CHOICES UINT32_MAX
 
-/* splitmix64. */
-LULL_INLINE uint64_t next_random(lull_instance *run) {
-    uint64_t mixed = run->random_state += 0x9e3779b97f4a7c15;
+/* splitmix64. A step that draws often keeps the state in a local, as a compiler would for a plain C
+ * program: reloading it makes each draw wait for the stores before it, and so for their misses. */
+LULL_INLINE uint64_t draw(uint64_t *state) {
+    uint64_t mixed = *state += 0x9e3779b97f4a7c15;
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
     return mixed ^ mixed >> 31;
 }
 
+LULL_INLINE size_t draw_below(uint64_t *state, size_t bound) {
+    return (draw(state) >> 32) * bound >> 32;
+}
+LULL_INLINE uint64_t next_random(lull_instance *run) { return draw(&run->random_state); }
 LULL_INLINE size_t below(lull_instance *run, size_t bound) {
-    return (next_random(run) >> 32) * bound >> 32;
+    return draw_below(&run->random_state, bound);
 }
 
 LULL_INLINE uint64_t folded(uint64_t sum, uint64_t value) { return (sum ^ value) * 0x100000001b3; }

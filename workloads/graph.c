@@ -15,16 +15,15 @@ typedef struct graph {
     lull_root *vertices;
 } graph;
 
-LULL_INLINE vertex *pick(graph *self) {
-    return table_get(&self->run, self->vertices, below(&self->run, self->run.size));
+LULL_INLINE vertex *pick(lull_mutator *m, table *all, size_t size, uint64_t *random) {
+    return lull_load(m, &all->slots[draw_below(random, size)]);
 }
 
 static uint64_t id_of(const vertex *v) { return v ? v->id : 0; }
 
 /* Its edges are the caller's to initialise. */
-LULL_INLINE vertex *new_vertex(graph *self) {
+LULL_INLINE vertex *new_vertex(graph *self, uint64_t id) {
     lull_instance *run = &self->run;
-    uint64_t id = next_random(run);
     lull_ref label = new_blob(run, self->blob_type, LABEL_BYTES, id);
     vertex *fresh = new_keeping(run, self->vertex_type, &label, NULL);
     lull_init(run->m, fresh, &fresh->label, label);
@@ -39,11 +38,12 @@ static void set_up(lull_instance *run) {
         DEFINE(run, vertex, offsetof(vertex, a), offsetof(vertex, b), offsetof(vertex, label));
     self->vertices = hold(run, new_array(run, define_table(run), run->size));
     for (size_t index = 0; index < run->size; index++)
-        table_set(run, self->vertices, index, new_vertex(self));
+        table_set(run, self->vertices, index, new_vertex(self, next_random(run)));
     for (size_t index = 0; index < run->size; index++) {
-        vertex *v = table_get(run, self->vertices, index);
-        lull_store(run->m, v, &v->a, pick(self));
-        lull_store(run->m, v, &v->b, pick(self));
+        table *all = lull_root_get(self->vertices);
+        vertex *v = lull_load(run->m, &all->slots[index]);
+        lull_store(run->m, v, &v->a, pick(run->m, all, run->size, &run->random_state));
+        lull_store(run->m, v, &v->b, pick(run->m, all, run->size, &run->random_state));
         lull_poll(run->m);
     }
 }
@@ -52,21 +52,25 @@ static void step(lull_instance *run, uint64_t number) {
     (void)number;
     graph *self = (graph *)run;
     lull_mutator *m = run->m;
-    vertex *first = pick(self);
-    vertex *second = pick(self);
+    uint64_t random = run->random_state, size = run->size;
+    table *all = lull_root_get(self->vertices);
+    vertex *first = pick(m, all, size, &random);
+    vertex *second = pick(m, all, size, &random);
     vertex *moved = lull_load(m, &first->a);
     lull_store(m, first, &first->a, lull_load(m, &second->b));
     lull_store(m, second, &second->b, moved);
     fold(run, id_of(moved));
 
-    vertex *fresh = new_vertex(self);
-    lull_init(m, fresh, &fresh->a, pick(self));
-    lull_init(m, fresh, &fresh->b, pick(self));
-    size_t index = below(run, run->size);
-    vertex *replaced = table_get(run, self->vertices, index);
+    vertex *fresh = new_vertex(self, draw(&random));
+    all = lull_root_get(self->vertices);
+    lull_init(m, fresh, &fresh->a, pick(m, all, size, &random));
+    lull_init(m, fresh, &fresh->b, pick(m, all, size, &random));
+    lull_slot *place = &all->slots[draw_below(&random, size)];
+    run->random_state = random;
+    vertex *replaced = lull_load(m, place);
     lull_store(m, replaced, &replaced->a, NULL);
     lull_store(m, replaced, &replaced->b, NULL);
-    table_set(run, self->vertices, index, fresh);
+    lull_store(m, all, place, fresh);
 }
 
 static void finish(lull_instance *run) {

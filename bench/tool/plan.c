@@ -152,8 +152,8 @@ run_plan plan_from_arguments(int argc, char **argv) {
 static void add_in_force(json_t *object, const lull_option *table, const void *values,
                          const lull_heap *heap) {
     for (const lull_option *option = table; option && option->name; option++) {
-        uint64_t value = values ? *lull_option_place(option, values)
-                                : lull_heap_option(heap, option);
+        uint64_t value =
+            values ? *lull_option_place(option, values) : lull_heap_option(heap, option);
         g_autofree char *text = option->type == LULL_OPTION_PATH && value
                                     ? g_utf8_make_valid(lull_option_path(value), -1)
                                     : g_strdup(lull_option_format(option, value).text);

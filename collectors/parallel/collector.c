@@ -39,7 +39,7 @@ static bool start(lull_heap *heap, lull_error *error) {
 static void adapt(parallel *gc, const lull_pause *pause) {
     lull_young *young = &gc->generations.young;
     uint64_t now = lull_now_ns();
-    size_t work = lull_work_budget(&young->predictor, pause->heap->settings.pause_target_ns, false);
+    size_t work = lull_generations_work_budget(&gc->generations);
     lull_goals_learn(&gc->goals, now - pause->event.start_ns, now - gc->last_end_ns);
     gc->last_end_ns = now;
     young->eden_cap =
@@ -64,5 +64,5 @@ LULL_COLLECTOR = {
     .start = start,
     .collect = collect,
     .hotspot_flags = "UseParallelGC UseParallelOldGC",
-    .hotspot_defaults = LULL_GENERATIONS_HOTSPOT_DEFAULTS " pause-target=60s",
+    .hotspot_defaults = LULL_GENERATIONS_HOTSPOT_DEFAULTS,
 };

@@ -63,6 +63,14 @@ static void stress(lull_thread *thread) {
         lull_collect_because(thread, LULL_COLLECT_YOUNG, "stress");
 }
 
+/* A guess. Eden takes its blocks from the top down. */
+LULL_INLINE uintptr_t next_span_after(const lull_blocks *blocks, lull_span span) {
+    uintptr_t end = (uintptr_t)span.limit;
+    bool goes_down =
+        !(end & (blocks->size - 1)) && lull_kind_at(blocks, span.cursor) & LULL_BLOCK_YOUNG;
+    return goes_down ? end - 2 * blocks->size : end;
+}
+
 __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const lull_type *type,
                                                         size_t length) {
     lull_thread *thread = lull_thread_of(m);
@@ -106,6 +114,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         lull_take_back_span(thread);
         m->cursor = span.cursor + bytes;
         m->limit = span.limit;
+        m->to_next_span = next_span_after(&heap->blocks, span) - (uintptr_t)span.cursor;
     }
     thread->unreported_bytes += (int64_t)lull_span_bytes(span);
     if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);

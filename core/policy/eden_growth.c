@@ -3,8 +3,8 @@
 /* A mutator's share of a last-level cache. */
 #define CACHED_EDEN_BYTES (2 * LULL_MIB)
 /* Shares of eden that die only for having been in its older half. */
-#define WORTH_GROWING 0.02
-#define WORTH_KEEPING 0.005
+#define WORTH_GROWING 0.008
+#define WORTH_KEEPING 0.001
 
 /* Enough collections to see past one large structure that is being built. */
 enum { SAMPLES_FOR_A_DECISION = 32, MAX_DOUBLINGS = 8 };

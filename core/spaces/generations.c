@@ -1,14 +1,22 @@
 #include <lull/kit/evacuate_loop.h>
 #include <lull/kit/generations.h>
+#include <lull/kit/options.h>
 #include <lull/kit/verifier.h>
 
 static void evacuate(void *evacuator, unsigned worker) {
     lull_evacuate_loop(evacuator, worker, lull_refill_with_block, NULL);
 }
 
+size_t lull_generations_work_budget(const lull_generations *gc) {
+    const lull_heap *heap = gc->young.heap;
+    return gc->has_pause_goal
+               ? lull_work_budget(&gc->young.predictor, heap->settings.pause_target_ns, false)
+               : heap->blocks.capacity;
+}
+
 void lull_generations_resize(lull_generations *gc) {
     const lull_heap *heap = gc->young.heap;
-    size_t work = lull_work_budget(&gc->young.predictor, heap->settings.pause_target_ns, false);
+    size_t work = lull_generations_work_budget(gc);
     size_t free = lull_free_bytes(&heap->blocks);
     lull_young_resize(&gc->young, work, lull_young_fixed_bytes(&gc->young) ? free : free / 2);
 }
@@ -19,6 +27,7 @@ bool lull_generations_init(lull_heap *heap, lull_queue *remembered, unsigned old
         !lull_young_init(&gc->young, heap, evacuate, remembered, NULL))
         return false;
     gc->marker.workers = old_workers;
+    gc->has_pause_goal = lull_option_given(heap, "pause-target");
     lull_generations_resize(gc);
     return true;
 }

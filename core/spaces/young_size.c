@@ -71,10 +71,9 @@ static size_t eden_for_target(const lull_young *young, size_t work) {
     const lull_heap *heap = young->heap;
     const lull_blocks *blocks = &heap->blocks;
     unsigned running = (unsigned)lull_min(heap->world.mutators, heap->cores);
-    size_t most =
-        young->settings.cache_eden
-            ? lull_min(lull_eden_growth_limit(&young->growth, running), blocks->committed / 8)
-            : blocks->committed / 2;
+    size_t most = blocks->committed / 2;
+    if (young->settings.cache_eden)
+        most = lull_min(most, lull_eden_growth_limit(&young->growth, running));
     size_t for_eden = lull_max(lull_minus(work, young->survivor_bytes), work / 4);
     size_t eden =
         lull_clamp(lull_eden_for_work(&young->predictor, for_eden),

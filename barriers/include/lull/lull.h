@@ -8,6 +8,5 @@
 #include <lull/hotspot.h>
 #include <lull/roots.h>
 #include <lull/telemetry.h>
-#include <lull/type_test.h>
 
 #endif

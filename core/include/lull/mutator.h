@@ -16,7 +16,8 @@ typedef struct lull_root {
 
 /* What the inline fast paths read. Embedders do not touch it. */
 struct lull_mutator {
-    char *cursor, *limit; /* The zeroed span that the thread allocates from. */
+    char *cursor, *limit;   /* The zeroed span that the thread allocates from. */
+    uintptr_t to_next_span; /* From this span to the likely next one, which is fetched meanwhile. */
     lull_root *root_top, *root_limit;
     lull_root *root_watermark;  /* No root below it has changed since the collector saw it. */
     const uint8_t *block_kinds; /* Indexed by address >> block_shift. */
@@ -89,6 +90,7 @@ LULL_INLINE lull_ref lull_try_bump(lull_mutator *m, const lull_type *type, size_
     lull_header *object = (lull_header *)(void *)m->cursor;
     if (!object) __builtin_unreachable(); /* Spares the caller's test for failure. */
     m->cursor += bytes;
+    __builtin_prefetch((void *)((uintptr_t)object + m->to_next_span), 1, 2);
     object->bits = type->header;
     return object;
 }

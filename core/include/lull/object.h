@@ -65,6 +65,14 @@ const lull_type *lull_type_register(lull_heap *heap, const lull_type_spec *spec,
 
 const lull_type *lull_type_of(const lull_mutator *m, lull_ref object);
 
+/* Whether `ref` is an object of that type: NULL and immediates are not. Not a safepoint. */
+LULL_INLINE bool lull_has_type(lull_ref ref, const lull_type *type) {
+    if (!lull_is_object(ref)) return false;
+    /* Relaxed: the type, in bits 8 to 31, never changes. Another thread may be setting the hash. */
+    uint64_t header = __atomic_load_n(&((lull_header *)ref)->bits, __ATOMIC_RELAXED);
+    return (uint32_t)(header ^ type->header) <= UINT8_MAX;
+}
+
 /* Never 0, and the same for as long as the object lives. Not a safepoint. */
 uint32_t lull_identity_hash(lull_mutator *m, lull_ref object);
 

@@ -11,7 +11,8 @@ typedef struct lull_generations {
     lull_young young;
     lull_marker marker;
     lull_compactor compactor;
-    uint64_t dead_wood; /* The option. */
+    uint64_t dead_wood;  /* The option. */
+    bool has_pause_goal; /* Full collections keep no target, so only one that was given counts. */
 } lull_generations;
 
 /* Rows for the option table of such a collector. */
@@ -36,6 +37,9 @@ bool lull_generations_init(lull_heap *heap, lull_queue *remembered, unsigned old
 
 void lull_generations_collect(lull_pause *pause, lull_collection collection);
 void lull_generations_declare(lull_verifier *verifier);
+
+/* What a young collection may be given. */
+size_t lull_generations_work_budget(const lull_generations *gc);
 
 /* Each collection ends with this. */
 void lull_generations_resize(lull_generations *gc);
