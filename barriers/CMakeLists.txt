@@ -1,3 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lull_barriers OBJECT ${sources})
 target_link_libraries(lull_barriers PRIVATE lull_headers)
+target_include_directories(lull_barriers SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})

@@ -52,12 +52,16 @@ static void count_pin(lull_mutator *m, lull_ref object, int change) {
 
 lull_pinned *lull_pin(lull_mutator *m, lull_ref object) {
     lull_slot *handle = lull_handle_new(m, object);
-    if (handle) count_pin(m, object, 1);
+    if (!handle) return NULL;
+    count_pin(m, object, 1);
+    lull_bitmap_set(lull_heap_of(m)->pin_handles, handle, sizeof *handle, true);
     return (lull_pinned *)handle;
 }
 
 void lull_unpin(lull_mutator *m, lull_pinned *pin) {
     if (!pin) return;
     count_pin(m, lull_load(m, (lull_slot *)pin), -1);
+    __atomic_fetch_and(lull_bitmap_word(lull_heap_of(m)->pin_handles, pin),
+                       ~(UINT64_C(1) << lull_bitmap_bit(pin)), __ATOMIC_RELAXED);
     lull_handle_free(m, (lull_slot *)pin);
 }

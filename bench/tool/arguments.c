@@ -167,7 +167,9 @@ static void add_all_rows(parser *self, const lull_collector *plug_in) {
     add_table(self, line->command, line->options, NULL);
     for (const path_option *path = line->paths; path && path->name; path++)
         add_row(self,
-                (struct argp_option){path->name, .arg = "FILE", .doc = text_of("%s", path->help)},
+                (struct argp_option){path->name,
+                                     .arg = path->placeholder ? path->placeholder : "FILE",
+                                     .doc = text_of("%s", path->help)},
                 NULL);
     add_table(self, "the heap", line->heap_options, NULL);
     if (plug_in) add_plug_in(self, plug_in);

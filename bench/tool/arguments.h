@@ -8,6 +8,7 @@
 
 typedef struct path_option {
     const char *name, *help;
+    const char *placeholder; /* NULL for a file. */
 } path_option;
 
 typedef struct command_line {

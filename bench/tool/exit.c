@@ -12,7 +12,9 @@ void before_dying(void (*last_act)(void *), void *context) {
     act_context = context;
 }
 
-void die(const lull_error *error) {
+void die(const lull_error *error) { die_explaining(error, NULL, NULL); }
+
+void die_explaining(const lull_error *error, void (*explain)(void *), void *context) {
     static __thread bool dying;
     if (pending_act && !dying) {
         dying = true;
@@ -26,6 +28,7 @@ void die(const lull_error *error) {
     /* Never unlocked: of several threads that fail at once, one speaks. */
     flockfile(stderr);
     fprintf(stderr, "%slull: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", error->message);
+    if (explain) explain(context);
     _exit(statuses[error->status]);
 }
 

@@ -125,6 +125,7 @@ void print_json(const run_result *result) {
         {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
         {"counters", of_counters(result)},
         {"fragmentation", of_fragmentation(fragmentation_of(result))},
+        {"leaks", findings_json(&result->found)},
         {"region_choices", of_regions(result)},
         {"options", plan_in_force(result->plan, result->heap)},
         {"timeline", result->plan->timeline ? json_of_timeline(result) : json_null()},

@@ -93,6 +93,7 @@ int command_list(int argc, char **argv) {
     print_options(plan_options);
     puts("    --gc-log=FILE, --trace=FILE\n        Write a log in HotSpot's format, or a trace for "
          "Perfetto");
+    puts("    --path-to=TYPE\n        Show what holds a typical object of this type");
     print_options(plan_heap_options());
     puts("\nHotSpot's flags\n");
     for (const lull_hotspot_flag *flag = lull_hotspot_flags(); flag->name; flag++) print_flag(flag);

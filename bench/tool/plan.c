@@ -30,12 +30,15 @@ const lull_option plan_options[] = {
      "Print one JSON object instead of the summary"},
     {"timeline", LULL_OPTION_FLAG, offsetof(run_plan, timeline), "off", 0, 1,
      "Add every pause and stall, and the latencies' histogram, to the JSON"},
+    {"histogram", LULL_OPTION_FLAG, offsetof(run_plan, histogram), "off", 0, 1,
+     "Collect fully before and after the timed part, and show the live objects by type"},
     {0},
 };
 
 static const path_option paths[] = {
     {"gc-log", "Write a log of the whole run in HotSpot's unified format"},
     {"trace", "Write a trace of the whole run for Perfetto"},
+    {"path-to", "After the timed part, show what holds a typical object of this type", "TYPE"},
     {0},
 };
 
@@ -89,6 +92,7 @@ static void read_run_options(run_plan *plan, const arguments *given) {
     }
     plan->gc_log_path = arguments_path(given, "gc-log");
     plan->trace_path = arguments_path(given, "trace");
+    plan->path_to = arguments_path(given, "path-to");
     if (plan->timeline && !plan->json)
         die(&(lull_error){LULL_INVALID, "--timeline is part of --json"});
     if (plan->size == LULL_AUTO) plan->size = workload->default_size;

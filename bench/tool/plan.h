@@ -9,11 +9,11 @@ typedef struct run_plan {
     const lull_workload *workload;
     const lull_collector *collector;
     const char *collector_text; /* A name or a path. */
-    uint64_t size, warmup, ops, rate, seed, threads, inline_barrier, json, timeline;
-    const char *gc_log_path, *trace_path; /* Or NULL. */
-    void *settings;                       /* The workload's. The caller frees it. */
-    char *heap_options;                   /* For lull_heap_create. The caller frees it. */
-    bool script;                          /* See lull_workload's is_script. */
+    uint64_t size, warmup, ops, rate, seed, threads, inline_barrier, json, timeline, histogram;
+    const char *gc_log_path, *trace_path, *path_to; /* Or NULL. */
+    void *settings;                                 /* The workload's. The caller frees it. */
+    char *heap_options;                             /* For lull_heap_create. The caller frees it. */
+    bool script;                                    /* See lull_workload's is_script. */
 } run_plan;
 
 /* The options of a run, other than the heap's and the collector's. */

@@ -14,6 +14,7 @@ typedef struct run_result {
     uint64_t checksum, steps, peak_live_bytes;
     snapshot from, to;
     timeline *events;
+    findings found;
     histogram latencies;
 } run_result;
 

@@ -173,10 +173,12 @@ int command_run(int argc, char **argv) {
     int signal = watch(&self, signal_fd);
     if (signal) report_interruption(&self, signal);
     measure(&self, true);
+    result.found = self.run->found;
     result.checksum = runner_join(self.run);
     report(&self);
     before_dying(NULL, NULL);
 
+    findings_free(&result.found);
     timeline_free(result.events);
     timeline_free(self.untimed);
     lull_heap_destroy(heap, NULL);

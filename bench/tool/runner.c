@@ -8,6 +8,8 @@
 
 const char *const stage_names[] = {"set-up", "warm-up", "timed", "finish", "done"};
 
+enum { ROWS_WHEN_SHORT = 5 };
+
 typedef struct driver {
     runner *run;
     lull_instance *instance;
@@ -45,8 +47,11 @@ static bool meet(driver *self) {
 static void advance(driver *self, stage next) {
     runner *run = self->run;
     if (meet(self)) {
+        if (next == STAGE_TIMED) findings_begin(&run->found, run->plan, self->instance->m);
         run->began[next] = snapshot_take(run->heap);
         __atomic_store_n(&run->stage, next, __ATOMIC_RELEASE);
+        if (next == STAGE_FINISH && !stopping(run))
+            findings_end(&run->found, run->plan, self->instance->m);
     }
     meet(self);
 }
@@ -117,6 +122,20 @@ static void fail(lull_instance *instance, const lull_error *error) {
     die(error);
 }
 
+static void print_findings(void *found) { findings_print(found, stderr, ROWS_WHEN_SHORT); }
+
+/* The first thread to run out explains, and any other waits for the end. */
+static void explain_shortage(lull_mutator *m, const lull_error *error, void *context) {
+    runner *run = context;
+    if (__atomic_exchange_n(&run->short_of_memory, true, __ATOMIC_SEQ_CST)) {
+        lull_enter_blocking(m);
+        for (;;) pause();
+    }
+    findings_explain_shortage(&run->found, run->plan, m);
+    fflush(stdout); /* A script's output so far. */
+    die_explaining(error, print_findings, &run->found);
+}
+
 static void must(int failure, const char *what) {
     if (!failure) return;
     lull_error error;
@@ -132,6 +151,7 @@ runner *runner_start(const run_plan *plan, lull_heap *heap) {
                     must_allocate(plan->workload->shared_bytes),
                     .done_fd = eventfd(0, EFD_CLOEXEC),
                     .began = {snapshot_take(heap)}};
+    lull_on_out_of_memory(heap, explain_shortage, run);
     must(run->done_fd < 0 ? errno : 0, "an eventfd");
     must(pthread_barrier_init(&run->barrier, NULL, (unsigned)plan->threads), "a barrier");
     for (uint64_t i = 0; i < plan->threads; i++) {

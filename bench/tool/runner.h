@@ -3,7 +3,7 @@
 #define LULL_TOOL_RUNNER_H
 
 #include "histogram.h"
-#include "plan.h"
+#include "leaks.h"
 #include <pthread.h>
 
 typedef enum stage { STAGE_SET_UP, STAGE_WARM_UP, STAGE_TIMED, STAGE_FINISH, STAGE_DONE } stage;
@@ -27,7 +27,8 @@ typedef struct runner {
     void *shared;
     pthread_barrier_t barrier;
     int done_fd; /* Becomes readable at STAGE_DONE. */
-    bool stopping;
+    bool stopping, short_of_memory;
+    findings found; /* Valid at STAGE_DONE. */
     stage stage;
     snapshot began[STAGE_DONE + 1]; /* Valid up to the current stage. */
 } runner;

@@ -7,7 +7,7 @@
 #define TIME(ns) lull_format_time(ns).text
 #define SIZE(bytes) lull_format_size(bytes).text
 
-enum { BAR_WIDTH = 40 };
+enum { BAR_WIDTH = 40, HISTOGRAM_ROWS = 20 };
 
 static void print_heading(const run_result *result) {
     const run_plan *plan = result->plan;
@@ -159,4 +159,5 @@ void print_summary(const run_result *result) {
     print_counters(result);
     print_fragmentation(result);
     print_regions(events);
+    findings_print(&result->found, stdout, HISTOGRAM_ROWS);
 }

@@ -18,6 +18,9 @@ int command_report(int argc, char **argv);
 /* Prints the message and exits with the status that belongs to it, whatever other threads do. */
 _Noreturn void die(const lull_error *error);
 
+/* The same, with `explain` called after the message. */
+_Noreturn void die_explaining(const lull_error *error, void (*explain)(void *), void *context);
+
 /* Has die() call this once, first. Set it before other threads start. */
 void before_dying(void (*last_act)(void *), void *context);
 

@@ -20,6 +20,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_compactor_init(&gc->compactor, &gc->marker) ||
         !lull_counter_publish(heap, "concurrent_mode_failures", &gc->concurrent_mode_failures))
         return false;
+    gc->marker.lists_references = true;
     cms_set_marking(heap, false);
     cms_resize(gc);
     return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){cms_run_cycle, cms_occupancy});

@@ -26,5 +26,5 @@ LULL_COLLECTOR = {
     .start = start,
     .refill = refill,
     .collect = collect,
-    .unused_options = "pause-target workers step-size",
+    .unused_options = "pause-target workers step-size soft-idle",
 };

@@ -37,6 +37,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_counter_publish(heap, "old_reclaimed_bytes", &gc->old_reclaimed_bytes) ||
         !lull_counter_publish(heap, "empty_region_bytes", &gc->sweep.freed_bytes))
         return false;
+    gc->marker.lists_references = true;
     g1_set_marking(heap, false);
     g1_resize(gc);
     return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){g1_run_cycle, g1_occupancy});

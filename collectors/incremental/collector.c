@@ -10,6 +10,7 @@
 #include <lull/kit/barriers.h>
 #include <lull/kit/free_lists.h>
 #include <lull/kit/marker.h>
+#include <lull/kit/references.h>
 #include <lull/kit/verifier.h>
 
 /* A slice takes this share of the pause target: more slices cost little. */
@@ -82,7 +83,7 @@ static bool slice(lull_pause *pause, const char *kind, lull_step *step, void *co
 static void mark_slice(incremental *gc, lull_pause *pause) {
     lull_heap *heap = pause->heap;
     size_t before = gc->marker.marked_bytes;
-    if (!slice(pause, "mark", lull_marker_step, &gc->marker)) {
+    if (!slice(pause, "mark", lull_marker_finishing_step, &gc->marker)) {
         schedule_slice(gc, heap, gc->marker.marked_bytes - before);
         return;
     }
@@ -97,6 +98,7 @@ static void mark_slice(incremental *gc, lull_pause *pause) {
 /* A cycle that is under way would keep what has died since it began, so this starts again. */
 static void collect_fully(incremental *gc, lull_pause *pause) {
     lull_heap *heap = pause->heap;
+    lull_references_settle(heap);
     lull_free_lists_finish_sweep(&gc->space, pause);
     for (uint32_t block = 0; gc->marking && block < heap->blocks.count; block++)
         if (lull_kind_of(&heap->blocks, block)) lull_clear_marks(heap, block);
@@ -156,6 +158,7 @@ static bool start(lull_heap *heap, lull_error *error) {
     if (!lull_marker_init(&gc->marker, heap) || !lull_free_lists_init(&gc->space, heap) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox))
         return false;
+    gc->marker.lists_references = true;
     gc->marker.inbox.budget = gc->marker.inbox.limit / 16;
     schedule_cycle(gc, heap);
     return true;

@@ -2,18 +2,22 @@
  * is live to the other end, and they go on there. Large and pinned objects stay in place. */
 #include <lull/kit/bump.h>
 #include <lull/kit/evacuate_loop.h>
+#include <lull/kit/marker.h>
 
 typedef struct semispace {
     lull_bump_space space;
     lull_evacuator evacuator;
+    lull_marker marker;  /* For weak references, if there are any. */
     lull_queue no_slots; /* Nothing is young, so nothing is remembered. */
     uint64_t copied_bytes;
 } semispace;
 
+static const lull_option options[] = {LULL_MARKER_OPTIONS(semispace), {0}};
+
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     semispace *gc = heap->state;
-    return lull_queue_init(&gc->no_slots, heap) &&
+    return lull_marker_init(&gc->marker, heap) && lull_queue_init(&gc->no_slots, heap) &&
            lull_evacuator_init(&gc->evacuator, heap, &gc->no_slots, NULL) &&
            lull_counter_publish(heap, "copied_bytes", &gc->copied_bytes);
 }
@@ -50,12 +54,13 @@ LULL_COLLECTOR = {
     .name = "semispace",
     .summary = "Copying between two halves",
     .pause_kinds = "full",
-    .phases = "prepare copy release",
+    .phases = "mark prepare copy release",
     .reclaims_within = 1,
     .state_bytes = sizeof(semispace),
+    .options = options,
     .start = start,
     .refill = refill,
     .admit_large = fits_in_half,
     .collect = collect,
-    .unused_options = "pause-target step-size",
+    .unused_options = "pause-target",
 };

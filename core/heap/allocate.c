@@ -25,6 +25,10 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
         size_t span_bytes = lull_min(SPAN_BYTES, blocks->size / 2);
         bool alone = bytes > MAX_SPAN_OBJECT || heap->settings.stress_every;
         size_t most = alone ? bytes : span_bytes;
+        lull_span gap = LULL_UNLIKELY(runtime_of(heap)->salvaging)
+                            ? lull_salvage_refill(heap, bytes, most)
+                            : (lull_span){0};
+        if (gap.cursor) return gap;
         return heap->collector->refill_thread ? heap->collector->refill_thread(thread, bytes, most)
                                               : heap->collector->refill(heap, bytes, most);
     }
@@ -81,13 +85,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         return NULL;
     }
     size_t bytes = lull_array_bytes(type, length);
-    if (bytes > heap->blocks.capacity) {
-        lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
-                  "out of memory: no room for %s (%s), which is more than the whole heap of %s",
-                  lull_format_size(bytes).text, type->name,
-                  lull_format_size(heap->blocks.capacity).text);
-        return NULL;
-    }
+    if (bytes > heap->blocks.capacity) return lull_out_of_memory(thread, type, bytes);
 
     lull_poll(m);
     if (heap->settings.stress_every) stress(thread);
@@ -95,6 +93,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     if (heap->cycle) lull_cycle_pace(thread);
     if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
         lull_heap_release_some(thread);
+    lull_unload_dead_loaders(thread);
     lull_span span = claim(thread, bytes);
     if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
@@ -106,6 +105,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     if (lull_is_large(&heap->blocks, bytes))
         (heap->collector->adopt_large ? heap->collector->adopt_large
                                       : lull_adopt_large_old)(heap, object);
+    if (type->loader && heap->allocate_marked) lull_touch_loader(heap, type->loader);
     m->barriers = heap->world.barriers;
     if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
         m->barriers |= LULL_BARRIER_FRESH_OLD;

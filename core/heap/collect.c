@@ -7,9 +7,11 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
         pause->event.cause = "log-overflow";
         collection = LULL_COLLECT_FULL;
     }
+    lull_salvage_drop(pause->heap);
     lull_heap_grow_for_cycle(pause->heap);
     pause->heap->collector->collect(pause, collection);
     lull_heap_fit_to_live(pause->heap);
+    lull_salvage_if_worthwhile(pause->heap);
 }
 
 void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause) {
@@ -35,6 +37,7 @@ void lull_collect(lull_mutator *m, lull_collection collection) {
         lull_await_cycle(m);
     lull_collect_because(thread, collection, "request");
     if (stands_in) lull_await_cycle(m);
+    lull_unload_dead_loaders(thread);
     while (lull_heap_release_some(thread)) lull_poll(m);
 }
 
@@ -46,11 +49,13 @@ uint64_t lull_markings_ended(const lull_heap *heap) {
 void lull_await_cycle(lull_mutator *m) {
     lull_heap *heap = lull_heap_of(m);
     if (heap->cycle) lull_cycle_await_end(lull_thread_of(m));
-    if (!heap->collector->is_in_cycle) return;
+
     /* Other threads may start one cycle after another. */
-    for (uint64_t ended = lull_markings_ended(heap);
-         heap->collector->is_in_cycle(heap) && lull_markings_ended(heap) <= ended + 1;)
+    for (uint64_t ended = lull_markings_ended(heap); heap->collector->is_in_cycle &&
+                                                     heap->collector->is_in_cycle(heap) &&
+                                                     lull_markings_ended(heap) <= ended + 1;)
         lull_collect_because(lull_thread_of(m), LULL_COLLECT_YOUNG, "request");
+    lull_unload_dead_loaders(lull_thread_of(m));
 }
 
 void lull_request_collection(lull_thread *thread) {

@@ -33,6 +33,8 @@ static const lull_option heap_options[] = {
      "Ignore the program's requests to collect"},
     {"concurrent-requests", LULL_OPTION_FLAG, SETTING(concurrent_requests), "off", 0, 1,
      "Serve a request for a full collection with a concurrent cycle"},
+    {"soft-idle", LULL_OPTION_TIME, SETTING(soft_idle_ns), "1s", 0, 3600000 * LULL_MILLISECOND,
+     "How long a soft reference may go unread, for each MiB that is free"},
     {"print-log", LULL_OPTION_FLAG, SETTING(print_log), "off", 0, 1,
      "Print a log in HotSpot's format on standard error, after each pause"},
     {"event-buffer", LULL_OPTION_COUNT, SETTING(events), "4096", 16, 1 << 24,
@@ -118,8 +120,8 @@ static bool start(runtime *rt, const char *options, lull_error *error) {
     heap->state = lull_metadata_new(heap, heap->collector->state_bytes);
     return heap->state && lull_options_apply(heap, options, error) && resolve_settings(rt, error) &&
            lull_blocks_init(heap) && lull_types_init(rt) && lull_packets_init(rt) &&
-           lull_events_init(rt) && lull_gang_init(rt) &&
-           (!heap->settings.verify || lull_verifier_init(rt)) &&
+           lull_events_init(rt) && lull_references_init(heap) && lull_salvage_init(rt) &&
+           lull_gang_init(rt) && (!heap->settings.verify || lull_verifier_init(rt)) &&
            heap->collector->start(heap, error) && refuse_idle_options(heap, error) &&
            (!heap->young || lull_young_check_sizes(heap->young, error));
 }

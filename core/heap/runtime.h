@@ -4,7 +4,9 @@
 
 #include "memory/machine.h"
 #include <lull/kit/heap.h>
+#include <lull/kit/references.h>
 #include <lull/kit/work.h>
+#include <lull/leaks.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -20,7 +22,8 @@ typedef struct runtime {
     lull_error warning;
 
     lull_type *types;
-    uint32_t type_count;
+    struct type_details **type_details;
+    uint32_t type_count, free_type;
     lull_lock types_lock;
 
     lull_pile free_packets;
@@ -28,6 +31,7 @@ typedef struct runtime {
     size_t packets_carved;
 
     struct spawned *spawned;
+    void (*run_finalizers)(lull_mutator *m);
     struct gang *gang;
     struct event_ring *events;
     struct published_counter {
@@ -46,6 +50,11 @@ typedef struct runtime {
     unsigned futile_collections;
     uint64_t last_full_ns;
 
+    lull_out_of_memory_handler *on_out_of_memory;
+    void *out_of_memory_context;
+    struct lull_free_lists *salvage;
+    bool salvaging;
+
     uint64_t markings_at_resize;
     uint32_t unreleased_blocks; /* The free ones below this have yet to be given back. */
 } runtime;
@@ -60,6 +69,8 @@ bool lull_packets_init(runtime *rt);
 bool lull_events_init(runtime *rt);
 bool lull_gang_init(runtime *rt);
 bool lull_verifier_init(runtime *rt);
+bool lull_references_init(lull_heap *heap);
+bool lull_salvage_init(runtime *rt);
 
 uint64_t lull_thread_cpu_ns(void);
 void lull_gang_wake(runtime *rt);
@@ -94,12 +105,32 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 /* Starts a thread that takes no signal meant for the host. */
 bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument);
 
+/* A mutator that lull_heap_destroy does not take for the host's. */
+lull_mutator *lull_attach_own(lull_heap *heap);
+
+/* A safepoint. The acquire pairs with the swap that lists a dead loader. */
+LULL_INLINE void lull_unload_dead_loaders(lull_thread *thread) {
+    lull_references *refs = thread->heap->references;
+    if (LULL_UNLIKELY(LULL_ACQUIRE(refs->dead_loaders))) LULL_GET(refs->unload)(thread);
+}
+
+uint64_t lull_finalizers_waiting(const lull_heap *heap);
+
+/* Returns true if some were waiting, and other threads have now run them. A safepoint. */
+bool lull_await_finalizers(lull_thread *thread);
+
+/* See salvage.c. The first takes a pinned block whose live objects are marked, and clears them. */
+void lull_salvage_block(lull_heap *heap, uint32_t block);
+void lull_salvage_if_worthwhile(lull_heap *heap);
+void lull_salvage_drop(lull_heap *heap);
+size_t lull_salvaged_bytes(const lull_heap *heap);
+lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes);
+
 /* Memory for an object, or for a span that starts with it. Empty if there is none. */
 lull_span lull_claim(lull_thread *thread, size_t bytes);
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes);
 lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes);
 
-void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause);
 void lull_take_census_if_due(lull_thread *thread);
 void lull_collect_requested(lull_thread *thread);
 void lull_collect_in(lull_pause *pause, lull_collection collection);

@@ -1,15 +1,19 @@
 /* An allocation that finds no room: collect, collect fully, give up. */
 #include "heap/runtime.h"
+#include <stdio.h>
 
 /* The overhead limit: so many full collections in a row, each longer than the time since the last
  * one, that leave under this share of the heap free. */
 enum { FUTILE_COLLECTIONS = 5, FUTILE_FREE_PERCENT = 2 };
 
+/* What one round of finalizers lets go of may have finalizers too. */
+enum { MOST_FINALIZER_WAITS = 4 };
+
 static bool hit_overhead_limit(const lull_pause *pause) {
     runtime *rt = runtime_of(pause->heap);
     const lull_blocks *blocks = &rt->heap.blocks;
     uint64_t start = pause->event.start_ns, now = lull_now_ns();
-    bool scarce = blocks->capacity - lull_used_bytes(&rt->heap) <
+    bool scarce = blocks->capacity - lull_used_bytes(&rt->heap) + lull_salvaged_bytes(&rt->heap) <
                   blocks->capacity / 100 * FUTILE_FREE_PERCENT;
     bool futile = scarce && start - rt->last_full_ns < now - start;
     rt->last_full_ns = now;
@@ -40,6 +44,13 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstruc
         lull_collect_in(&pause, LULL_COLLECT_FULL);
         span = claim_or_grow(&pause, bytes);
     }
+    if (!span.cursor && heap->references->kept_soft) {
+        pause.event.cause = "soft-references";
+        heap->references->clears_all_soft = true;
+        lull_collect_in(&pause, LULL_COLLECT_FULL);
+        heap->references->clears_all_soft = false;
+        span = claim_or_grow(&pause, bytes);
+    }
     *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
     LULL_SET(runtime_of(heap)->zeroing_closed, false);
     lull_pause_end(&pause);
@@ -60,6 +71,7 @@ static void close_zeroing(lull_thread *thread) {
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     lull_span span = {0};
     bool obstructed = false;
+    unsigned waits = 0;
     do {
         lull_world_lock(thread);
         if ((span = lull_claim(thread, bytes)).cursor) {
@@ -68,7 +80,8 @@ lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
         }
         if (obstructed) close_zeroing(thread);
         span = collect_locked(thread, bytes, &obstructed);
-    } while (obstructed);
+    } while (obstructed ||
+             (!span.cursor && waits++ < MOST_FINALIZER_WAITS && lull_await_finalizers(thread)));
     return span;
 }
 
@@ -79,21 +92,45 @@ static size_t pinned_bytes(const lull_blocks *blocks) {
     return count << blocks->shift;
 }
 
-lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes) {
+static void explain(lull_thread *thread, const lull_type *type, size_t bytes) {
     const lull_heap *heap = thread->heap;
-    size_t pinned = pinned_bytes(&heap->blocks);
-    if (!lull_collector_reclaims(heap->collector)) {
+    lull_text whole = lull_format_size(heap->blocks.capacity), pins = {""}, finalizers = {""};
+    size_t pinned = pinned_bytes(&heap->blocks), waiting = lull_finalizers_waiting(heap);
+    if (pinned)
+        snprintf(pins.text, sizeof pins.text, ", and blocks with a pin in them take %.20s",
+                 lull_format_size(pinned).text);
+    if (waiting)
+        snprintf(finalizers.text, sizeof finalizers.text,
+                 "; %zu objects are still waiting for their finalizers", waiting);
+    if (bytes > heap->blocks.capacity)
         lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
-                  "out of memory: the heap of %s is used up, and %s never collects",
-                  lull_format_size(heap->blocks.capacity).text, heap->collector->name);
-        return NULL;
-    }
-    lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
-              "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s",
-              lull_format_size(bytes).text, type->name,
-              lull_format_size(LULL_GET(heap->stats.live_bytes)).text,
-              lull_format_size(heap->blocks.capacity).text,
-              pinned ? ", and blocks with a pin in them take " : "",
-              pinned ? lull_format_size(pinned).text : "");
+                  "out of memory: no room for %s (%s), which is more than the whole heap of %s",
+                  lull_format_size(bytes).text, type->name, whole.text);
+    else if (!lull_collector_reclaims(heap->collector))
+        lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
+                  "out of memory: the heap of %s is used up, and %s never collects", whole.text,
+                  heap->collector->name);
+    else
+        lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
+                  "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s",
+                  lull_format_size(bytes).text, type->name,
+                  lull_format_size(LULL_GET(heap->stats.live_bytes)).text, whole.text, pins.text,
+                  finalizers.text);
+}
+
+void lull_on_out_of_memory(lull_heap *heap, lull_out_of_memory_handler *handler, void *context) {
+    runtime_of(heap)->on_out_of_memory = handler;
+    runtime_of(heap)->out_of_memory_context = context;
+}
+
+lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes) {
+    const runtime *rt = runtime_of(thread->heap);
+    explain(thread, type, bytes);
+    if (!rt->on_out_of_memory || thread->handling_shortage) return NULL;
+    lull_error error = thread->error;
+    thread->handling_shortage = true;
+    rt->on_out_of_memory(&thread->mutator, &error, rt->out_of_memory_context);
+    thread->handling_shortage = false;
+    thread->error = error;
     return NULL;
 }

@@ -7,8 +7,8 @@
 enum { LEAST_FACTOR = 3, MOST_FACTOR = 6 };
 
 static void resize(lull_heap *heap, size_t bytes) {
-    lull_blocks_commit(&heap->blocks,
-                       lull_clamp(bytes, heap->settings.initial_bytes, heap->blocks.capacity));
+    lull_blocks_commit(&heap->blocks, lull_min(lull_max(bytes, heap->settings.initial_bytes),
+                                               heap->blocks.capacity));
 }
 
 bool lull_heap_grow(lull_heap *heap, size_t bytes) {

@@ -44,7 +44,9 @@ static bool reserve(lull_heap *heap) {
 
 bool lull_blocks_init(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
-    if (!reserve(heap) || !lull_bitmap_init(&heap->marks, heap)) return false;
+    if (!reserve(heap) || !lull_bitmap_init(&heap->marks, heap) ||
+        !lull_bitmap_init(&heap->pin_handles, heap))
+        return false;
     size_t entries = blocks->reserved_bytes >> blocks->shift;
     uint8_t *kinds = lull_table_new(heap, entries);
     blocks->table = lull_table_new(heap, entries * sizeof *blocks->table);

@@ -1,15 +1,50 @@
-/* The type registry. It only grows, in place, so that it is read without a lock. */
+/* The type registry. Its entries never move, and one is reused only when no instance is left, so it
+ * is read without a lock. */
 #include "heap/runtime.h"
+#include <lull/kit/references.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { NEAR_WORDS = 64 };
 
+#define TABLE_ENTRIES (LULL_MAX_TYPES + LULL_FIRST_HOST_TYPE)
+
+/* What a type has outside the table. Its far slots and its name follow. */
+typedef struct type_details {
+    uint32_t previous; /* Of the same loader. */
+    uint32_t words[];
+} type_details;
+
+static bool register_built_in(lull_heap *heap) {
+    static const size_t slots[] = {offsetof(lull_reference, referent),
+                                   offsetof(lull_reference, value), offsetof(lull_reference, queue),
+                                   offsetof(lull_reference, next)};
+    static const lull_type_spec specs[LULL_FIRST_HOST_TYPE] = {
+        [LULL_SOFT_TYPE] = {"lull.soft", offsetof(lull_reference, link), slots, 4},
+        [LULL_WEAK_TYPE] = {"lull.weak", offsetof(lull_reference, link), slots, 4},
+        [LULL_EPHEMERON_TYPE] = {"lull.ephemeron", sizeof(lull_reference), slots, 4},
+        [LULL_FINAL_TYPE] = {"lull.finalizer", sizeof(lull_reference), slots, 4},
+        [LULL_PHANTOM_TYPE] = {"lull.phantom", offsetof(lull_reference, word), slots, 4},
+        [LULL_UNLOADER_TYPE] = {"lull.unloader", sizeof(lull_reference), slots, 4},
+        [LULL_QUEUE_TYPE] = {"lull.queue", sizeof(lull_reference_queue), slots, 1},
+        [LULL_TABLE_TYPE] = {"lull.table", sizeof(lull_table_object), slots, 1},
+        [LULL_ENTRIES_TYPE] = {"lull.entries", sizeof(lull_array_header),
+                               .elements = LULL_REF_ARRAY},
+        [LULL_LOADER_TYPE] = {"lull.loader", sizeof(lull_loader_object),
+                              .elements = LULL_REF_ARRAY},
+        /* One byte more, for the NUL. */
+        [LULL_STRING_TYPE] = {"lull.string", sizeof(lull_array_header) + 1,
+                              .elements = LULL_BYTE_ARRAY}};
+    for (size_t index = 1; index < LULL_FIRST_HOST_TYPE; index++)
+        if (!lull_type_register(heap, &specs[index], NULL)) return false;
+    return true;
+}
+
 bool lull_types_init(runtime *rt) {
-    rt->heap.types = rt->types =
-        lull_table_new(&rt->heap, (LULL_MAX_TYPES + 1) * sizeof(lull_type));
+    rt->heap.types = rt->types = lull_table_new(&rt->heap, TABLE_ENTRIES * sizeof(lull_type));
+    rt->type_details = lull_table_new(&rt->heap, TABLE_ENTRIES * sizeof(type_details *));
     rt->type_count = 1; /* Zeroed memory is no object. */
-    return rt->types;
+    return rt->types && rt->type_details && register_built_in(&rt->heap);
 }
 
 static bool check_spec(const lull_type_spec *spec, lull_error *error) {
@@ -60,31 +95,59 @@ static bool describe_refs(lull_type *type, const lull_type_spec *spec, uint32_t 
             type->far_refs = &words[i];
     }
     type->has_ref_array = spec->elements == LULL_REF_ARRAY;
+    type->is_plain = !type->far_count && !type->has_ref_array && !type->loader;
     type->has_refs = spec->ref_count || type->has_ref_array;
     return true;
 }
 
-static const lull_type *publish(runtime *rt, lull_type *type, lull_error *error) {
-    lull_type *entry = NULL;
+static const lull_type *publish(runtime *rt, lull_type *type, type_details *details,
+                                lull_error *error) {
     lull_lock_take(&rt->types_lock);
-    if (rt->type_count <= LULL_MAX_TYPES) {
-        type->header = (uint64_t)rt->type_count << LULL_HEADER_TYPE_SHIFT;
-        entry = &rt->types[rt->type_count];
-        *entry = *type;
+    uint32_t index = rt->free_type ? rt->free_type : rt->type_count;
+    if (index < TABLE_ENTRIES) {
+        rt->free_type = rt->types[index].far_count;
+        type->header = (uint64_t)index << LULL_HEADER_TYPE_SHIFT;
+        if (type->loader || lull_is_reference(type)) type->header |= LULL_HEADER_NOTABLE;
+        rt->types[index] = *type;
+        rt->type_details[index] = details;
+        if (type->loader) {
+            details->previous = type->loader->last_type;
+            type->loader->last_type = index;
+        }
         /* Pairs with the verifier's acquire. Others learn of a type through its instances. */
-        LULL_RELEASE(rt->type_count, rt->type_count + 1);
+        if (index == rt->type_count) LULL_RELEASE(rt->type_count, index + 1);
     }
     lull_lock_drop(&rt->types_lock);
-    if (!entry) lull_fail(error, LULL_INVALID, "a heap holds at most %zu types", LULL_MAX_TYPES);
-    return entry;
+    if (index < TABLE_ENTRIES) return &rt->types[index];
+    lull_fail(error, LULL_INVALID, "a heap holds at most %zu types", LULL_MAX_TYPES);
+    return NULL;
+}
+
+/* A free entry has no name, and its `far_count` is the next one's index. */
+void lull_types_unload(lull_heap *heap, lull_loader_record *loader) {
+    runtime *rt = runtime_of(heap);
+    lull_lock_take(&rt->types_lock);
+    for (uint32_t index = loader->last_type, previous; index; index = previous) {
+        previous = rt->type_details[index]->previous;
+        lull_metadata_free(rt->type_details[index]);
+        rt->types[index] = (lull_type){.far_count = rt->free_type};
+        rt->free_type = index;
+    }
+    lull_lock_drop(&rt->types_lock);
 }
 
 const lull_type *lull_type_register(lull_heap *heap, const lull_type_spec *spec,
                                     lull_error *error) {
+    return lull_type_register_in(heap, NULL, spec, error);
+}
+
+const lull_type *lull_type_register_in(lull_heap *heap, lull_loader_record *loader,
+                                       const lull_type_spec *spec, lull_error *error) {
     if (!check_spec(spec, error)) return NULL;
     size_t name_bytes = strlen(spec->name) + 1;
-    uint32_t *words = lull_metadata_new(heap, spec->ref_count * sizeof *words + name_bytes);
-    if (!words) {
+    size_t bytes = sizeof(type_details) + spec->ref_count * sizeof(uint32_t) + name_bytes;
+    type_details *details = lull_metadata_new(heap, bytes);
+    if (!details) {
         lull_fail(error, LULL_SYSTEM, "type %s: no memory to describe it", spec->name);
         return NULL;
     }
@@ -94,10 +157,17 @@ const lull_type *lull_type_register(lull_heap *heap, const lull_type_spec *spec,
     lull_type type = {.min_bytes = min_bytes,
                       .fixed_bytes = (uint32_t)(spec->elements ? spec->size : min_bytes),
                       .element_bytes = element_bytes[spec->elements],
-                      .name = memcpy(words + spec->ref_count, spec->name, name_bytes)};
-    const lull_type *entry =
-        describe_refs(&type, spec, words, error) ? publish(runtime_of(heap), &type, error) : NULL;
-    if (!entry) lull_metadata_free(words);
+                      .name = memcpy(details->words + spec->ref_count, spec->name, name_bytes),
+                      .loader = loader};
+    const lull_type *entry = describe_refs(&type, spec, details->words, error)
+                                 ? publish(runtime_of(heap), &type, details, error)
+                                 : NULL;
+    if (!entry) lull_metadata_free(details);
+    if (entry && loader) {
+        bytes = lull_round_up(bytes, 64) + sizeof *entry;
+        LULL_ADD(loader->bytes, bytes);
+        LULL_ADD(heap->references->loader_bytes, bytes);
+    }
     return entry;
 }
 

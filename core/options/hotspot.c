@@ -38,6 +38,7 @@ static const lull_hotspot_flag flags[] = {
     {"G1HeapRegionSize", LULL_FLAG_VALUE, "block-size", G1},
     {"DisableExplicitGC", LULL_FLAG_SWITCH, "ignore-requests"},
     {"ExplicitGCInvokesConcurrent", LULL_FLAG_SWITCH, "concurrent-requests"},
+    {"SoftRefLRUPolicyMSPerMB", LULL_FLAG_VALUE, "soft-idle"},
     {"PrintGCDetails", LULL_FLAG_SWITCH, "print-log"},
     {"PrintTenuringDistribution", LULL_FLAG_SWITCH, "log-ages", .implies = "print-log=on"},
     {"HandlePromotionFailure", LULL_FLAG_ALWAYS_ON, "max-age"},

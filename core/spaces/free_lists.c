@@ -3,13 +3,18 @@
 #include <lull/kit/verifier.h>
 #include <string.h>
 
-bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
+bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->heap = heap;
-    heap->free_lists = lists;
-    heap->listed_bytes = &lists->bytes;
+    lists->is_apart = lists != heap->free_lists;
     lists->caches = lull_metadata_new(heap, cache_count(heap) * sizeof *lists->caches);
     lists->holes = lull_table_new(heap, heap->blocks.count * sizeof *lists->holes);
-    return lists->caches && lists->holes &&
+    return lists->caches && lists->holes;
+}
+
+bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
+    heap->free_lists = lists;
+    heap->listed_bytes = &lists->bytes;
+    return lull_free_lists_init_apart(lists, heap) &&
            lull_counter_publish(heap, "empty_block_bytes", &lists->sweep.freed_bytes) &&
            lull_counter_publish(heap, "holes", &lists->hole_count) &&
            lull_counter_publish(heap, "hole_bytes", &lists->hole_bytes) &&

@@ -64,6 +64,7 @@ lull_span lull_free_lists_take(lull_free_lists *lists, unsigned worker, lull_spa
 static lull_span sweep_or_grow(lull_free_lists *lists, lull_hole_cache *cache, size_t bytes,
                                lull_thread *thread) {
     lull_blocks *blocks = &lists->heap->blocks;
+    if (lists->is_apart) return (lull_span){0};
     if (lull_cursor_is_finished(&lists->sweep.blocks)) return lull_blocks_take_old(blocks);
     lull_stall stall = thread ? lull_stall_begin(thread) : (lull_stall){0};
     lull_span span = {0};

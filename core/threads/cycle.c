@@ -42,6 +42,7 @@ void lull_cycle_start(lull_cycle *cycle) {
 }
 
 void lull_cycle_abort(lull_cycle *cycle) {
+    lull_references_settle(cycle->heap);
     LULL_SET(cycle->aborted, true);
     LULL_SET(cycle->steppers, EXCLUSIVE);
     LULL_SET(cycle->progress, NOT_PACING);

@@ -117,8 +117,8 @@ static bool finish_in_pause(lull_pause *pause, const lull_concurrent_phase *phas
     return lull_pause_run_steps(pause, "mark", phase->step, phase->context, deadline);
 }
 
-bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
-                       void (*prepare)(lull_pause *pause)) {
+static bool remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
+                   void (*prepare)(lull_pause *pause)) {
     for (;;) {
         for (unsigned round = 0; round < MAX_ROUNDS; round++) {
             size_t done_before = cycle->done;
@@ -136,4 +136,21 @@ bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_pha
         pause->event.cause = "unfinished";
         lull_pause_end(pause);
     }
+}
+
+static bool process_references(lull_cycle *cycle, unsigned progress) {
+    lull_heap *heap = cycle->heap;
+    lull_concurrent_phase clear = {"references", lull_references_step, heap, 0, progress};
+    lull_concurrent_phase finalize = {"finalization", lull_references_step, heap, 0, progress};
+    if (!lull_cycle_phase(cycle, clear) || !lull_cycle_handshake(cycle)) return false;
+    lull_references_after_handshake(heap);
+    return lull_cycle_phase(cycle, finalize);
+}
+
+bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
+                       void (*prepare)(lull_pause *pause)) {
+    if (!remark(cycle, pause, phase, prepare)) return false;
+    if (!lull_references_begin_clearing(cycle->heap)) return true;
+    lull_pause_end(pause);
+    return process_references(cycle, phase.progress_after) && remark(cycle, pause, phase, prepare);
 }

@@ -43,7 +43,7 @@ static bool admit(lull_thread *thread) {
         thread->mutator.watched_kinds = world->watched_kinds;
         thread->hash_state = lull_random(&world->hash_seeds);
         LULL_ADD(world->mutators, 1);
-        LULL_ADD(world->users, 1);
+        LULL_ADD(world->users, !thread->is_own);
         link_locked(thread);
     }
     lull_lock_drop(&world->lock);
@@ -65,13 +65,7 @@ bool lull_shape_suits(const char *shape, const lull_collector *collector) {
     return strcmp(shape, "general") == 0 || (strcmp(shape, "unhooked") == 0 && !hooked);
 }
 
-lull_mutator *lull_attach_as(lull_heap *heap, const char *shape, lull_error *error) {
-    if (!lull_shape_suits(shape, heap->collector)) {
-        lull_fail(error, LULL_INVALID,
-                  "code that was compiled with %s barriers cannot run under %s", shape,
-                  heap->collector->name);
-        return NULL;
-    }
+static lull_mutator *attach(lull_heap *heap, bool is_own, lull_error *error) {
     lull_thread *thread = new_thread(heap);
     if (!thread || !(thread->root_base = lull_map(ROOT_STACK_BYTES))) {
         lull_fail(error, LULL_SYSTEM, "cannot get the memory for a mutator: %s", strerror(errno));
@@ -81,12 +75,25 @@ lull_mutator *lull_attach_as(lull_heap *heap, const char *shape, lull_error *err
     lull_mutator *m = &thread->mutator;
     m->root_top = m->root_watermark = thread->root_base;
     m->root_limit = thread->root_base + LULL_ROOT_STACK_SLOTS;
+    thread->is_own = is_own;
     thread->id = (uint32_t)gettid();
     if (admit(thread)) return m;
     lull_fail(error, LULL_INVALID, "a heap takes at most %d mutators", LULL_MAX_MUTATORS);
     free_mutator(thread);
     return NULL;
 }
+
+lull_mutator *lull_attach_as(lull_heap *heap, const char *shape, lull_error *error) {
+    if (!lull_shape_suits(shape, heap->collector)) {
+        lull_fail(error, LULL_INVALID,
+                  "code that was compiled with %s barriers cannot run under %s", shape,
+                  heap->collector->name);
+        return NULL;
+    }
+    return attach(heap, false, error);
+}
+
+lull_mutator *lull_attach_own(lull_heap *heap) { return attach(heap, true, NULL); }
 
 void lull_thread_flush(lull_thread *thread, lull_flush_reason reason) {
     const lull_heap *heap = thread->heap;
@@ -103,6 +110,7 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason) {
 void lull_detach(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     lull_world *world = &thread->heap->world;
+    unsigned is_user = !thread->is_own;
     lull_world_lock(thread);
     lull_thread_retire(thread, LULL_FLUSH_FOR_DETACH);
     unlink_locked(thread);
@@ -111,7 +119,7 @@ void lull_detach(lull_mutator *m) {
     rcu_await_readers(world);
     free_mutator(thread);
     /* Pairs with the acquire in lull_heap_destroy: this thread is done with the heap. */
-    __atomic_fetch_sub(&world->users, 1, __ATOMIC_RELEASE);
+    __atomic_fetch_sub(&world->users, is_user, __ATOMIC_RELEASE);
 }
 
 size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max) {

@@ -23,8 +23,9 @@ bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *
     errno = failure;
     if (failure) return false;
     pthread_setname_np(thread->handle, name);
-    thread->next = rt->spawned;
-    rt->spawned = thread;
+    thread->next = LULL_GET(rt->spawned);
+    while (!LULL_CAS(rt->spawned, thread->next, thread)) {
+    }
     return true;
 }
 

@@ -4,6 +4,7 @@
  *    until the blocks that its objects go to have been vacated, and moves them. No destination is
  *    above its source, so the worker with the lowest block never waits.
  * 4. Rebuild the block table. */
+#include "heap/runtime.h"
 #include "tracing/compaction.h"
 #include <string.h>
 
@@ -104,7 +105,10 @@ static void free_what_moved(lull_heap *heap) {
     for (uint32_t index = 0; index < blocks->count; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
-        lull_clear_marks(heap, index);
+        if (blocks->table[index].pins && !(kind & LULL_BLOCK_LARGE))
+            lull_salvage_block(heap, index);
+        else
+            lull_clear_marks(heap, index);
         if (kind & LULL_BLOCK_FIXED)
             lull_block_make_old(blocks, index, kind & LULL_BLOCK_LARGE);
         else
@@ -131,6 +135,8 @@ void lull_compact_loosely(lull_compactor *compactor, lull_pause *pause, unsigned
     lull_heap *heap = compactor->heap;
     lull_marker *marker = compactor->marker;
     pause->event.pause.predicted_ns = 0;
+    lull_references_settle(heap);
+    lull_salvage_drop(heap);
     heap->allocate_marked = heap->logs_lost = false;
 
     prepare_blocks(heap);

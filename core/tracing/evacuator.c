@@ -1,5 +1,7 @@
 /* What comes before and after the evacuator's loop, and the loop's slow paths. */
+#include "heap/runtime.h"
 #include <lull/kit/evacuate_loop.h>
+#include <lull/kit/marker.h>
 
 bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue *remembered,
                          lull_queue *inbox) {
@@ -136,7 +138,10 @@ static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_t
     }
     block->has_kept = false;
     lull_visit_marked(heap, index, restore_header, NULL);
-    if (!heap->allocate_marked || block->stays_young) lull_clear_marks(heap, index);
+    if (evacuator->whole_heap && !(kind & LULL_BLOCK_LARGE))
+        lull_salvage_block(heap, index);
+    else if (!heap->allocate_marked || block->stays_young)
+        lull_clear_marks(heap, index);
     if (block->stays_young) {
         lull_ref object = lull_block_start(blocks, index);
         block->stays_young = false;
@@ -203,6 +208,14 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     return totals;
 }
 
+/* Evacuation holds every referent, so a marking goes first. */
+static void process_references(lull_heap *heap, lull_pause *pause) {
+    lull_marker_begin(heap->marker, LULL_BLOCK_YOUNG | LULL_BLOCK_OLD);
+    lull_marker_finish(heap->marker);
+    lull_bitmap_clear(heap->marks, heap->blocks.base, heap->blocks.capacity);
+    lull_pause_phase(pause, "mark");
+}
+
 static void remember_root_tables(lull_evacuator *evacuator) {
     lull_packet *packet = NULL;
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++) {
@@ -219,6 +232,8 @@ lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause 
                                           lull_task *loop) {
     lull_heap *heap = evacuator->heap;
     lull_block_list all = {0};
+    if (heap->marker && LULL_GET(heap->references->in_use)) process_references(heap, pause);
+    evacuator->whole_heap = true;
     for (uint32_t index = 0; index < heap->blocks.count; index++)
         if (lull_kind_of(&heap->blocks, index) & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))
             lull_block_list_push(&heap->blocks, &all, index);
@@ -228,6 +243,7 @@ lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause 
     lull_evacuation_totals totals =
         lull_evacuate(evacuator, pause, &all, loop, (unsigned)heap->settings.workers);
     lull_pause_phase(pause, "release");
+    evacuator->whole_heap = false;
     pause->event.kind = "full";
     pause->did_its_utmost = true;
     LULL_SET(heap->stats.live_bytes,

@@ -1,6 +1,7 @@
 /* A grey entry is a reference, or the address of a slot with SLICE added: the rest of a large array
  * or a root table, from that slot on. An entry waits in a short queue while its object is fetched,
  * and only then is the object marked, so one atomic operation claims it and records its extent. */
+#include "references/listing.h"
 #include <lull/kit/marker.h>
 #include <lull/kit/verifier.h>
 
@@ -23,6 +24,8 @@ typedef struct marking {
     lull_bitmap marks;
     lull_stack *stack;
     size_t max_effort, bytes, effort;
+
+    lull_listing *listing;
 } marking;
 
 LULL_INLINE marking marking_with(lull_marker *marker, lull_stack *stack, unsigned worker) {
@@ -66,13 +69,20 @@ LULL_INLINE void scan_slice(marking *self, uintptr_t entry) {
     scan_slots(self, now);
 }
 
-LULL_INLINE void blacken(marking *self, lull_ref object, bool shared) {
-    const lull_type *type = lull_type_at(self->heap, object);
+LULL_INLINE void blacken(marking *self, lull_ref object, bool shared, bool reviving) {
+    uint64_t header = lull_header_of(object);
+    const lull_type *type = &self->heap->types[lull_header_type(header)];
     size_t bytes = lull_bytes_of(type, object);
+    if (reviving && lull_bitmap_test(self->marks, object)) return;
+    if (reviving) lull_bitmap_set(self->heap->references->revived, object, 8, false);
     if (!lull_mark(self->heap, object, bytes, shared)) return;
     self->bytes += bytes;
-    lull_visit_fields(type, object, shade_slot, self);
-    if (LULL_LIKELY(!type->has_ref_array)) return;
+    if (LULL_UNLIKELY(header & LULL_HEADER_NOTABLE) &&
+        lull_references_visit(self->heap, object, self->stack, self->listing, shared))
+        return;
+    lull_visit_near_fields(type, object, shade_slot, self);
+    if (LULL_LIKELY(type->is_plain)) return;
+    lull_visit_far_fields(type, object, shade_slot, self);
     if (lull_is_large(&self->heap->blocks, bytes))
         push_slice(self, lull_elements_of(type, object));
     else
@@ -81,9 +91,9 @@ LULL_INLINE void blacken(marking *self, lull_ref object, bool shared) {
 
 /* Evacuation lays objects out in the order in which this stack visits them. What lies just ahead
  * is therefore taken at once, as a stream, and does not wait its turn in the queue. */
-LULL_INLINE void blacken_stream(marking *self, uintptr_t object, bool shared) {
+LULL_INLINE void blacken_stream(marking *self, uintptr_t object, bool shared, bool reviving) {
     for (lull_stack *stack = self->stack;; self->effort++) {
-        blacken(self, (lull_ref)object, shared);
+        blacken(self, (lull_ref)object, shared, reviving);
         if (stack->top == stack->items || self->effort >= self->max_effort) return;
         uintptr_t next = stack->top[-1];
         if (next - object > NEARBY_BYTES || next & SLICE) return;
@@ -93,7 +103,7 @@ LULL_INLINE void blacken_stream(marking *self, uintptr_t object, bool shared) {
     }
 }
 
-LULL_INLINE void drain(marking *self, bool shared) {
+LULL_INLINE void drain(marking *self, bool shared, bool reviving) {
     uintptr_t fetching[FETCH_DISTANCE];
     for (size_t in = 0, out = 0;; self->effort++) {
         for (uintptr_t entry; in - out < FETCH_DISTANCE && self->effort < self->max_effort &&
@@ -107,7 +117,7 @@ LULL_INLINE void drain(marking *self, bool shared) {
         if (LULL_UNLIKELY(entry & SLICE))
             scan_slice(self, entry);
         else
-            blacken_stream(self, entry, shared);
+            blacken_stream(self, entry, shared, reviving);
     }
 }
 
@@ -159,7 +169,10 @@ static void recover_overflow(lull_marker *marker, lull_stack *stack) {
 size_t lull_marker_step(void *context, unsigned lane, bool alone) {
     lull_marker *marker = context;
     lull_stack stack;
+    lull_listing listing = {0};
     marking self = marking_with(marker, &stack, lane);
+    self.listing = &listing;
+    self.effort = lull_grey_touched_loaders(marker->heap, &stack);
     lull_packet *packet;
     for (int n = 0; n < STEP_INBOX_PACKETS && (packet = lull_queue_pop(&marker->inbox)); n++) {
         for (size_t i = 0; i < packet->count; i++) shade(&self, (lull_ref)packet->items[i]);
@@ -171,10 +184,13 @@ size_t lull_marker_step(void *context, unsigned lane, bool alone) {
 
     self.max_effort += self.effort; /* A busy inbox must not take the whole step. */
     lull_interleave("mark");
-    if (alone)
-        drain(&self, false);
+    if (marker->heap->references->stage == LULL_REFERENCES_REVIVING)
+        drain(&self, false, true);
+    else if (alone)
+        drain(&self, false, false);
     else
-        drain(&self, true);
+        drain(&self, true, false);
+    lull_listing_flush(marker->heap, &listing);
     /* Two packets, so that another thread can take one. */
     if (!alone && lull_stack_count(&stack) > 1) lull_stack_share_half(&stack);
     lull_stack_flush(&stack);
@@ -188,6 +204,7 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
     if (marker->stack_bytes == LULL_AUTO)
         marker->stack_bytes = lull_clamp(capacity / 32, 64 * LULL_KIB, 1024 * LULL_MIB);
     marker->heap = heap;
+    heap->marker = marker;
     marker->workers = (unsigned)heap->settings.workers;
     marker->work.overflow = overflow;
     marker->work.limit = lull_min(marker->stack_bytes, capacity) / sizeof(lull_packet);
@@ -200,7 +217,9 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
 }
 
 void lull_marker_begin(lull_marker *marker, unsigned kinds) {
-    const lull_heap *heap = marker->heap;
+    lull_heap *heap = marker->heap;
+    lull_references_begin_marking(heap, kinds);
+    if (marker->lists_references) LULL_SET(heap->references->stage, LULL_REFERENCES_LISTING);
     lull_work_clear(&marker->work);
     lull_queue_clear(&marker->inbox);
     while (marker->overflowed_count) {
@@ -232,10 +251,23 @@ static void finish_task(void *context, unsigned worker) {
     } while (lull_work_await(&marker->work));
 }
 
+size_t lull_marker_finishing_step(void *context, unsigned lane, bool alone) {
+    lull_heap *heap = ((lull_marker *)context)->heap;
+    if (heap->references->stage < LULL_REFERENCES_CLEARING) {
+        size_t work = lull_marker_step(context, lane, alone);
+        return work ? work : lull_references_begin_clearing(heap);
+    }
+    lull_references_after_handshake(heap);
+    return lull_references_step(heap, lane, alone);
+}
+
 void lull_marker_finish(lull_marker *marker) {
-    lull_run_parallel(marker->heap, marker->workers, finish_task, marker);
+    lull_references *refs = marker->heap->references;
+    if (refs->stage == LULL_REFERENCES_STRONG) LULL_SET(refs->stage, LULL_REFERENCES_LISTING);
+    if (refs->stage == LULL_REFERENCES_LISTING)
+        lull_run_parallel(marker->heap, marker->workers, finish_task, marker);
     /* The workers' termination looks only at packets, and may miss a late overflow. */
-    while (lull_marker_step(marker, 0, true)) {
+    while (lull_marker_finishing_step(marker, 0, true)) {
     }
 }
 

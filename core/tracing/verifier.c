@@ -93,7 +93,8 @@ LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
     uint64_t header = lull_header_of(object);
     if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return "has a forwarding header";
     uint32_t index = lull_header_type(header);
-    if (!index || index >= LULL_ACQUIRE(runtime_of(heap)->type_count)) return "has no valid type";
+    if (!index || index >= LULL_ACQUIRE(runtime_of(heap)->type_count) || !heap->types[index].name)
+        return "has no valid type";
 
     const lull_type *type = &heap->types[index];
     bool in_run = lull_kind_at(blocks, object) & LULL_BLOCK_LARGE;
@@ -194,7 +195,8 @@ LULL_INLINE void check_object(lull_verifier *verifier, edge at) {
         return;
     }
     scan from = {verifier, at.value, !(lull_kind_at(&heap->blocks, at.value) & LULL_BLOCK_YOUNG),
-                 verifier->black_never_hides_white && lull_bitmap_test(heap->marks, at.value)};
+                 verifier->black_never_hides_white && lull_bitmap_test(heap->marks, at.value) &&
+                     !lull_is_reference(lull_type_at(heap, at.value))};
     lull_visit_slots(lull_type_at(heap, at.value), at.value, check_slot, &from);
 }
 

@@ -16,7 +16,7 @@ lull_slot *lull_handle_new(lull_mutator *m, lull_ref value);
 void lull_handle_free(lull_mutator *m, lull_slot *handle);
 
 /* Keeps an object alive and at its address until it is unpinned. Pins of one object nest.
- * A pin holds the object's whole block in place, garbage and all, so keep few for long. */
+ * A pin holds the object's whole block in place, so many long ones make collections full ones. */
 typedef struct lull_pinned lull_pinned;
 lull_pinned *lull_pin(lull_mutator *m, lull_ref object);
 void lull_unpin(lull_mutator *m, lull_pinned *pin);

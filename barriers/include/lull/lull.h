@@ -6,6 +6,9 @@
 #include <lull/handles.h>
 #include <lull/heap.h>
 #include <lull/hotspot.h>
+#include <lull/leaks.h>
+#include <lull/loaders.h>
+#include <lull/references.h>
 #include <lull/roots.h>
 #include <lull/telemetry.h>
 

@@ -53,14 +53,17 @@ typedef struct lull_type {
     const uint32_t *far_refs; /* Word numbers of the slots from word 64 on. */
     uint32_t far_count;
     bool has_ref_array, has_refs;
+    bool is_plain; /* It has no far slots, no array of them and no loader. */
     const char *name;
+    struct lull_loader_record *loader; /* Or NULL. */
 } __attribute__((aligned(64))) lull_type;
 
 #define LULL_MAX_TYPES ((size_t)1 << 20)
 #define LULL_MAX_FIXED_BYTES ((size_t)1 << 24)
 #define LULL_MAX_ARRAY_LENGTH ((size_t)1 << 40)
 
-/* Copies `spec`. Any thread may call it at any time. The type lives as long as the heap. */
+/* Copies `spec`. Any thread may call it at any time. The type lives as long as the heap;
+ * see <lull/loaders.h> for those that do not. */
 const lull_type *lull_type_register(lull_heap *heap, const lull_type_spec *spec, lull_error *error);
 
 const lull_type *lull_type_of(const lull_mutator *m, lull_ref object);

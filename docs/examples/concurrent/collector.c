@@ -88,6 +88,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_young_init(&gc->young, heap, evacuate, &gc->barriers.remembered, inbox) ||
         !lull_free_lists_init(&gc->old, heap) || !lull_compactor_init(&gc->compactor, &gc->marker))
         return false;
+    gc->marker.lists_references = true;
     set_marking(heap, false);
     resize(gc);
     return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){run_cycle, occupancy});

@@ -83,7 +83,8 @@ void lull_cycle_delivered(lull_cycle *cycle);
 /* Ends a marking whose barrier logs work for `phase`, which shares the marking phase's progress.
  * Handshakes fetch the logs until little is left; then, in a "remark" pause, `prepare` runs and the
  * phase's steps finish the job. If that would pass the pause target, the mutators go on and all
- * this is tried again. Returns true with the pause still open. */
+ * this is tried again. If there are references to clear, that is done beside the mutators, and a
+ * second remark follows. Returns true with the pause still open. */
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
                        void (*prepare)(lull_pause *pause));
 

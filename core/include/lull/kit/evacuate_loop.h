@@ -14,6 +14,7 @@
 #define LULL_KIT_EVACUATE_LOOP_H
 
 #include <lull/kit/evacuator.h>
+#include <lull/kit/references.h>
 #include <lull/kit/remsets.h>
 #include <string.h>
 
@@ -135,6 +136,9 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
             !age && (uintptr_t)object >= loop->eden_middle ? bytes : 0;
     }
     lull_visit_slots(type, copy, lull_loop_scan_slot, loop);
+    if (loop->watched && LULL_UNLIKELY(!type->is_plain) && type->loader &&
+        copier->evacuator->heap->allocate_marked)
+        lull_touch_loader(copier->evacuator->heap, type->loader);
     return copy;
 }
 

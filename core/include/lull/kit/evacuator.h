@@ -63,7 +63,7 @@ typedef struct lull_evacuator {
     uint32_t region_count;
 
     uint64_t evacuations;
-    bool parallel;
+    bool parallel, whole_heap;
     lull_block_list condemned;
     lull_pile logged;
     LULL_CACHE_ALIGNED lull_lock lock;
@@ -81,7 +81,8 @@ bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue 
 lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
                                      lull_block_list *young, lull_task *loop, unsigned workers);
 
-/* Evacuates every block, with all of the heap's workers, and counts that as a full collection. */
+/* Evacuates every block, with all of the heap's workers, and counts that as a full collection. If
+ * the heap has a marker, references are processed. */
 lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause *pause,
                                           lull_task *loop);
 

@@ -30,6 +30,7 @@ typedef struct lull_free_lists {
     lull_sweep sweep;
 
     uint64_t epoch;
+    bool is_apart;
 
     LULL_CACHE_ALIGNED lull_lock refill_lock;
 
@@ -43,6 +44,9 @@ typedef struct lull_free_lists {
 } lull_free_lists;
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap);
+
+/* Lists that are not the heap's: they publish nothing, and take no fresh blocks. */
+bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap);
 
 /* Forgets every hole, and the sweep if there is one. In a pause. */
 void lull_free_lists_clear(lull_free_lists *lists);

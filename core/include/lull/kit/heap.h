@@ -16,7 +16,7 @@ typedef struct lull_heap_settings {
     uint64_t bytes, block_bytes, pause_target_ns, workers, verify, pretouch, events;
     uint64_t step_size, stress_every, stress_cycles, stress_failures, poison;
     uint64_t map_heap, census, print_log;
-    uint64_t policy, initial_bytes, ignore_requests, concurrent_requests;
+    uint64_t soft_idle_ns, policy, initial_bytes, ignore_requests, concurrent_requests;
 } lull_heap_settings;
 
 /* Globals or handles. Slots from `used` on are null. */
@@ -37,16 +37,19 @@ struct lull_heap {
     lull_heap_settings settings;
     unsigned cores; /* That this process may really use. */
 
-    const lull_type *types; /* By index. Entries never move or change. */
+    const lull_type *types; /* By index. An entry changes only when no instance is left. */
     lull_root_table root_tables[LULL_ROOT_TABLES];
 
-    lull_bitmap marks; /* Clear, except from the start of a marking until it has been used. */
+    struct lull_references *references;
+    lull_bitmap pin_handles; /* The handles that are pins. */
+    lull_bitmap marks;       /* Clear, except from the start of a marking until it has been used. */
     bool
         allocate_marked; /* Mark what is promoted, and large old objects. Changes only in pauses. */
     bool logs_lost;      /* See lull_queue. */
 
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;
+    struct lull_marker *marker;
     struct lull_free_lists *free_lists;
     const size_t *listed_bytes; /* On free lists. */
     size_t unswept_garbage;     /* What a lazy sweep has yet to find. */

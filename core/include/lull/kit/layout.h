@@ -1,9 +1,10 @@
 /* The header word, and finding an object's size and slots.
  *
- *     63        32 31         8 7    6 5   2   1      0
- *     | hash       | type      | spare | age | kept | forwarded |
+ *     63   32 31    8     7          6      5   2   1        0
+ *     | hash | type | finalized | notable | age | kept | forwarded |
  *
- * With `forwarded` set, the rest is the address of the copy. `kept` is forwarding to oneself. */
+ * With `forwarded` set, the rest is the address of the copy. `kept` is forwarding to oneself.
+ * `notable` takes the marker off its fast path: see <lull/kit/references.h>. */
 #ifndef LULL_KIT_LAYOUT_H
 #define LULL_KIT_LAYOUT_H
 
@@ -11,13 +12,16 @@
 
 #define LULL_HEADER_FORWARDED UINT64_C(1)
 #define LULL_HEADER_KEPT UINT64_C(2)
+#define LULL_HEADER_NOTABLE UINT64_C(64)
+#define LULL_HEADER_FINALIZED UINT64_C(128)
 #define LULL_HEADER_AGE_SHIFT 2
 #define LULL_HEADER_TYPE_SHIFT 8
 #define LULL_HEADER_HASH_SHIFT 32
 
 #define LULL_MIN_OBJECT_BYTES 16
 
-/* Relaxed: a mutator may be setting the hash, and nothing else changes outside a pause. */
+/* Relaxed: a mutator may be setting the hash or a flag, and nothing else changes outside a pause.
+ */
 LULL_INLINE uint64_t lull_header_of(lull_ref object) {
     return LULL_GET(((lull_header *)object)->bits);
 }
@@ -57,18 +61,30 @@ LULL_INLINE void lull_visit_range(lull_slots slots, lull_slot_visitor *visit, vo
     for (lull_slot *slot = slots.first; slot < slots.end; slot++) visit(context, slot);
 }
 
+LULL_INLINE void lull_visit_near_fields(const lull_type *type, lull_ref object,
+                                        lull_slot_visitor *visit, void *context) {
+    LULL_EACH_BIT (refs, type->near_refs)
+        visit(context, (lull_slot *)object + lull_lowest_bit(refs));
+}
+
+LULL_INLINE void lull_visit_far_fields(const lull_type *type, lull_ref object,
+                                       lull_slot_visitor *visit, void *context) {
+    for (uint32_t i = 0; i < type->far_count; i++)
+        visit(context, (lull_slot *)object + type->far_refs[i]);
+}
+
 LULL_INLINE void lull_visit_fields(const lull_type *type, lull_ref object, lull_slot_visitor *visit,
                                    void *context) {
-    lull_slot *words = object;
-    LULL_EACH_BIT (refs, type->near_refs) visit(context, &words[lull_lowest_bit(refs)]);
-    for (uint32_t i = 0; i < type->far_count; i++) visit(context, &words[type->far_refs[i]]);
+    lull_visit_near_fields(type, object, visit, context);
+    lull_visit_far_fields(type, object, visit, context);
 }
 
 LULL_INLINE void lull_visit_slots(const lull_type *type, lull_ref object, lull_slot_visitor *visit,
                                   void *context) {
-    lull_visit_fields(type, object, visit, context);
-    if (LULL_UNLIKELY(type->has_ref_array))
-        lull_visit_range(lull_elements_of(type, object), visit, context);
+    lull_visit_near_fields(type, object, visit, context);
+    if (LULL_LIKELY(type->is_plain)) return;
+    lull_visit_far_fields(type, object, visit, context);
+    lull_visit_range(lull_elements_of(type, object), visit, context);
 }
 
 /* How a collector reads a slot. Acquire: pairs with the release in lull_store. */

@@ -13,7 +13,10 @@ typedef struct lull_marker {
     uint64_t stack_bytes; /* The option. */
     unsigned workers;     /* For a pause. All of the heap's, unless the collector sets fewer. */
     unsigned kinds;       /* Of the blocks that this marking traces through. */
-    lull_queue inbox;     /* References to mark, from barriers and evacuations. */
+    /* Set this if each marking that is taken in steps ends in lull_cycle_remark or
+     * lull_marker_finishing_step. Otherwise only lull_marker_finish clears weak references. */
+    bool lists_references;
+    lull_queue inbox; /* References to mark, from barriers and evacuations. */
 
     /* Grey entries that did not fit in `stack_bytes`, and the blocks that have any. */
     lull_bitmap overflowed;
@@ -41,7 +44,10 @@ void lull_marker_begin(lull_marker *marker, unsigned kinds);
  * `context` is the marker. */
 size_t lull_marker_step(void *context, unsigned lane, bool alone);
 
-/* Marks until nothing is grey. In a pause. */
+/* The same, for steps that are all taken in pauses: it goes on to process the references. */
+size_t lull_marker_finishing_step(void *context, unsigned lane, bool alone);
+
+/* Marks until nothing is grey, and processes the references. In a pause. */
 void lull_marker_finish(lull_marker *marker);
 
 /* The same, and it makes the pause a full collection, counts it and records the live size. */

@@ -23,7 +23,8 @@ struct lull_thread {
     uint64_t hash_state;
     uint32_t id;     /* The kernel's. */
     unsigned number; /* Counts up from 0 in each heap. */
-    bool stalled;
+    bool stalled, handling_shortage;
+    bool is_own; /* A mutator that lull attached. */
     lull_error error;
 };
 

@@ -1,0 +1,25 @@
+/* What the calls on lull's own objects share. They live here because they take barriers. */
+#ifndef LULL_BARRIERS_BUILT_IN_H
+#define LULL_BARRIERS_BUILT_IN_H
+
+#include <lull/kit/references.h>
+#include <lull/lull.h>
+
+LULL_INLINE const lull_type *built_in(const lull_mutator *m, lull_built_in kind) {
+    return &((const lull_thread *)m)->heap->types[kind];
+}
+
+LULL_INLINE lull_references *references_of(const lull_mutator *m) {
+    return ((const lull_thread *)m)->heap->references;
+}
+
+/* May be a safepoint. */
+__attribute__((visibility("hidden"))) lull_reference *
+lull_new_reference(lull_mutator *m, lull_built_in kind, lull_ref referent, lull_ref queue,
+                   lull_ref value);
+
+/* Takes the first reference off a queue. */
+__attribute__((visibility("hidden"))) lull_reference *lull_dequeue(lull_mutator *m, lull_ref holder,
+                                                                   lull_slot *first);
+
+#endif

@@ -1,0 +1,91 @@
+#include "built_in.h"
+#include <lull/kit/marker.h>
+
+/* Types take no room in the heap, so a collection is asked for when theirs has doubled. */
+#define LEAST_LIMIT (2 * LULL_MIB)
+#define MOST_GROWTH (16 * LULL_MIB)
+
+static void set_limit(lull_references *refs) {
+    size_t bytes = LULL_GET(refs->loader_bytes);
+    LULL_SET(refs->loader_bytes_limit, bytes + lull_min(bytes, MOST_GROWTH));
+}
+
+static void unload(lull_thread *thread) {
+    lull_heap *heap = thread->heap;
+    lull_references *refs = heap->references;
+    lull_loader_record *dead = __atomic_exchange_n(&refs->dead_loaders, NULL, __ATOMIC_SEQ_CST);
+    if (!dead) return;
+    lull_stall stall = lull_stall_begin(thread);
+    for (lull_loader_record *next; dead; dead = next) {
+        next = dead->next_dead;
+        lull_types_unload(heap, dead);
+        lull_handle_free(&thread->mutator, dead->unloader);
+        if (dead->on_unload) dead->on_unload(dead->context);
+        LULL_SUB(refs->loader_bytes, dead->bytes);
+        LULL_ADD(refs->loaders_unloaded, 1);
+        lull_metadata_free(dead);
+        lull_poll(&thread->mutator);
+    }
+    set_limit(refs);
+    lull_stall_end(thread, stall, "unloading");
+}
+
+static bool is_over_limit(const lull_references *refs) {
+    return LULL_GET(refs->loader_bytes) > lull_max(LULL_GET(refs->loader_bytes_limit), LEAST_LIMIT);
+}
+
+static void limit_metadata(lull_thread *thread) {
+    lull_heap *heap = thread->heap;
+    unload(thread);
+    if (!is_over_limit(heap->references) || !lull_collector_reclaims(heap->collector)) return;
+    lull_stall stall = lull_stall_begin(thread);
+    lull_await_cycle(&thread->mutator);
+    lull_stall_end(thread, stall, "unloading");
+    if (!is_over_limit(heap->references)) return;
+    set_limit(heap->references);
+    bool cycle_unloads = heap->marker && heap->marker->lists_references;
+    lull_collect_because(thread, cycle_unloads ? LULL_COLLECT_CONCURRENT : LULL_COLLECT_FULL,
+                         "metadata");
+}
+
+lull_ref lull_loader_new(lull_mutator *m, size_t statics, void (*on_unload)(void *context),
+                         void *context) {
+    lull_thread *thread = lull_thread_of(m);
+    lull_references *refs = references_of(m);
+    LULL_SET(refs->unload, unload);
+    limit_metadata(thread);
+    lull_loader_object *loader = lull_alloc_array(m, built_in(m, LULL_LOADER_TYPE), statics);
+    lull_reference *unloader =
+        loader ? lull_new_reference(m, LULL_UNLOADER_TYPE, loader, NULL, NULL) : NULL;
+    lull_slot *handle = unloader ? lull_handle_new(m, unloader) : NULL;
+    if (!handle) return NULL;
+    lull_loader_record *record = lull_metadata_new(thread->heap, sizeof *record);
+    if (!record) {
+        lull_handle_free(m, handle);
+        lull_fail(&thread->error, LULL_SYSTEM, "no memory to describe a loader");
+        return NULL;
+    }
+    *record = (lull_loader_record){handle, .bytes = 2 * sizeof *record, .on_unload = on_unload,
+                                   .context = context};
+    LULL_ADD(refs->loader_bytes, record->bytes);
+    loader = lull_load(m, &unloader->referent);
+    unloader->link = loader->record = record;
+    return loader;
+}
+
+lull_slot *lull_loader_statics(lull_ref loader) { return ((lull_loader_object *)loader)->statics; }
+
+const lull_type *lull_loader_define(lull_mutator *m, lull_ref loader, const lull_type_spec *spec) {
+    lull_error *error = &lull_thread_of(m)->error;
+    if (lull_has_type(loader, built_in(m, LULL_LOADER_TYPE)))
+        return lull_type_register_in(lull_heap_of(m), ((lull_loader_object *)loader)->record, spec,
+                                     error);
+    lull_fail(error, LULL_INVALID, "a type's loader must come from lull_loader_new");
+    return NULL;
+}
+
+lull_ref lull_loader_of(lull_mutator *m, const lull_type *type) {
+    if (!type->loader) return NULL;
+    lull_reference *unloader = lull_load(m, type->loader->unloader);
+    return lull_load_weak(m, &unloader->referent);
+}

@@ -1,0 +1,36 @@
+/* The free memory between the objects of pinned blocks, which no moving collector can use. When it
+ * is most of what a full collection has left, mutators allocate old objects there, until the next
+ * pause. Cycles begin in pauses, so none runs meanwhile. */
+#include "heap/runtime.h"
+#include <lull/kit/free_lists.h>
+
+bool lull_salvage_init(runtime *rt) {
+    rt->salvage = lull_metadata_new(&rt->heap, sizeof *rt->salvage);
+    return rt->salvage && lull_free_lists_init_apart(rt->salvage, &rt->heap);
+}
+
+void lull_salvage_block(lull_heap *heap, uint32_t block) {
+    runtime *rt = runtime_of(heap);
+    lull_free_lists_sweep(rt->salvage, block);
+    rt->salvaging = true;
+}
+
+size_t lull_salvaged_bytes(const lull_heap *heap) {
+    return LULL_GET(runtime_of(heap)->salvage->bytes);
+}
+
+void lull_salvage_drop(lull_heap *heap) {
+    runtime *rt = runtime_of(heap);
+    if (rt->salvaging) lull_free_lists_clear(rt->salvage);
+    rt->salvaging = false;
+}
+
+void lull_salvage_if_worthwhile(lull_heap *heap) {
+    if (lull_salvaged_bytes(heap) <= lull_free_bytes(&heap->blocks) || heap->allocate_marked ||
+        heap->world.barriers)
+        lull_salvage_drop(heap);
+}
+
+lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
+    return lull_free_lists_refill(runtime_of(heap)->salvage, min_bytes, max_bytes);
+}
