@@ -8,12 +8,18 @@ static const lull_access_hooks *hooks(const lull_thread *thread) {
 
 void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value) {
     unsigned kind = lull_block_kind_at(m, value) & m->watched_kinds;
-    if (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))
-        remember(lull_thread_of(m), slot, previous, value, kind);
+    bool crosses_blocks = ((uintptr_t)slot ^ (uintptr_t)value) >> m->block_shift;
+    if (kind & LULL_BLOCK_YOUNG ? !lull_is_young(m, previous)
+                                : kind & LULL_BLOCK_TRACKED && crosses_blocks)
+        remember(lull_thread_of(m), slot);
     /* Skipping marked referents is what lets precleaning converge: as marking ends, so does
      * dirtying. */
     if (kind & LULL_BLOCK_OLD && !lull_bitmap_test(lull_thread_of(m)->heap->marks, value))
         dirty_card(lull_thread_of(m), slot);
+}
+
+LULL_INLINE void snoop(lull_mutator *m, lull_ref value) {
+    if (LULL_UNLIKELY(m->barriers & LULL_BARRIER_SNOOP)) keep_in_snapshot(lull_thread_of(m), value);
 }
 
 static bool is_hooked(const lull_mutator *m) {
@@ -38,6 +44,7 @@ lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
 void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
     lull_thread *thread = lull_thread_of(m);
     if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, lull_slot_read(slot));
+    snoop(m, value);
     lull_interleave("store");
     if (m->barriers & LULL_BARRIER_HOOK_STORE)
         hooks(thread)->store(thread, holder, slot, value, false);
@@ -47,6 +54,7 @@ void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref
 
 void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
     lull_thread *thread = lull_thread_of(m);
+    snoop(m, value);
     if (m->barriers & LULL_BARRIER_HOOK_STORE)
         hooks(thread)->store(thread, holder, slot, value, true);
     else
@@ -60,6 +68,7 @@ bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lu
                        ? hooks(thread)->compare_and_swap(thread, holder, slot, expected, desired)
                        : lull_swap_and_watch(m, slot, expected, desired);
     if (swapped && m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, *expected);
+    if (swapped) snoop(m, desired);
     return swapped;
 }
 
@@ -83,7 +92,7 @@ void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t
 
 void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count) {
     lull_thread *thread = lull_thread_of(m);
-    if (is_hooked(m) && !hooks(thread)->copy) {
+    if ((is_hooked(m) && !hooks(thread)->copy) || m->barriers & LULL_BARRIER_SNOOP) {
         for (size_t n = 0; n < count; n++) {
             size_t i = nth_to_copy(to, from, count, n);
             lull_store(m, holder, &to[i], lull_load(m, &from[i]));

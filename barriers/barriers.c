@@ -20,12 +20,24 @@ void lull_snapshot_filter(lull_thread *thread) {
     if (LULL_GET(inbox->length) > inbox->budget) lull_request_collection(thread);
 }
 
+void lull_remembered_flush(lull_thread *thread) {
+    lull_barriers *barriers = thread->heap->barriers;
+    lull_packet *slots = thread->logs[REMEMBERED_LOG];
+    if (!slots) return;
+    slots->count = (size_t)(thread->mutator.log_cursor - slots->items);
+    thread->logs[REMEMBERED_LOG] = NULL;
+    thread->mutator.log_cursor = thread->mutator.log_limit = NULL;
+    if (barriers->cards_remember)
+        lull_cards_remember(thread, slots);
+    else
+        lull_queue_push(&barriers->remembered, slots);
+}
+
 /* A pause flushes before it moves anything, so no young reference in a log goes stale. */
 static void flush_logs(lull_thread *thread) {
     if (thread->logs[SNAPSHOT_LOG]) keep_unmarked_old(thread->heap, thread->logs[SNAPSHOT_LOG]);
     lull_barriers *barriers = thread->heap->barriers;
-    if (barriers->cards_remember) lull_cards_remember(thread);
-    lull_log_flush(&thread->logs[REMEMBERED_LOG], &barriers->remembered);
+    lull_remembered_flush(thread);
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);
     lull_log_flush(&thread->logs[SNAPSHOT_LOG], barriers->inbox);
 }

@@ -2,15 +2,12 @@
 #include "logs.h"
 
 /* In a batch, the cards' cache misses overlap. */
-void lull_cards_remember(lull_thread *thread) {
-    lull_packet *slots = thread->logs[REMEMBERED_LOG];
-    if (!slots) return;
+void lull_cards_remember(lull_thread *thread, lull_packet *slots) {
     for (size_t i = 0; i < slots->count; i++)
         __builtin_prefetch(card_of(thread->heap->barriers, (const void *)slots->items[i]), 1);
     for (size_t i = 0; i < slots->count; i++)
         dirty_card(thread, (const lull_slot *)slots->items[i]);
     lull_packet_free(thread->heap, slots);
-    thread->logs[REMEMBERED_LOG] = NULL;
 }
 
 static void flush_cards(lull_heap *heap) {

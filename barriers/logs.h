@@ -7,35 +7,25 @@
 
 enum { REMEMBERED_LOG, CARD_LOG, SNAPSHOT_LOG };
 
-/* Empties the thread's log of slots into the card table. */
-void lull_cards_remember(lull_thread *thread);
+/* Dirties the cards of a packet of slots, and frees it. */
+void lull_cards_remember(lull_thread *thread, lull_packet *slots);
 
-/* Returns whether the log is full. */
-LULL_INLINE bool append(lull_thread *thread, unsigned log, const void *item) {
-    lull_packet *packet = thread->logs[log];
-    if (LULL_UNLIKELY(!packet)) packet = thread->logs[log] = lull_packet_new(thread->heap);
-    packet->items[packet->count++] = (uintptr_t)item;
-    return LULL_UNLIKELY(packet->count == LULL_PACKET_ITEMS);
-}
+/* Hands over the thread's log of slots, which the inline barrier fills through `log_cursor`. */
+void lull_remembered_flush(lull_thread *thread);
 
-/* `previous` is what the slot held a moment before, or NULL if that is unknown. */
-LULL_INLINE void remember(lull_thread *thread, lull_slot *slot, lull_ref previous, lull_ref value,
-                          unsigned kind) {
-    const lull_blocks *blocks = &thread->heap->blocks;
-    if (kind & LULL_BLOCK_YOUNG) {
-        /* Whoever put a young reference there logged the slot, and only a pause reads the log. */
-        if (lull_is_object(previous) && lull_kind_at(blocks, previous) & LULL_BLOCK_YOUNG) return;
-    } else if (!(((uintptr_t)slot ^ (uintptr_t)value) >> blocks->shift)) {
-        return;
+LULL_INLINE void remember(lull_thread *thread, lull_slot *slot) {
+    lull_mutator *m = &thread->mutator;
+    if (LULL_UNLIKELY(m->log_cursor == m->log_limit)) {
+        lull_barriers *barriers = thread->heap->barriers;
+        const lull_queue *queue =
+            barriers->cards_remember ? &barriers->dirty_cards : &barriers->remembered;
+        lull_remembered_flush(thread);
+        if (LULL_GET(queue->length) > barriers->remembered.budget) lull_request_collection(thread);
+        thread->logs[REMEMBERED_LOG] = lull_packet_new(thread->heap);
+        m->log_cursor = thread->logs[REMEMBERED_LOG]->items;
+        m->log_limit = m->log_cursor + LULL_PACKET_ITEMS;
     }
-    if (!append(thread, REMEMBERED_LOG, slot)) return;
-    lull_barriers *barriers = thread->heap->barriers;
-    lull_queue *queue = barriers->cards_remember ? &barriers->dirty_cards : &barriers->remembered;
-    if (barriers->cards_remember)
-        lull_cards_remember(thread);
-    else
-        lull_log_flush(&thread->logs[REMEMBERED_LOG], queue);
-    if (LULL_GET(queue->length) > barriers->remembered.budget) lull_request_collection(thread);
+    *m->log_cursor++ = (uintptr_t)slot;
 }
 
 LULL_INLINE uint8_t *card_of(const lull_barriers *barriers, const void *address) {
@@ -59,7 +49,11 @@ LULL_INLINE void dirty_card(lull_thread *thread, const lull_slot *slot) {
 void lull_snapshot_filter(lull_thread *thread);
 
 LULL_INLINE void keep_in_snapshot(lull_thread *thread, lull_ref value) {
-    if (lull_is_object(value) && append(thread, SNAPSHOT_LOG, value)) lull_snapshot_filter(thread);
+    if (!lull_is_object(value)) return;
+    lull_packet **log = &thread->logs[SNAPSHOT_LOG];
+    if (LULL_UNLIKELY(!*log)) *log = lull_packet_new(thread->heap);
+    (*log)->items[(*log)->count++] = (uintptr_t)value;
+    if (LULL_UNLIKELY((*log)->count == LULL_PACKET_ITEMS)) lull_snapshot_filter(thread);
 }
 
 #endif

@@ -56,20 +56,28 @@ static bool is_kind(lull_ref reference, lull_built_in kind) {
     return lull_header_type(lull_header_of(reference)) == kind;
 }
 
-/* The acquire pairs with the release that ends the stage: after that, the slot is really clear. */
-static lull_ref peek(lull_mutator *m, lull_reference *reference) {
-    bool clearing = LULL_ACQUIRE(references_of(m)->stage) == LULL_REFERENCES_CLEARING;
-    lull_interleave("weak-load");
-    lull_ref referent = lull_load(m, &reference->referent);
-    lull_interleave("weak-load");
-    bool dead = clearing && !is_kind(reference, LULL_PHANTOM_TYPE) &&
-                lull_is_unreached(lull_heap_of(m), referent);
-    return dead ? NULL : referent;
+/* The referent, unless it is dead. `keeps` says that the caller will bring it back. The stage's
+ * acquire pairs with the release that ends it: after that, the slot is really clear. */
+static lull_ref peek(lull_mutator *m, lull_reference *reference, bool keeps) {
+    lull_references *refs = references_of(m);
+    for (;;) {
+        lull_closing closing = __atomic_load_n(&refs->closing, __ATOMIC_SEQ_CST);
+        bool clearing =
+            LULL_ACQUIRE(refs->stage) == LULL_REFERENCES_CLEARING || closing == LULL_CLOSED;
+        lull_interleave("weak-load");
+        lull_ref referent = lull_load(m, &reference->referent);
+        lull_interleave("weak-load");
+        if ((!clearing && (closing == LULL_OPEN || !keeps)) ||
+            !lull_is_unreached(lull_heap_of(m), referent))
+            return referent;
+        if (clearing) return is_kind(reference, LULL_PHANTOM_TYPE) && !keeps ? referent : NULL;
+        if (LULL_CAS(refs->closing, closing, LULL_OPEN)) return referent;
+    }
 }
 
 lull_ref lull_reference_get(lull_mutator *m, lull_ref reference) {
     lull_reference *self = reference;
-    if (is_kind(self, LULL_PHANTOM_TYPE) || !peek(m, self)) return NULL;
+    if (is_kind(self, LULL_PHANTOM_TYPE) || !peek(m, self, true)) return NULL;
     if (is_kind(self, LULL_SOFT_TYPE)) {
         uint64_t now = LULL_GET(references_of(m)->clock_ns);
         if (LULL_GET(self->word) < now) LULL_SET(self->word, now);
@@ -79,27 +87,26 @@ lull_ref lull_reference_get(lull_mutator *m, lull_ref reference) {
 
 lull_ref lull_reference_value(lull_mutator *m, lull_ref reference) {
     lull_reference *self = reference;
-    if (is_kind(self, LULL_EPHEMERON_TYPE) && !peek(m, self)) return NULL;
+    if (is_kind(self, LULL_EPHEMERON_TYPE) && !peek(m, self, true)) return NULL;
     return lull_load_weak(m, &self->value);
 }
 
 bool lull_reference_refers_to(lull_mutator *m, lull_ref reference, lull_ref referent) {
-    return peek(m, reference) == referent;
+    return peek(m, reference, false) == referent;
 }
 
-/* While references are being cleared, a barrier must not take a dead referent for a live one; and
- * one that reads as cleared is the collector's to queue. */
+/* The barrier would bring the referent back, so a dead one must not meet it. A weak one that reads
+ * as cleared is the collector's to queue. */
 void lull_reference_clear(lull_mutator *m, lull_ref reference) {
     lull_reference *self = reference;
-    lull_ref referent = peek(m, self);
-    if (!referent) return;
-    if (LULL_ACQUIRE(references_of(m)->stage) >= LULL_REFERENCES_CLEARING &&
-        lull_is_unreached(lull_heap_of(m), referent)) {
-        LULL_CAS(self->referent.raw, referent, NULL);
-        return;
+    lull_ref referent = peek(m, self, true);
+    bool late = !referent || LULL_ACQUIRE(references_of(m)->stage) >= LULL_REFERENCES_CLEARING;
+    if (is_kind(self, LULL_PHANTOM_TYPE) && late) {
+        LULL_SET(self->referent.raw, NULL);
+    } else if (referent) {
+        if (is_kind(self, LULL_EPHEMERON_TYPE)) lull_store(m, self, &self->value, NULL);
+        lull_store(m, self, &self->referent, NULL);
     }
-    if (is_kind(self, LULL_EPHEMERON_TYPE)) lull_store(m, self, &self->value, NULL);
-    lull_store(m, self, &self->referent, NULL);
 }
 
 lull_ref lull_reference_queue_new(lull_mutator *m) {

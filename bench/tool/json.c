@@ -52,10 +52,11 @@ static json_t *of_worst_pauses(const run_result *result) {
         for (uint32_t i = 0; i < pause->phase_count; i++)
             json_object_set_new(phases, pause->phases[i].name, json_real(ms(pause->phases[i].ns)));
         json_array_append_new(
-            array, json_pack("{sf ss ss sf sf sf si so}", "at_s", seconds_in(result, event), "kind",
-                             event->kind, "cause", event->cause, "ms", ms(event->duration_ns),
-                             "predicted_ms", ms(pause->predicted_ns), "cpu_ms", ms(pause->cpu_ns),
-                             "workers", (int)pause->workers, "phases_ms", phases));
+            array, json_pack("{sf ss ss sf sf sf si sI so}", "at_s", seconds_in(result, event),
+                             "kind", event->kind, "cause", event->cause, "ms",
+                             ms(event->duration_ns), "predicted_ms", ms(pause->predicted_ns),
+                             "cpu_ms", ms(pause->cpu_ns), "workers", (int)pause->workers,
+                             "last_thread", INTEGER(pause->last_thread), "phases_ms", phases));
     }
     return array;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { BATCH_EVENTS = 32768, MUTATORS_SEEN = 4096 };
+enum { BATCH_EVENTS = 32768 };
 
 static FILE *create(const char *path, const char *option) {
     FILE *file = path ? fopen(path, "we") : NULL;

@@ -9,6 +9,8 @@
 #include "plan.h"
 #include <lull/gc_log.h>
 
+enum { MUTATORS_SEEN = 4096 };
+
 typedef struct recording {
     const run_plan *plan;
     lull_heap *heap;

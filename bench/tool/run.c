@@ -14,6 +14,8 @@ enum { TICK_MS = 100, EVENT_BATCH = 64 };
 /* After a signal, how long the threads get to reach the end of their step. */
 enum { GRACE_TICKS = 20 };
 
+enum { HOLDUP_TICKS = 5, HOLDUP_NS = 1000000000 };
+
 typedef struct watcher {
     runner *run;
     run_result *result;
@@ -21,6 +23,7 @@ typedef struct watcher {
     bool on_terminal;
     recording files;
     pthread_mutex_t lock; /* Over the events, against a thread that is dying. */
+    uint64_t ticks, reported_ns;
 } watcher;
 
 static uint64_t heap_option(const lull_heap *heap, const char *name) {
@@ -78,6 +81,22 @@ static void show_progress(const watcher *self) {
             lull_format_size(lull_stats_read(self->run->heap).used_bytes).text);
 }
 
+/* After a second, and again each time that the wait has doubled. */
+static void report_holdup(watcher *self) {
+    static lull_mutator_info infos[MUTATORS_SEEN];
+    size_t count = lull_mutators_read(self->run->heap, infos, MUTATORS_SEEN);
+    lull_mutator_info worst = {0};
+    for (size_t i = 0; i < count && i < MUTATORS_SEEN; i++)
+        if (infos[i].awaited_ns > worst.awaited_ns) worst = infos[i];
+    if (worst.awaited_ns < HOLDUP_NS) self->reported_ns = 0;
+    if (worst.awaited_ns < HOLDUP_NS || worst.awaited_ns < 2 * self->reported_ns) return;
+    self->reported_ns = worst.awaited_ns;
+    fprintf(
+        stderr,
+        "%slull: thread %" PRIu32 " has held up a safepoint for %s: it neither polls nor blocks\n",
+        self->on_terminal ? "\r\033[K" : "", worst.thread, lull_format_time(worst.awaited_ns).text);
+}
+
 /* Returns the signal that came, or 0 when the run is done. */
 static int watch(watcher *self, int signal_fd) {
     struct pollfd sources[] = {{signal_fd, POLLIN}, {self->run->done_fd, POLLIN}};
@@ -87,6 +106,7 @@ static int watch(watcher *self, int signal_fd) {
             read(signal_fd, &signal, sizeof signal) < 0)
             signal.ssi_signo = SIGINT;
         drain_events(self);
+        if (++self->ticks % HOLDUP_TICKS == 0) report_holdup(self);
         if (self->on_terminal) show_progress(self);
     }
     if (self->on_terminal) fputs("\r\033[K", stderr);

@@ -82,6 +82,8 @@ static void print_miss(const lull_event *event) {
     lull_phase part = longest_part(event);
     printf("  %s %s (%s): %s in %s", TIME(event->duration_ns), event->kind, event->cause,
            TIME(part.ns), part.name);
+    if (part.ns == event->pause.safepoint_ns && event->pause.last_thread)
+        printf(", waiting for thread %" PRIu32, event->pause.last_thread);
     if (event->pause.predicted_ns) printf("; predicted %s", TIME(event->pause.predicted_ns));
     printf("; its thread ran for %s\n", TIME(event->pause.cpu_ns));
 }

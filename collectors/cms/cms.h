@@ -23,6 +23,7 @@
 #include <lull/kit/compactor.h>
 #include <lull/kit/cycle.h>
 #include <lull/kit/free_lists.h>
+#include <lull/kit/packs.h>
 #include <lull/kit/young.h>
 
 #pragma GCC visibility push(hidden)

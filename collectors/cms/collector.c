@@ -14,7 +14,8 @@ static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     cms *gc = heap->state;
     lull_queue *inbox = &gc->marker.inbox;
-    if (!lull_marker_init(&gc->marker, heap) || !lull_barriers_init(&gc->barriers, heap, inbox) ||
+    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
+        !lull_barriers_init(&gc->barriers, heap, inbox) ||
         !lull_young_init(&gc->young, heap, cms_evacuate, &gc->barriers.remembered, inbox) ||
         !lull_free_lists_init(&gc->old, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||

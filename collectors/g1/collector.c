@@ -29,7 +29,8 @@ static bool start(lull_heap *heap, lull_error *error) {
     if (!(gc->candidates = lull_table_new(heap, regions * sizeof *gc->candidates)) ||
         !(gc->jobs = lull_table_new(heap, regions * sizeof *gc->jobs)) ||
         !(gc->predictions = lull_table_new(heap, regions * sizeof *gc->predictions)) ||
-        !lull_marker_init(&gc->marker, heap) || !lull_barriers_init(&gc->barriers, heap, inbox) ||
+        !lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
+        !lull_barriers_init(&gc->barriers, heap, inbox) ||
         !lull_young_init(&gc->young, heap, g1_evacuate, &gc->barriers.remembered, inbox) ||
         !lull_remsets_init(&gc->remsets, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||

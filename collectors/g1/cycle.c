@@ -11,8 +11,8 @@ void g1_set_marking(lull_heap *heap, bool marking) {
 static void consider(void *context, uint32_t block, size_t live_bytes) {
     g1 *gc = context;
     const lull_blocks *blocks = &gc->young.heap->blocks;
-    if (!(lull_kind_of(blocks, block) & LULL_BLOCK_LARGE) && live_bytes < blocks->size &&
-        live_bytes * 100 <= blocks->size * gc->live_threshold)
+    if (!(lull_kind_of(blocks, block) & LULL_BLOCK_LARGE) && !blocks->table[block].packed &&
+        live_bytes < blocks->size && live_bytes * 100 <= blocks->size * gc->live_threshold)
         gc->candidates[LULL_ADD(gc->candidate_count, 1)] =
             (g1_candidate){.block = block, .live_bytes = (uint32_t)live_bytes};
 }
@@ -75,6 +75,17 @@ static size_t clear_step(void *context, unsigned lane, bool alone) {
     return count;
 }
 
+/* Evacuation reads a stack from its watermark up. */
+static void expose_tracked_roots(void *context, lull_thread *thread, lull_root *first,
+                                 lull_root *end) {
+    (void)context;
+    lull_mutator *m = &thread->mutator;
+    for (lull_root *root = first; root < end && root < m->root_watermark; root++)
+        if (lull_is_object(root->raw) &&
+            lull_kind_at(&thread->heap->blocks, root->raw) & LULL_BLOCK_TRACKED)
+            m->root_watermark = root;
+}
+
 static bool mark(g1 *gc) {
     lull_heap *heap = gc->young.heap;
     lull_cycle *cycle = &gc->cycle;
@@ -102,9 +113,10 @@ bool g1_run_cycle(lull_heap *heap) {
     lull_pause cleanup;
     if (!lull_cycle_pause(cycle, &cleanup, "cleanup")) return false;
     heap->allocate_marked = false;
-    gc->sets_complete = true;
-    if (gc->candidate_count) lull_reset_watermarks(heap);
+    if (gc->candidate_count) lull_visit_roots(heap, expose_tracked_roots, NULL);
     lull_pause_end(&cleanup);
+    if (!lull_cycle_visit_parked(cycle)) return false;
+    gc->sets_complete = true;
 
     gc->cursor = (lull_cursor){0, heap->blocks.count};
     lull_concurrent_phase clear = {"clear", clear_step, gc, heap->blocks.count, 88};

@@ -24,6 +24,7 @@
 #include <lull/kit/barriers.h>
 #include <lull/kit/compactor.h>
 #include <lull/kit/cycle.h>
+#include <lull/kit/packs.h>
 #include <lull/kit/remsets.h>
 #include <lull/kit/sweep.h>
 #include <lull/kit/young.h>

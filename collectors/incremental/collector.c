@@ -158,7 +158,7 @@ static bool start(lull_heap *heap, lull_error *error) {
     if (!lull_marker_init(&gc->marker, heap) || !lull_free_lists_init(&gc->space, heap) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox))
         return false;
-    gc->marker.lists_references = true;
+    gc->marker.lists_references = heap->world.parks = true;
     gc->marker.inbox.budget = gc->marker.inbox.limit / 16;
     schedule_cycle(gc, heap);
     return true;

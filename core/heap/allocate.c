@@ -1,5 +1,7 @@
 /* Allocation's slow path: pace, ask the collector for memory, and make an object of it. */
 #include "heap/runtime.h"
+#include <lull/kit/packs.h>
+#include <lull/kit/young.h>
 #include <string.h>
 
 /* A span stays in the first-level cache between being zeroed and being used. */
@@ -11,6 +13,8 @@
 
 /* So that short spans do not each cost an atomic addition. */
 #define REPORTED_EVERY (4 * LULL_KIB)
+/* A thread helps a cycle in proportion to its bytes, whatever the length of its spans. */
+#define PACED_EVERY (12 * LULL_KIB)
 
 void lull_report_allocation(lull_thread *thread) {
     LULL_ADD(thread->heap->stats.allocated_bytes, (uint64_t)thread->unreported_bytes);
@@ -40,6 +44,11 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
 }
 
 lull_span lull_claim(lull_thread *thread, size_t bytes) { return claim(thread, bytes); }
+
+LULL_INLINE lull_span claim_in_pack(lull_heap *heap, const lull_type *type, size_t bytes) {
+    char *start = lull_is_worth_packing(heap, bytes) ? lull_young_pack(heap, type, bytes) : NULL;
+    return (lull_span){start, start ? start + bytes : NULL};
+}
 
 /* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
 LULL_INLINE void zero(lull_mutator *m, lull_span span) {
@@ -84,29 +93,43 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
                   type->name, length);
         return NULL;
     }
+    if (lull_is_inherited(heap)) {
+        lull_fail_forked(&thread->error);
+        return NULL;
+    }
     size_t bytes = lull_array_bytes(type, length);
     if (bytes > heap->blocks.capacity) return lull_out_of_memory(thread, type, bytes);
 
     lull_poll(m);
     if (heap->settings.stress_every) stress(thread);
     if (heap->settings.census) lull_take_census_if_due(thread);
-    if (heap->cycle) lull_cycle_pace(thread);
+    if (heap->cycle && thread->unpaced_bytes >= PACED_EVERY) {
+        thread->unpaced_bytes = 0;
+        lull_cycle_pace(thread);
+    }
     if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
         lull_heap_release_some(thread);
     lull_unload_dead_loaders(thread);
-    lull_span span = claim(thread, bytes);
+    lull_span span = heap->packs ? claim_in_pack(heap, type, bytes) : (lull_span){0};
+    bool packed = span.cursor;
+    if (!packed) span = claim(thread, bytes);
     if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
-    zero(m, span);
+    if (packed)
+        memset(span.cursor, 0, bytes);
+    else
+        zero(m, span);
 
     lull_array_header *object = (lull_array_header *)span.cursor;
     object->header.bits = type->header;
     if (type->element_bytes) object->length = length;
-    if (lull_is_large(&heap->blocks, bytes))
+    if (packed)
+        lull_pack_adopt(heap, object, bytes);
+    else if (lull_is_large(&heap->blocks, bytes))
         (heap->collector->adopt_large ? heap->collector->adopt_large
                                       : lull_adopt_large_old)(heap, object);
     if (type->loader && heap->allocate_marked) lull_touch_loader(heap, type->loader);
-    m->barriers = heap->world.barriers;
+    m->barriers &= (uint16_t)~LULL_BARRIER_FRESH_OLD;
     if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
         m->barriers |= LULL_BARRIER_FRESH_OLD;
 
@@ -116,6 +139,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         m->limit = span.limit;
         m->to_next_span = next_span_after(&heap->blocks, span) - (uintptr_t)span.cursor;
     }
+    thread->unpaced_bytes += lull_span_bytes(span);
     thread->unreported_bytes += (int64_t)lull_span_bytes(span);
     if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
     return object;

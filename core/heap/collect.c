@@ -15,6 +15,15 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
 }
 
 void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause) {
+    lull_cycle *cycle = thread->heap->cycle;
+    if (lull_is_inherited(thread->heap)) {
+        lull_fail_forked(&thread->error);
+        return;
+    }
+    if (cycle && cycle->in_flight && collection != LULL_COLLECT_FULL) {
+        lull_flight_start(cycle);
+        return;
+    }
     lull_pause pause;
     lull_pause_begin(&pause, thread, cause);
     lull_collect_in(&pause, collection);
@@ -48,6 +57,7 @@ uint64_t lull_markings_ended(const lull_heap *heap) {
 
 void lull_await_cycle(lull_mutator *m) {
     lull_heap *heap = lull_heap_of(m);
+    if (lull_is_inherited(heap)) return;
     if (heap->cycle) lull_cycle_await_end(lull_thread_of(m));
 
     /* Other threads may start one cycle after another. */
@@ -62,10 +72,21 @@ void lull_request_collection(lull_thread *thread) {
     __atomic_fetch_or(&thread->mutator.poll, POLL_COLLECT, __ATOMIC_RELAXED);
 }
 
+static bool take_request(lull_thread *thread) {
+    return __atomic_fetch_and(&thread->mutator.poll, ~(uint32_t)POLL_COLLECT, __ATOMIC_RELAXED) &
+           POLL_COLLECT;
+}
+
 void lull_collect_requested(lull_thread *thread) {
+    const lull_cycle *cycle = thread->heap->cycle;
+    if (cycle && cycle->in_flight) {
+        take_request(thread);
+        lull_stall stall = lull_stall_begin(thread);
+        lull_stall_end(thread, stall, lull_cycle_help(thread, cycle->slice_ns));
+        return;
+    }
     lull_world_lock(thread);
-    if (!(__atomic_fetch_and(&thread->mutator.poll, ~(uint32_t)POLL_COLLECT, __ATOMIC_RELAXED) &
-          POLL_COLLECT)) {
+    if (!take_request(thread)) {
         lull_lock_drop(&thread->heap->world.lock);
         return;
     }

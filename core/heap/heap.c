@@ -115,6 +115,8 @@ static bool refuse_idle_options(const lull_heap *heap, lull_error *error) {
 
 static bool start(runtime *rt, const char *options, lull_error *error) {
     lull_heap *heap = &rt->heap;
+    rt->generation = lull_generation;
+    lull_parking_init(&heap->world);
     if (!lull_machine_probe(&rt->machine) || !lull_arenas_create(rt)) return false;
     heap->cores = rt->machine.cores;
     heap->state = lull_metadata_new(heap, heap->collector->state_bytes);
@@ -152,6 +154,7 @@ lull_heap *lull_heap_create(const lull_collector *collector, const char *options
 
 bool lull_heap_destroy(lull_heap *heap, lull_error *error) {
     if (!heap) return true;
+    if (lull_is_inherited(heap)) return lull_fail_forked(error);
     unsigned attached = LULL_ACQUIRE(heap->world.users); /* Pairs with lull_detach. */
     if (attached)
         return lull_fail(error, LULL_INVALID,

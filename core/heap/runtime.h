@@ -14,6 +14,7 @@
 
 typedef struct runtime {
     lull_heap heap;
+    uint32_t generation;
     lull_machine machine;
     unsigned *arenas; /* jemalloc's, one for each NUMA node. */
     unsigned arena_count;
@@ -81,7 +82,7 @@ void *lull_map(size_t bytes);
 /* Stores each option's default, and then what `text` says. */
 bool lull_options_apply(lull_heap *heap, const char *text, lull_error *error);
 
-/* In a pause. The first returns false if the heap is at its maximum. */
+/* The first returns false if the heap is at its maximum. */
 bool lull_heap_grow(lull_heap *heap, size_t bytes);
 void lull_heap_grow_for_cycle(lull_heap *heap);
 
@@ -89,12 +90,47 @@ void lull_heap_grow_for_cycle(lull_heap *heap);
 bool lull_heap_release_some(lull_thread *thread);
 
 /* The bits of a thread's poll word. */
-enum { POLL_STOP = 1, POLL_HANDSHAKE = 2, POLL_COLLECT = 4, POLL_AT_SAFEPOINT = 8 };
+enum {
+    POLL_STOP = 1,
+    POLL_HANDSHAKE = 2,
+    POLL_COLLECT = 4,
+    POLL_AT_SAFEPOINT = 8,
+    POLL_IDLE = 16, /* It has not run since the last pause. */
+    POLL_PARKED = 32,
+};
+
+LULL_INLINE void lull_link_insert(lull_link *ring, lull_link *link) {
+    *link = (lull_link){ring, ring->previous};
+    ring->previous = ring->previous->next = link;
+}
+
+LULL_INLINE void lull_link_remove(lull_link *link) {
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+}
+
+/* See fork.c. */
+extern uint32_t lull_generation;
+enum { LULL_LOCK_STATES = 4 };
+LULL_INLINE bool lull_is_inherited(const lull_heap *heap) {
+    return LULL_UNLIKELY(runtime_of(heap)->generation != lull_generation);
+}
+bool lull_fail_forked(lull_error *error);
+void lull_resume_in_child(lull_thread *thread);
+_Noreturn void lull_die_corrupt(const lull_heap *heap, const lull_error *error);
+
+void lull_parking_init(lull_world *world);
+void lull_shake(lull_thread *thread);
+void lull_await_reports(lull_heap *heap, uint32_t count);
 
 /* The world lock, for a running thread, which is at a safepoint while it waits. */
 void lull_world_lock(lull_thread *thread);
 
 /* With the world lock held. */
+bool lull_park_if_idle(lull_thread *thread);
+void lull_unpark(lull_thread *thread, bool stays_stopped);
+void lull_handshake_locked(lull_thread *caller, lull_thread_action *action, void *context,
+                           bool one_at_a_time);
 void lull_world_stop(lull_thread *leader);
 void lull_world_release(lull_thread *leader);
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause);
@@ -137,6 +173,14 @@ void lull_collect_in(lull_pause *pause, lull_collection collection);
 uint64_t lull_markings_ended(const lull_heap *heap);
 void lull_cycle_await_end(lull_thread *thread);
 void lull_cycle_pace(lull_thread *thread);
+
+/* Works or waits for about that long, and returns which it did. */
+const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns);
+
+/* For a cycle that never stops the world. Any running thread. */
+void lull_flight_start(struct lull_cycle *cycle);
+void lull_flight_start_if_due(struct lull_cycle *cycle);
+lull_span lull_flight_await_memory(lull_thread *thread, size_t bytes);
 
 void lull_begin_printing(runtime *rt);
 void lull_print_event(lull_thread *thread, const lull_event *event);

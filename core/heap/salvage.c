@@ -1,7 +1,9 @@
 /* The free memory between the objects of pinned blocks, which no moving collector can use. When it
  * is most of what a full collection has left, mutators allocate old objects there, until the next
- * pause. Cycles begin in pauses, so none runs meanwhile. */
+ * pause. Cycles begin in pauses, so none runs meanwhile; a collector whose cycles do not has free
+ * lists that take these holes. */
 #include "heap/runtime.h"
+#include <lull/kit/cycle.h>
 #include <lull/kit/free_lists.h>
 
 bool lull_salvage_init(runtime *rt) {
@@ -11,8 +13,9 @@ bool lull_salvage_init(runtime *rt) {
 
 void lull_salvage_block(lull_heap *heap, uint32_t block) {
     runtime *rt = runtime_of(heap);
-    lull_free_lists_sweep(rt->salvage, block);
-    rt->salvaging = true;
+    bool own_lists = heap->cycle && heap->cycle->in_flight;
+    lull_free_lists_sweep(own_lists ? heap->free_lists : rt->salvage, block);
+    rt->salvaging = !own_lists;
 }
 
 size_t lull_salvaged_bytes(const lull_heap *heap) {

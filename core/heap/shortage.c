@@ -1,5 +1,6 @@
 /* An allocation that finds no room: collect, collect fully, give up. */
 #include "heap/runtime.h"
+#include <lull/kit/cycle.h>
 #include <stdio.h>
 
 /* The overhead limit: so many full collections in a row, each longer than the time since the last
@@ -70,6 +71,9 @@ static void close_zeroing(lull_thread *thread) {
 
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     lull_span span = {0};
+    const lull_cycle *cycle = thread->heap->cycle;
+    if (cycle && cycle->in_flight && (span = lull_flight_await_memory(thread, bytes)).cursor)
+        return span;
     bool obstructed = false;
     unsigned waits = 0;
     do {

@@ -12,13 +12,13 @@ static void resize(lull_heap *heap, size_t bytes) {
 }
 
 bool lull_heap_grow(lull_heap *heap, size_t bytes) {
-    size_t before = heap->blocks.committed;
+    size_t before = LULL_GET(heap->blocks.committed);
     resize(heap, before + lull_max(bytes, before / 4));
-    return heap->blocks.committed > before;
+    return LULL_GET(heap->blocks.committed) > before;
 }
 
 void lull_heap_grow_for_cycle(lull_heap *heap) {
-    size_t size = heap->blocks.committed;
+    size_t size = LULL_GET(heap->blocks.committed);
     if (heap->cycle && lull_cycle_is_running(heap->cycle) &&
         size - lull_used_bytes(heap) < size / 8)
         lull_heap_grow(heap, 0);
@@ -26,11 +26,11 @@ void lull_heap_grow_for_cycle(lull_heap *heap) {
 
 static void shrink(lull_heap *heap, size_t bytes) {
     const lull_blocks *blocks = &heap->blocks;
-    size_t before = blocks->committed, taken = before - lull_free_bytes(blocks);
+    size_t before = LULL_GET(blocks->committed), taken = before - lull_free_bytes(blocks);
     bytes = lull_max(bytes, taken + taken / 2);
     if (bytes > before / 4 * 3) return;
     resize(heap, bytes);
-    if (blocks->committed == before) return;
+    if (LULL_GET(blocks->committed) == before) return;
     LULL_SET(runtime_of(heap)->unreleased_blocks, blocks->count);
     if (heap->young)
         heap->young->eden_budget = lull_min(heap->young->eden_budget, lull_free_bytes(blocks) / 3);
@@ -39,7 +39,7 @@ static void shrink(lull_heap *heap, size_t bytes) {
 void lull_heap_fit_to_live(lull_heap *heap) {
     runtime *rt = runtime_of(heap);
     uint64_t markings = lull_markings_ended(heap);
-    size_t live = heap->stats.live_bytes, size = heap->blocks.committed;
+    size_t live = LULL_GET(heap->stats.live_bytes), size = LULL_GET(heap->blocks.committed);
     if (size < LEAST_FACTOR * live)
         resize(heap, LEAST_FACTOR * live);
     else if (markings != rt->markings_at_resize && size > MOST_FACTOR * live)

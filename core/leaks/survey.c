@@ -74,6 +74,7 @@ bool lull_survey_begin(survey *self, lull_mutator *m, lull_ref subject) {
     const lull_blocks *blocks = &thread->heap->blocks;
     size_t list_bytes =
         (blocks->capacity / LULL_MIN_OBJECT_BYTES + FETCH_DISTANCE) * sizeof(sighting);
+    if (lull_is_inherited(thread->heap)) return lull_fail_forked(&thread->error);
     lull_root *kept = lull_frame_push(m, 1);
     if (!kept) return false;
     *self = (survey){.mapped_bytes = list_bytes + blocks->capacity / 64};

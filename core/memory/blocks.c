@@ -81,6 +81,9 @@ void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
     lull_lock_take(&blocks->lock);
     for (uint32_t each = index; each <= last; each++) {
         lull_set_kind(blocks, each, 0);
+        lull_block *block = &blocks->table[each];
+        block->packed = false;
+        block->starts[0] = block->starts[1] = 0;
         blocks->free[each / 64] |= UINT64_C(1) << each % 64;
     }
     if (index / 64 < blocks->lowest_word) blocks->lowest_word = index / 64;
@@ -90,8 +93,9 @@ void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
 }
 
 void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
-    uint32_t count = lull_blocks_for(blocks, bytes);
     lull_lock_take(&blocks->lock);
+    uint32_t count =
+        lull_blocks_for(blocks, lull_max(bytes, blocks->committed - lull_free_bytes(blocks)));
     LULL_SET(blocks->free_count,
              blocks->free_count + count - lull_blocks_for(blocks, blocks->committed));
     LULL_SET(blocks->committed, (size_t)count << blocks->shift);
@@ -110,7 +114,7 @@ void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end) {
 }
 
 void lull_block_make_old(lull_blocks *blocks, uint32_t index, unsigned also) {
-    blocks->table[index].born = LULL_ADD(blocks->clock, 1) + 1;
+    LULL_SET(blocks->table[index].born, LULL_ADD(blocks->clock, 1) + 1);
     lull_set_kind(blocks, index, LULL_BLOCK_OLD | also);
 }
 
@@ -124,4 +128,19 @@ lull_span lull_blocks_take_old(lull_blocks *blocks) {
 void lull_adopt_large_old(lull_heap *heap, lull_ref object) {
     if (heap->allocate_marked) lull_mark(heap, object, lull_size_at(heap, object), true);
     lull_block_make_old(&heap->blocks, lull_block_index(&heap->blocks, object), LULL_BLOCK_LARGE);
+    if (lull_allocates_black_at(&heap->blocks, object))
+        lull_mark(heap, object, lull_size_at(heap, object), true);
+}
+
+/* More births than any one cycle sees. The clock jumps past the limit in one step, so no block can
+ * be born on the wrong side of it. */
+#define BIRTHS_PER_CYCLE (UINT64_C(1) << 28)
+
+void lull_blocks_allocate_black(lull_blocks *blocks) {
+    LULL_SET(blocks->black_until, LULL_GET(blocks->clock) + BIRTHS_PER_CYCLE);
+}
+
+uint64_t lull_blocks_allocate_white(lull_blocks *blocks) {
+    LULL_ADD(blocks->clock, BIRTHS_PER_CYCLE);
+    return LULL_GET(blocks->black_until);
 }

@@ -38,5 +38,5 @@ uint64_t lull_pacer_slice_ns(double progress, size_t headroom, size_t headroom_a
                              uint64_t target_ns) {
     double used = 1 - (double)headroom / (double)(headroom_at_start + 1);
     if (used <= GRACE + EARNED * progress) return 0;
-    return used > CRITICAL ? target_ns / 4 : lull_min(USUAL_SLICE_NS, target_ns / 4);
+    return used > CRITICAL ? target_ns / 4 : lull_min(USUAL_SLICE_NS, target_ns / 16);
 }

@@ -26,7 +26,8 @@ void lull_references_begin_marking(lull_heap *heap, unsigned kinds) {
     refs->marking++;
     LULL_SET(refs->stage, LULL_REFERENCES_STRONG);
     LULL_SET(refs->clock_ns, lull_now_ns());
-    size_t free_mib = lull_minus(heap->blocks.capacity, heap->stats.live_bytes) / LULL_MIB;
+    size_t free_mib =
+        lull_minus(heap->blocks.capacity, LULL_GET(heap->stats.live_bytes)) / LULL_MIB;
     refs->longest_idle_ns = free_mib * heap->settings.soft_idle_ns;
 }
 

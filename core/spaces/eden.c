@@ -1,4 +1,5 @@
 /* Allocation in the young generation. */
+#include <lull/kit/packs.h>
 #include <lull/kit/young.h>
 
 static void hold(lull_young *young, uint32_t index, unsigned kind) {
@@ -68,7 +69,7 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
     } else if (within_budget(young, min_bytes) &&
                (lull_span_bytes(young->open) >= min_bytes || open_block(young))) {
         /* Many threads get short spans, or a small eden would fill with unused ones. */
-        size_t share = young->eden_budget / 4 / LULL_GET(heap->world.mutators) & ~(size_t)7;
+        size_t share = young->eden_budget / 4 / LULL_GET(heap->world.active_mutators) & ~(size_t)7;
         span = lull_span_cut(&young->open, lull_clamp(lull_max(share, 256), min_bytes, max_bytes));
         LULL_SET(young->eden_used, young->eden_used + lull_span_bytes(span));
     }
@@ -96,4 +97,15 @@ void lull_young_adopt_large(lull_heap *heap, lull_ref object) {
         hold(young, lull_block_index(&heap->blocks, object), LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE);
     }
     lull_lock_drop(&young->lock);
+}
+
+char *lull_young_pack(lull_heap *heap, const lull_type *type, size_t bytes) {
+    lull_young *young = heap->young;
+    lull_lock_take(&young->lock);
+    bool pretenured = is_pretenured(young, bytes);
+    char *start =
+        (pretenured || type->has_refs) && admits(young, bytes) ? lull_pack_take(heap, bytes) : NULL;
+    if (start) count_born_old(young, bytes, pretenured);
+    lull_lock_drop(&young->lock);
+    return start;
 }

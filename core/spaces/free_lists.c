@@ -3,8 +3,11 @@
 #include <lull/kit/verifier.h>
 #include <string.h>
 
+enum { BRIDGE_BLOCKS_PER_MUTATOR = 16 };
+
 bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->heap = heap;
+    lists->sweep.heap = heap;
     lists->is_apart = lists != heap->free_lists;
     lists->caches = lull_metadata_new(heap, cache_count(heap) * sizeof *lists->caches);
     lists->holes = lull_table_new(heap, heap->blocks.count * sizeof *lists->holes);
@@ -22,11 +25,17 @@ bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
            lull_counter_publish(heap, "sliver_bytes", &lists->sliver_bytes);
 }
 
-void lull_free_lists_clear(lull_free_lists *lists) {
+static void forget_holes(lull_free_lists *lists) {
     memset(lists->caches, 0, cache_count(lists->heap) * sizeof *lists->caches);
     memset(lists->by_largest_hole, 0, sizeof lists->by_largest_hole);
-    lists->occupied = lists->bytes = 0;
-    lists->epoch++;
+    lists->occupied = 0;
+    LULL_SET(lists->bytes, 0);
+    /* Pairs with the acquire of a thread that empties its cache: it then sees the horizon. */
+    LULL_RELEASE(lists->epoch, lists->epoch + 1);
+}
+
+void lull_free_lists_clear(lull_free_lists *lists) {
+    forget_holes(lists);
     lists->sweep.horizon = 0;
     lists->sweep.blocks = (lull_cursor){0};
     LULL_SET(lists->heap->unswept_garbage, 0);
@@ -48,8 +57,10 @@ void lull_free_lists_finish_sweep(lull_free_lists *lists, lull_pause *pause) {
 }
 
 double lull_free_lists_usable_share(const lull_free_lists *lists) {
-    uint64_t usable = lists->sweep.freed_bytes + lists->hole_bytes - lists->small_hole_bytes + 1;
-    return (double)usable / (double)(usable + lists->small_hole_bytes + lists->sliver_bytes);
+    uint64_t small = LULL_GET(lists->small_hole_bytes);
+    uint64_t usable =
+        LULL_GET(lists->sweep.freed_bytes) + lull_minus(LULL_GET(lists->hole_bytes), small) + 1;
+    return (double)usable / (double)(usable + small + LULL_GET(lists->sliver_bytes));
 }
 
 void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
@@ -93,10 +104,39 @@ static void sweep_block(void *context, uint32_t block, size_t live_bytes) {
     lull_heap *heap = lists->heap;
     unsigned large = lull_kind_of(&heap->blocks, block) & LULL_BLOCK_LARGE;
     lull_block_make_old(&heap->blocks, block, large); /* Now it is past the sweep's horizon. */
-    if (large)
+    if (large || heap->blocks.table[block].packed)
         lull_clear_marks(heap, block);
     else
         lull_free_lists_sweep(lists, block);
+}
+
+/* A block that was listed is in no thread's hands, so it can be swept at once. Some are, to tide
+ * the mutators over the handshake. */
+void lull_free_lists_retire(lull_free_lists *lists) {
+    lull_heap *heap = lists->heap;
+    lull_block_list bridge = {0};
+    size_t wanted =
+        BRIDGE_BLOCKS_PER_MUTATOR * lull_min(LULL_GET(heap->world.active_mutators), heap->cores);
+    lull_lock_take(&lists->refill_lock);
+    lull_lock_take(&lists->lock);
+    for (unsigned size_class = LULL_HOLE_CLASSES; size_class-- > 0;)
+        while (bridge.count < wanted && lists->by_largest_hole[size_class].count)
+            lull_block_list_push(
+                &heap->blocks, &bridge,
+                lull_block_list_pop(&heap->blocks, &lists->by_largest_hole[size_class]));
+    LULL_SET(lists->sweep.horizon, lull_blocks_allocate_white(&heap->blocks));
+    forget_holes(lists);
+    lull_lock_drop(&lists->lock);
+    lull_lock_drop(&lists->refill_lock);
+    while (bridge.count) sweep_block(lists, lull_block_list_pop(&heap->blocks, &bridge), 0);
+}
+
+void lull_free_lists_open_sweep(lull_free_lists *lists) {
+    lull_cursor *cursor = &lists->sweep.blocks;
+
+    LULL_SET(cursor->end, 0);
+    LULL_SET(cursor->next, 0);
+    LULL_RELEASE(cursor->end, lists->heap->blocks.count);
 }
 
 size_t lull_free_lists_sweep_step(void *context, unsigned lane, bool alone) {

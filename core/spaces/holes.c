@@ -94,11 +94,21 @@ LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, s
     return lull_span_cut(&cache->open, max_bytes);
 }
 
+/* Not if its block is waiting to be swept. */
+LULL_INLINE void keep_rest_of_span(const lull_free_lists *lists, lull_hole_cache *cache,
+                                   lull_thread *thread) {
+    lull_span rest = lull_take_back_span(thread);
+    if (lull_span_bytes(rest) >= MIN_HOLE &&
+        LULL_GET(lull_block_at(&lists->heap->blocks, rest.cursor)->born) >
+            LULL_GET(lists->sweep.horizon))
+        put_in_bin(cache, rest);
+}
+
 static lull_span cut_shared_span(lull_free_lists *lists, size_t min_bytes, size_t max_bytes,
                                  lull_thread *thread) {
     lull_hole_cache *cache = &lists->caches[lists->heap->settings.workers];
     lull_lock_take(&lists->refill_lock);
-    if (thread && max_bytes > min_bytes) put_in_bin(cache, lull_take_back_span(thread));
+    if (thread && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread);
     lull_span span = cut_span(lists, cache, min_bytes, max_bytes, thread);
     lull_lock_drop(&lists->refill_lock);
     return span;
@@ -111,10 +121,11 @@ lull_span lull_free_lists_refill(lull_free_lists *lists, size_t min_bytes, size_
 /* NULL if a block for each thread would be too much of the heap. */
 LULL_COLD static lull_hole_cache *renew_cache(const lull_free_lists *lists, lull_thread *thread) {
     lull_heap *heap = thread->heap;
-    if (LULL_GET(heap->world.mutators) * heap->blocks.size > heap->blocks.committed / 32)
+    if (LULL_GET(heap->world.active_mutators) * heap->blocks.size >
+        LULL_GET(heap->blocks.committed) / 32)
         return NULL;
     if (!thread->holes) thread->holes = lull_metadata_new(heap, sizeof *thread->holes);
-    if (thread->holes) *thread->holes = (lull_hole_cache){.epoch = lists->epoch};
+    if (thread->holes) *thread->holes = (lull_hole_cache){.epoch = LULL_ACQUIRE(lists->epoch)};
     return thread->holes;
 }
 
@@ -122,11 +133,13 @@ lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, s
     const lull_heap *heap = thread->heap;
     lull_free_lists *lists = heap->free_lists;
     lull_hole_cache *cache = thread->holes;
-    if (LULL_UNLIKELY(!cache || cache->epoch != lists->epoch)) cache = renew_cache(lists, thread);
-    if (cache && max_bytes > min_bytes) put_in_bin(cache, lull_take_back_span(thread));
+    if (LULL_UNLIKELY(!cache || cache->epoch != LULL_GET(lists->epoch)))
+        cache = renew_cache(lists, thread);
+    if (cache && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread);
     lull_span span = cache ? cut_span(lists, cache, min_bytes, max_bytes, thread)
                            : cut_shared_span(lists, min_bytes, max_bytes, thread);
-    if (heap->allocate_marked && span.cursor)
+    if (span.cursor &&
+        (heap->allocate_marked || lull_allocates_black_at(&heap->blocks, span.cursor)))
         lull_bitmap_set(heap->marks, span.cursor, lull_span_bytes(span), true);
     return span;
 }

@@ -28,7 +28,9 @@ size_t lull_sweep_step(lull_sweep *sweep, lull_sweep_visitor *visit, void *conte
     lull_blocks *blocks = &sweep->heap->blocks;
     for (uint32_t index = (uint32_t)first; index < first + count; index++) {
         unsigned kind = lull_kind_of(blocks, index);
-        if (!(kind & LULL_BLOCK_OLD) || blocks->table[index].born > sweep->horizon) continue;
+        if (!(kind & LULL_BLOCK_OLD) ||
+            LULL_GET(blocks->table[index].born) > LULL_GET(sweep->horizon))
+            continue;
         lull_interleave("sweep-block");
         size_t live = marked_bytes(sweep->heap, index, kind);
         count_as_found(sweep->heap, ((size_t)blocks->table[index].run << blocks->shift) - live);

@@ -19,6 +19,7 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
     young->heap = heap;
     young->loop = loop;
     heap->young = young;
+    heap->world.parks = true;
     young->promotion_ratio = 1;
     young->eden_cap = SIZE_MAX;
     young->tenuring =

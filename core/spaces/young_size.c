@@ -70,10 +70,12 @@ size_t lull_young_fixed_bytes(const lull_young *young) {
 static size_t eden_for_target(const lull_young *young, size_t work) {
     const lull_heap *heap = young->heap;
     const lull_blocks *blocks = &heap->blocks;
-    unsigned running = (unsigned)lull_min(heap->world.mutators, heap->cores);
+    unsigned running = (unsigned)lull_min(heap->world.active_mutators, heap->cores);
     size_t most = blocks->committed / 2;
     if (young->settings.cache_eden)
         most = lull_min(most, lull_eden_growth_limit(&young->growth, running));
+    /* A pause may come nearer to the target where that saves copying. */
+    if (young->growth.doublings) work += work / 2;
     size_t for_eden = lull_max(lull_minus(work, young->survivor_bytes), work / 4);
     size_t eden =
         lull_clamp(lull_eden_for_work(&young->predictor, for_eden),

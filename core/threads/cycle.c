@@ -7,14 +7,17 @@ size_t lull_cycle_expected_live(const lull_cycle *cycle) {
 }
 
 void lull_cycle_delivered(lull_cycle *cycle) {
+    lull_lock_take(&cycle->start_lock);
     lull_trigger_learn_cycle(&cycle->trigger, cycle->at_start.used,
                              lull_now_ns() - cycle->start_ns);
+    lull_lock_drop(&cycle->start_lock);
     LULL_SET(cycle->progress, NOT_PACING);
 }
 
-/* Acquire: pairs with the leader's release of `ended`, for a caller that waited for it. */
+/* Acquire: pairs with the leader's release of `ended`, for a caller that waited for it, and with
+ * that of `started`. */
 bool lull_cycle_is_running(const lull_cycle *cycle) {
-    return LULL_GET(cycle->started) != LULL_ACQUIRE(cycle->ended);
+    return LULL_ACQUIRE(cycle->started) != LULL_ACQUIRE(cycle->ended);
 }
 
 void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes) {
@@ -33,15 +36,17 @@ bool lull_cycle_is_due(const lull_cycle *cycle) {
 
 void lull_cycle_start(lull_cycle *cycle) {
     cycle->at_start = cycle->hooks.occupancy(cycle->heap);
+    LULL_SET(cycle->headroom_at_start, cycle->at_start.headroom);
     cycle->start_ns = lull_now_ns();
     cycle->phase.progress_after = 0;
     LULL_SET(cycle->aborted, false);
     LULL_SET(cycle->progress, cycle->pacing ? 0 : NOT_PACING);
-    LULL_ADD(cycle->started, 1);
+    __atomic_fetch_add(&cycle->started, 1, __ATOMIC_RELEASE);
     lull_signal_raise(&cycle->heap->attention);
 }
 
 void lull_cycle_abort(lull_cycle *cycle) {
+    cycle->heap->references->closing = LULL_OPEN;
     lull_references_settle(cycle->heap);
     LULL_SET(cycle->aborted, true);
     LULL_SET(cycle->steppers, EXCLUSIVE);

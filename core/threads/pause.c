@@ -39,7 +39,8 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     pause->event.pause.used_before = lull_used_bytes(heap);
     pause->event.pause.young_before = young_bytes(heap);
     pause->event.pause.led_by_mutator = lull_is_mutator(leader);
-    LULL_EACH_THREAD (thread, heap) lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
+    pause->event.pause.last_thread = LULL_GET(heap->world.last_to_arrive);
+    LULL_EACH_ACTIVE_THREAD (thread, heap) lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
     lull_salvage_drop(heap);
     if (heap->flush_cards) heap->flush_cards(heap);
     if (heap->settings.verify) lull_verify_or_die(pause);

@@ -53,8 +53,7 @@ static bool step_until_done(lull_cycle *cycle) {
     }
 }
 
-/* Progress goes on from where the last phase left it. */
-static bool continue_with(lull_cycle *cycle, lull_concurrent_phase phase) {
+bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase) {
     lull_event event = {LULL_EVENT_CONCURRENT,
                         cycle->leader->id,
                         phase.name,
@@ -82,11 +81,22 @@ bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase) {
     cycle->done = 0;
     cycle->progress_before = (uint32_t)lull_max(LULL_GET(cycle->progress),
                                                 cycle->phase.progress_after * (MILLION / 100));
-    return continue_with(cycle, phase);
+    return lull_cycle_continue(cycle, phase);
 }
 
 bool lull_cycle_handshake(lull_cycle *cycle) {
     lull_handshake(cycle->leader, NULL, NULL);
+    return lull_cycle_poll(cycle);
+}
+
+/* It rests between steps, or a mutator might never get the lock for its pause. */
+bool lull_cycle_visit_parked(lull_cycle *cycle) {
+    for (size_t work = 1; work && lull_cycle_poll(cycle);) {
+        lull_world_lock(cycle->leader);
+        work = lull_visit_parked_roots(cycle->heap, false);
+        lull_lock_drop(&cycle->heap->world.lock);
+        if (work) lull_nap(cycle->leader);
+    }
     return lull_cycle_poll(cycle);
 }
 
@@ -122,7 +132,7 @@ static bool remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase p
     for (;;) {
         for (unsigned round = 0; round < MAX_ROUNDS; round++) {
             size_t done_before = cycle->done;
-            if (!lull_cycle_handshake(cycle) || !continue_with(cycle, phase)) return false;
+            if (!lull_cycle_handshake(cycle) || !lull_cycle_continue(cycle, phase)) return false;
             if (cycle->done - done_before <= LITTLE_WORK) break;
         }
 
@@ -138,7 +148,7 @@ static bool remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase p
     }
 }
 
-static bool process_references(lull_cycle *cycle, unsigned progress) {
+bool lull_cycle_process_references(lull_cycle *cycle, unsigned progress) {
     lull_heap *heap = cycle->heap;
     lull_concurrent_phase clear = {"references", lull_references_step, heap, 0, progress};
     lull_concurrent_phase finalize = {"finalization", lull_references_step, heap, 0, progress};
@@ -149,8 +159,9 @@ static bool process_references(lull_cycle *cycle, unsigned progress) {
 
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
                        void (*prepare)(lull_pause *pause)) {
-    if (!remark(cycle, pause, phase, prepare)) return false;
+    if (!lull_cycle_visit_parked(cycle) || !remark(cycle, pause, phase, prepare)) return false;
     if (!lull_references_begin_clearing(cycle->heap)) return true;
     lull_pause_end(pause);
-    return process_references(cycle, phase.progress_after) && remark(cycle, pause, phase, prepare);
+    return lull_cycle_process_references(cycle, phase.progress_after) &&
+           remark(cycle, pause, phase, prepare);
 }

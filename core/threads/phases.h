@@ -10,7 +10,20 @@
 #define NOT_PACING UINT32_MAX
 #define NAP_NS (50 * LULL_MICROSECOND)
 
+#pragma GCC visibility push(hidden)
+
 /* Takes a step of the open phase, beside whoever else does. Returns whether there was work. */
-__attribute__((visibility("hidden"))) bool lull_step_in_company(lull_cycle *cycle, unsigned lane);
+bool lull_step_in_company(lull_cycle *cycle, unsigned lane);
+
+/* As lull_cycle_phase, but progress goes on from where the last phase left it. */
+bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase);
+
+/* After lull_references_begin_clearing. */
+bool lull_cycle_process_references(lull_cycle *cycle, unsigned progress);
+
+/* A safepoint. */
+void lull_nap(lull_thread *thread);
+
+#pragma GCC visibility pop
 
 #endif

@@ -23,6 +23,7 @@ static lull_thread *new_thread(lull_heap *heap) {
 static void link_locked(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
     thread->number = world->linked++;
+    lull_link_insert(&world->active, &thread->link);
     thread->next = world->first;
     if (thread->next) thread->next->previous = thread;
     LULL_RELEASE(world->first, thread);
@@ -30,6 +31,7 @@ static void link_locked(lull_thread *thread) {
 
 static void unlink_locked(lull_thread *thread) {
     lull_thread **link = thread->previous ? &thread->previous->next : &thread->heap->world.first;
+    lull_link_remove(&thread->link);
     if (thread->next) thread->next->previous = thread->previous;
     LULL_RELEASE(*link, thread->next);
 }
@@ -43,6 +45,7 @@ static bool admit(lull_thread *thread) {
         thread->mutator.watched_kinds = world->watched_kinds;
         thread->hash_state = lull_random(&world->hash_seeds);
         LULL_ADD(world->mutators, 1);
+        LULL_ADD(world->active_mutators, 1);
         LULL_ADD(world->users, !thread->is_own);
         link_locked(thread);
     }
@@ -84,6 +87,10 @@ static lull_mutator *attach(lull_heap *heap, bool is_own, lull_error *error) {
 }
 
 lull_mutator *lull_attach_as(lull_heap *heap, const char *shape, lull_error *error) {
+    if (lull_is_inherited(heap)) {
+        lull_fail_forked(error);
+        return NULL;
+    }
     if (!lull_shape_suits(shape, heap->collector)) {
         lull_fail(error, LULL_INVALID,
                   "code that was compiled with %s barriers cannot run under %s", shape,
@@ -110,11 +117,13 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason) {
 void lull_detach(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     lull_world *world = &thread->heap->world;
+    if (lull_is_inherited(thread->heap)) return;
     unsigned is_user = !thread->is_own;
     lull_world_lock(thread);
     lull_thread_retire(thread, LULL_FLUSH_FOR_DETACH);
     unlink_locked(thread);
     LULL_SUB(world->mutators, 1);
+    LULL_SUB(world->active_mutators, 1);
     lull_lock_drop(&world->lock);
     rcu_await_readers(world);
     free_mutator(thread);
@@ -130,8 +139,10 @@ size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max)
         if (!lull_is_mutator(thread) || count++ >= max) continue;
         uint32_t word = LULL_GET(thread->mutator.poll);
         bool stopped = word & POLL_AT_SAFEPOINT;
-        infos[count - 1] = (lull_mutator_info){thread->id, stopped,
-                                               !stopped && word & (POLL_STOP | POLL_HANDSHAKE)};
+        bool awaited = !stopped && word & (POLL_STOP | POLL_HANDSHAKE);
+        uint64_t since = LULL_GET(heap->world.awaited_since_ns);
+        infos[count - 1] = (lull_mutator_info){
+            thread->id, stopped, awaited, awaited && since ? lull_minus(lull_now_ns(), since) : 0};
     }
     rcu_end_reading(&heap->world);
     return count;
@@ -150,14 +161,10 @@ void lull_root_stack_full(lull_mutator *m) {
 void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds) {
     heap->world.barriers = (uint16_t)barriers;
     heap->world.watched_kinds = (uint8_t)watched_kinds;
-    LULL_EACH_THREAD (thread, heap) {
+    LULL_EACH_ACTIVE_THREAD (thread, heap) {
         thread->mutator.barriers = (uint16_t)barriers;
         thread->mutator.watched_kinds = (uint8_t)watched_kinds;
     }
-}
-
-void lull_reset_watermarks(lull_heap *heap) {
-    LULL_EACH_THREAD (thread, heap) thread->mutator.root_watermark = thread->root_base;
 }
 
 typedef struct collector_thread {

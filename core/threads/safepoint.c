@@ -13,8 +13,9 @@
 /* Waking costs about as much as this. With more mutators than cores, a spinning thread would keep
  * the one that it waits for from running. */
 static uint64_t spin_ns(const lull_heap *heap) {
-    return heap->cores > 1 && LULL_GET(heap->world.mutators) <= heap->cores ? 50 * LULL_MICROSECOND
-                                                                            : 0;
+    return heap->cores > 1 && LULL_GET(heap->world.active_mutators) <= heap->cores
+               ? 50 * LULL_MICROSECOND
+               : 0;
 }
 
 static uint32_t poll_word(const lull_thread *thread) {
@@ -27,64 +28,86 @@ static void clear_bits(lull_thread *thread, uint32_t bits) {
 }
 
 /* The count may go below zero until the waiter has added what it waits for. */
-static void report(lull_world *world) {
+static void report(const lull_thread *thread) {
+    lull_world *world = &thread->heap->world;
+    LULL_SET(world->last_to_arrive, thread->id);
     if (__atomic_sub_fetch(&world->awaited, 1, __ATOMIC_SEQ_CST) == 0)
         lull_signal_raise(&world->arrived);
 }
 
-static void await_reports(lull_heap *heap, uint32_t count) {
+void lull_await_reports(lull_heap *heap, uint32_t count) {
     lull_world *world = &heap->world;
+    if (!count) return;
+    LULL_SET(world->awaited_since_ns, lull_now_ns());
     __atomic_fetch_add(&world->awaited, count, __ATOMIC_SEQ_CST);
     for (uint32_t seen; seen = lull_signal_read(&world->arrived),
                         __atomic_load_n(&world->awaited, __ATOMIC_SEQ_CST);)
         lull_signal_wait(&world->arrived, seen, spin_ns(heap));
-}
-
-static void shake(lull_thread *thread) {
-    const lull_heap *heap = thread->heap;
-    lull_thread_flush(thread, LULL_FLUSH_FOR_HANDSHAKE);
-    if (heap->world.handshake) heap->world.handshake(thread, heap->world.handshake_context);
+    LULL_SET(world->awaited_since_ns, 0);
 }
 
 static void answer_handshake(lull_thread *thread) {
     lull_stall stall = lull_stall_begin(thread);
-    shake(thread);
+    lull_shake(thread);
     clear_bits(thread, POLL_HANDSHAKE);
-    report(&thread->heap->world);
+    report(thread);
     lull_stall_end(thread, stall, "handshake");
 }
 
 void lull_enter_blocking(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
+    if (lull_is_inherited(thread->heap)) {
+        lull_resume_in_child(thread);
+        return;
+    }
     uint32_t word;
     do {
         while ((word = poll_word(thread)) & POLL_HANDSHAKE) answer_handshake(thread);
     } while (!LULL_CAS(m->poll, word, word | POLL_AT_SAFEPOINT));
-    if (word & POLL_STOP) report(&thread->heap->world);
+    if (word & POLL_STOP) report(thread);
 }
 
 static bool try_to_leave(lull_thread *thread) {
     uint32_t word = poll_word(thread);
     while (!(word & POLL_STOP))
-        if (LULL_CAS(thread->mutator.poll, word, word & ~(uint32_t)POLL_AT_SAFEPOINT)) return true;
+        if (LULL_CAS(thread->mutator.poll, word, word & ~(uint32_t)(POLL_AT_SAFEPOINT | POLL_IDLE)))
+            return true;
     return false;
+}
+
+/* With the world lock held, so that no pause or handshake is under way. */
+static void leave_locked(lull_thread *thread) {
+    if (poll_word(thread) & POLL_PARKED) lull_unpark(thread, false);
+    try_to_leave(thread);
 }
 
 /* The time from the release until the thread runs again is a stall. */
 void lull_leave_blocking(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
+    if (lull_is_inherited(thread->heap)) {
+        lull_resume_in_child(thread);
+        return;
+    }
     if (try_to_leave(thread)) return;
     lull_signal *released = &thread->heap->world.released;
     /* A collector thread gives its core to the pause's workers at once. */
     uint64_t spin = lull_is_mutator(thread) ? spin_ns(thread->heap) : 0;
     lull_stall stall = lull_stall_begin(thread);
-    for (uint32_t seen; seen = lull_signal_read(released), !try_to_leave(thread);)
+    for (uint32_t seen; seen = lull_signal_read(released), !try_to_leave(thread);) {
+        if (poll_word(thread) & POLL_PARKED) {
+            lull_lock_take(&thread->heap->world.lock);
+            leave_locked(thread);
+            lull_lock_drop(&thread->heap->world.lock);
+            break;
+        }
         lull_signal_wait(released, seen, spin);
+    }
     lull_stall_end(thread, stall, "resume");
 }
 
 void lull_poll_slow(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
+    if (lull_is_inherited(thread->heap)) lull_resume_in_child(thread);
     if (poll_word(thread) & POLL_HANDSHAKE) answer_handshake(thread);
     if (poll_word(thread) & POLL_STOP) {
         lull_enter_blocking(m);
@@ -99,50 +122,30 @@ void lull_world_lock(lull_thread *thread) {
     lull_stall stall = lull_stall_begin(thread);
     lull_enter_blocking(&thread->mutator);
     lull_lock_take(lock);
-    lull_leave_blocking(&thread->mutator);
+    leave_locked(thread);
     lull_stall_end(thread, stall, "waiting");
 }
 
 void lull_world_stop(lull_thread *leader) {
     uint32_t running = 0;
-    LULL_EACH_THREAD (thread, leader->heap) {
+    leader->idle_pauses = 0;
+    LULL_SET(leader->heap->world.last_to_arrive, 0);
+    LULL_EACH_ACTIVE_THREAD (thread, leader->heap) {
         if (thread == leader) continue;
-        uint32_t word = __atomic_fetch_or(&thread->mutator.poll, POLL_STOP, __ATOMIC_SEQ_CST);
+        uint32_t word =
+            __atomic_fetch_or(&thread->mutator.poll, POLL_STOP | POLL_IDLE, __ATOMIC_SEQ_CST);
         running += !(word & POLL_AT_SAFEPOINT);
+        thread->idle_pauses = word & POLL_IDLE ? thread->idle_pauses + 1 : 0;
     }
-    await_reports(leader->heap, running);
+    lull_await_reports(leader->heap, running);
 }
 
 void lull_world_release(lull_thread *leader) {
-    LULL_EACH_THREAD (thread, leader->heap) clear_bits(thread, POLL_STOP | POLL_COLLECT);
-    lull_signal_raise(&leader->heap->world.released);
-}
-
-static void handshake_with(lull_thread *thread) {
-    uint32_t word = poll_word(thread);
-    while (!LULL_CAS(thread->mutator.poll, word,
-                     word | (word & POLL_AT_SAFEPOINT ? POLL_STOP : POLL_HANDSHAKE))) {
+    lull_world *world = &leader->heap->world;
+    for (lull_link *link = world->active.next, *next; link != &world->active; link = next) {
+        next = link->next;
+        if (!lull_park_if_idle(lull_thread_at(link)))
+            clear_bits(lull_thread_at(link), POLL_STOP | POLL_COLLECT);
     }
-    if (word & POLL_AT_SAFEPOINT) {
-        shake(thread);
-        clear_bits(thread, POLL_STOP);
-        lull_signal_raise(&thread->heap->world.released);
-    } else {
-        await_reports(thread->heap, 1);
-    }
-}
-
-void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context) {
-    lull_world *world = &caller->heap->world;
-    lull_world_lock(caller);
-    world->handshake = action;
-    world->handshake_context = context;
-    LULL_EACH_THREAD (thread, caller->heap) {
-        if (!lull_is_mutator(thread)) continue;
-        if (thread == caller)
-            shake(thread);
-        else
-            handshake_with(thread);
-    }
-    lull_lock_drop(&world->lock);
+    lull_signal_raise(&world->released);
 }

@@ -1,3 +1,4 @@
+#include "heap/runtime.h"
 #include <limits.h>
 #include <linux/futex.h>
 #include <lull/kit/sync.h>
@@ -6,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* The last two have the holder's generation added: see fork.c. */
 enum { FREE, TAKEN, CONTENDED };
 enum { SPINS = 200 };
 
@@ -44,19 +46,20 @@ void lull_relax(unsigned *turns) {
 bool lull_lock_try(lull_lock *lock) {
     lull_interleave("lock");
     uint32_t expected = FREE;
-    return __atomic_compare_exchange_n(&lock->state, &expected, TAKEN, false, __ATOMIC_ACQUIRE,
-                                       __ATOMIC_RELAXED);
+    return __atomic_compare_exchange_n(&lock->state, &expected, lull_generation + TAKEN, false,
+                                       __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 }
 
 void lull_lock_take(lull_lock *lock) {
     for (unsigned turns = 0; turns < SPINS; turns++, spin_once())
         if (LULL_GET(lock->state) == FREE && lull_lock_try(lock)) return;
-    while (__atomic_exchange_n(&lock->state, CONTENDED, __ATOMIC_ACQUIRE) != FREE)
-        futex_wait(&lock->state, CONTENDED);
+    while (__atomic_exchange_n(&lock->state, lull_generation + CONTENDED, __ATOMIC_ACQUIRE) >
+           lull_generation)
+        futex_wait(&lock->state, lull_generation + CONTENDED);
 }
 
 void lull_lock_drop(lull_lock *lock) {
-    if (__atomic_exchange_n(&lock->state, FREE, __ATOMIC_RELEASE) == CONTENDED)
+    if (__atomic_exchange_n(&lock->state, FREE, __ATOMIC_RELEASE) % LULL_LOCK_STATES == CONTENDED)
         futex_wake(&lock->state, 1);
     lull_interleave("unlock");
 }

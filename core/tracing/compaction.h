@@ -7,13 +7,14 @@
 #define IN_A_SPACE (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD)
 
 /* An outcome is one of these, or the length of the large run that starts there, plus LARGE. */
-enum { NOTHING, SMALL_OBJECTS, LARGE };
+enum { NOTHING, SMALL_OBJECTS, PACKED, LARGE };
 
 typedef struct lull_block_plan {
     uint32_t live_bytes;
     uint32_t split;            /* The objects from this offset on go to another block. */
     uint32_t last_destination; /* The highest block that its objects go to. */
     uint32_t outcome;          /* What it will hold. */
+    uint32_t starts[2];        /* If that is part of a pack. */
     bool vacated;
 } lull_block_plan;
 

@@ -118,15 +118,63 @@ static void plan_large_object(planner *plan, uint32_t index) {
     self->plans[index].last_destination = plan->frontier - 1;
 }
 
+/* The blocks of packs that objects tie together, from `first` on. */
+static uint32_t chain_end(const lull_compactor *self, uint32_t first) {
+    const lull_blocks *blocks = &self->heap->blocks;
+    uint32_t end = first + 1;
+    while (end < blocks->count && blocks->table[end].packed &&
+           lull_packed_object(blocks, end, 0) != lull_block_start(blocks, end) &&
+           lull_bitmap_test(self->heap->marks, lull_block_start(blocks, end)))
+        end++;
+    return end;
+}
+
+static bool is_live_pack(const lull_compactor *self, uint32_t index) {
+    return self->heap->blocks.table[index].packed && self->plans[index].live_bytes;
+}
+
+static void fix_whole_chains(lull_compactor *self) {
+    lull_blocks *blocks = &self->heap->blocks;
+    for (uint32_t first = 0, end; first < blocks->count; first = end) {
+        end = is_live_pack(self, first) ? chain_end(self, first) : first + 1;
+        bool fixed = false;
+        for (uint32_t index = first; index < end; index++) fixed |= is_fixed(blocks, index);
+        for (uint32_t index = first; fixed && end - first > 1 && index < end; index++)
+            lull_set_kind(blocks, index, lull_kind_of(blocks, index) | LULL_BLOCK_FIXED);
+    }
+}
+
+/* A chain moves as it is, a block at a time. Each waits for all before it, since they update the
+ * objects that reach into it. Returns the chain's last block. */
+static uint32_t plan_chain(planner *plan, uint32_t first) {
+    const lull_compactor *self = plan->compactor;
+    const lull_blocks *blocks = &self->heap->blocks;
+    uint32_t end = chain_end(self, first);
+    char *to = next_run(plan, end - first, PACKED);
+    for (uint32_t index = first; index < end; index++) {
+        lull_block_plan *target = &self->plans[lull_block_index(blocks, to)];
+        target->outcome = PACKED;
+        target->starts[0] = blocks->table[index].starts[0];
+        target->starts[1] = blocks->table[index].starts[1];
+        self->plans[index].last_destination = index;
+        for (size_t at = 0; at < blocks->size; at += LULL_BITMAP_STRIDE, to += LULL_BITMAP_STRIDE)
+            *destination_of(self, lull_block_start(blocks, index) + at) = (uintptr_t)to;
+    }
+    return end - 1;
+}
+
 bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood) {
     const lull_blocks *blocks = &self->heap->blocks;
     count_live(self);
     if (dead_wood) fix_fullest_blocks(self, dead_wood);
+    if (self->heap->packs) fix_whole_chains(self);
     planner plan = {self};
     for (uint32_t index = 0; index < blocks->count; index++) {
         if (!moves(self, index)) continue;
         if (lull_kind_of(blocks, index) & LULL_BLOCK_LARGE)
             plan_large_object(&plan, index);
+        else if (blocks->table[index].packed)
+            index = plan_chain(&plan, index);
         else
             plan_small_objects(&plan, index);
     }

@@ -6,6 +6,7 @@
  * 4. Rebuild the block table. */
 #include "heap/runtime.h"
 #include "tracing/compaction.h"
+#include <lull/kit/packs.h>
 #include <string.h>
 
 bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker) {
@@ -62,7 +63,9 @@ static void move_block(const lull_compactor *self, uint32_t index) {
     const lull_heap *heap = self->heap;
     lull_span block = lull_block_span(&heap->blocks, index);
     char *split = block.cursor + self->plans[index].split;
-    if (!(lull_kind_of(&heap->blocks, index) & LULL_BLOCK_LARGE)) {
+    if (heap->blocks.table[index].packed) {
+        memmove(new_address(self, block.cursor), block.cursor, heap->blocks.size);
+    } else if (!(lull_kind_of(&heap->blocks, index) & LULL_BLOCK_LARGE)) {
         move_runs(self, (lull_span){block.cursor, split});
         move_runs(self, (lull_span){split, block.limit});
     } else if (new_address(self, block.cursor) != block.cursor) {
@@ -105,7 +108,7 @@ static void free_what_moved(lull_heap *heap) {
     for (uint32_t index = 0; index < blocks->count; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
-        if (blocks->table[index].pins && !(kind & LULL_BLOCK_LARGE))
+        if (blocks->table[index].pins && !(kind & LULL_BLOCK_LARGE) && !blocks->table[index].packed)
             lull_salvage_block(heap, index);
         else
             lull_clear_marks(heap, index);
@@ -124,6 +127,9 @@ static void rebuild_blocks(lull_compactor *self) {
         uint32_t outcome = self->plans[index].outcome;
         if (outcome != NOTHING) {
             lull_blocks_take_at(blocks, index, outcome > LARGE ? outcome - LARGE : 1);
+            blocks->table[index].packed = outcome == PACKED;
+            memcpy(blocks->table[index].starts, self->plans[index].starts,
+                   sizeof self->plans[index].starts);
             lull_block_make_old(blocks, index, outcome > LARGE ? LULL_BLOCK_LARGE : 0);
         } else if (blocks->poison && !lull_kind_of(blocks, index)) {
             lull_discard(blocks, lull_block_start(blocks, index), blocks->size);
@@ -137,6 +143,7 @@ void lull_compact_loosely(lull_compactor *compactor, lull_pause *pause, unsigned
     pause->event.pause.predicted_ns = 0;
     lull_references_settle(heap);
     lull_salvage_drop(heap);
+    lull_packs_retire(heap);
     heap->allocate_marked = heap->logs_lost = false;
 
     prepare_blocks(heap);

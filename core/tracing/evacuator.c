@@ -2,6 +2,7 @@
 #include "heap/runtime.h"
 #include <lull/kit/evacuate_loop.h>
 #include <lull/kit/marker.h>
+#include <lull/kit/packs.h>
 
 bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue *remembered,
                          lull_queue *inbox) {
@@ -20,6 +21,7 @@ bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue 
 }
 
 void lull_evacuator_retire_spans(lull_evacuator *evacuator) {
+    lull_packs_retire(evacuator->heap);
     for (unsigned worker = 0; worker < evacuator->heap->settings.workers; worker++) {
         evacuator->copiers[worker].old = (lull_span){0};
         evacuator->copiers[worker].old_start = NULL;
@@ -27,10 +29,11 @@ void lull_evacuator_retire_spans(lull_evacuator *evacuator) {
 }
 
 lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator) {
-    lull_thread *thread = LULL_GET(evacuator->next_thread);
-    while (thread && !LULL_CAS(evacuator->next_thread, thread, thread->next)) {
+    const lull_link *end = &evacuator->heap->world.active;
+    lull_link *link = LULL_GET(evacuator->next_thread);
+    while (link != end && !LULL_CAS(evacuator->next_thread, link, link->next)) {
     }
-    return thread;
+    return link == end ? NULL : lull_thread_at(link);
 }
 
 lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_cursor *cursor) {
@@ -76,19 +79,6 @@ bool lull_copier_refill_survivor(lull_copier *copier) {
     return !copier->survivor_space_full;
 }
 
-static void keep_large(lull_copier *copier, lull_ref object, size_t bytes) {
-    lull_evacuator *evacuator = copier->evacuator;
-    lull_block *block = lull_block_at(&evacuator->heap->blocks, object);
-    unsigned age = lull_header_age(lull_header_of(object));
-    *(age ? &copier->totals.large_again : &copier->totals.large) += bytes;
-    if (!(lull_kind_at(&evacuator->heap->blocks, object) & LULL_BLOCK_YOUNG)) return;
-    lull_lock_take(&evacuator->lock);
-    block->stays_young = has_survivor_room(evacuator, block->run);
-    if (block->stays_young) evacuator->survivor_blocks += block->run;
-    lull_lock_drop(&evacuator->lock);
-    if (block->stays_young) copier->totals.survival.bytes_by_age[age + 1] += bytes;
-}
-
 /* The mark is how the object is found again to restore its header. */
 void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
     const lull_heap *heap = copier->evacuator->heap;
@@ -96,12 +86,52 @@ void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
     unsigned kind = lull_kind_at(&heap->blocks, object);
     lull_mark(heap, object, bytes, true);
     LULL_SET(block->has_kept, true);
-    if (kind & LULL_BLOCK_LARGE) {
-        keep_large(copier, object, bytes);
-        return;
-    }
+    if (kind & LULL_BLOCK_LARGE) return;
     if (!block->pins) copier->totals.failed += bytes;
     if (!(kind & LULL_BLOCK_OLD)) copier->totals.kept += bytes;
+}
+
+static lull_ref place_large(lull_copier *copier, lull_ref object, uint64_t header) {
+    lull_evacuator *evacuator = copier->evacuator;
+    lull_heap *heap = evacuator->heap;
+    lull_block *block = lull_block_at(&heap->blocks, object);
+    size_t bytes = lull_size_at(heap, object);
+    unsigned age = lull_header_age(header);
+    copier->totals.by_age[age] += bytes;
+    block->stays_young = lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG &&
+                         has_survivor_room(evacuator, block->run);
+    bool packs = !block->stays_young && !block->pins && lull_is_worth_packing(heap, bytes);
+    char *copy = packs ? lull_pack_take(heap, bytes) : NULL;
+    if (copy) {
+        memcpy(copy + sizeof header, (char *)object + sizeof header, bytes - sizeof header);
+        lull_set_header(copy, header);
+        lull_pack_adopt(heap, copy, bytes);
+        copier->totals.promoted += bytes;
+        return copy;
+    }
+    if (block->stays_young) {
+        evacuator->survivor_blocks += block->run;
+        copier->totals.survival.bytes_by_age[age + 1] += bytes;
+    }
+    *(age ? &copier->totals.large_again : &copier->totals.large) += bytes;
+    lull_copier_keep(copier, object, bytes);
+    return object;
+}
+
+lull_ref lull_copier_forward_large(lull_copier *copier, lull_ref object) {
+    lull_heap *heap = copier->evacuator->heap;
+    lull_lock_take(&copier->evacuator->lock);
+    uint64_t header = lull_header_of(object);
+    if (!(header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT))) {
+        const lull_type *type = lull_type_at(heap, object);
+        if (type->loader && heap->allocate_marked) lull_touch_loader(heap, type->loader);
+        lull_ref copy = place_large(copier, object, header);
+        header =
+            copy == object ? header | LULL_HEADER_KEPT : (uintptr_t)copy + LULL_HEADER_FORWARDED;
+        LULL_RELEASE(((lull_header *)object)->bits, header); /* Pairs with the loop's acquire. */
+    }
+    lull_lock_drop(&copier->evacuator->lock);
+    return lull_forwardee(object, header);
 }
 
 static void condemn(lull_evacuator *evacuator, uint32_t index) {
@@ -112,6 +142,7 @@ static void condemn(lull_evacuator *evacuator, uint32_t index) {
                      evacuator->condemned.count % 2 == 0;
     /* Slots that refer to it must be remembered before it is known whether there is room. */
     if (kind == LULL_BLOCK_LARGE &&
+        !lull_type_at(evacuator->heap, lull_block_start(blocks, index))->has_refs &&
         lull_header_age(lull_header_of(lull_block_start(blocks, index))) < evacuator->tenuring_age)
         kind |= LULL_BLOCK_YOUNG;
     if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins || must_fail) kind |= LULL_BLOCK_FIXED;
@@ -189,7 +220,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     /* The queue takes the slots that must be remembered again while these are being read. */
     for (lull_packet *packet; (packet = lull_queue_pop(evacuator->remembered));)
         lull_pile_push(&evacuator->logged, packet);
-    evacuator->next_thread = heap->world.first;
+    evacuator->next_thread = heap->world.active.next;
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
     evacuator->survivor_blocks = 0;

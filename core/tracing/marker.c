@@ -3,6 +3,7 @@
  * and only then is the object marked, so one atomic operation claims it and records its extent. */
 #include "references/listing.h"
 #include <lull/kit/marker.h>
+#include <lull/kit/packs.h>
 #include <lull/kit/verifier.h>
 
 #define SLICE ((uintptr_t)1)
@@ -31,8 +32,8 @@ typedef struct marking {
 LULL_INLINE marking marking_with(lull_marker *marker, lull_stack *stack, unsigned worker) {
     const lull_heap *heap = marker->heap;
     lull_stack_init(stack, &marker->work, worker);
-    return (marking){heap,  heap->blocks.kinds,      heap->blocks.shift, marker->kinds, heap->marks,
-                     stack, heap->settings.step_size};
+    return (marking){heap,  heap->blocks.kinds, heap->blocks.shift, marker->kinds, heap->marks,
+                     stack, marker->step_size};
 }
 
 LULL_INLINE void shade(marking *self, lull_ref value) {
@@ -49,7 +50,7 @@ static lull_slots slice_at(const lull_heap *heap, uintptr_t entry) {
     for (unsigned table = LULL_ROOT_TABLES; table-- > 0;)
         if (first >= heap->root_tables[table].slots)
             return (lull_slots){first, lull_root_table_slots(heap, table).end};
-    lull_ref array = lull_block_start(&heap->blocks, lull_block_at(&heap->blocks, first)->head);
+    lull_ref array = lull_large_object_at(&heap->blocks, first);
     return (lull_slots){first, lull_elements_of(lull_type_at(heap, array), array).end};
 }
 
@@ -140,6 +141,8 @@ static void overflow(lull_work *work, const uintptr_t *entries, size_t count) {
 /* The bitmap keeps no tag, but the only objects in a large run or a root table start a run. */
 static uintptr_t overflowed_entry(const lull_blocks *blocks, const char *address) {
     unsigned kind = lull_kind_at(blocks, address);
+    if (lull_block_at(blocks, address)->packed)
+        return (uintptr_t)address + (lull_large_object_at(blocks, address) == address ? 0 : SLICE);
     bool is_object = kind & LULL_BLOCK_LARGE ? (uintptr_t)address % blocks->size == 0
                                              : (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD)) != 0;
     return (uintptr_t)address + (is_object ? 0 : SLICE);
@@ -185,7 +188,7 @@ size_t lull_marker_step(void *context, unsigned lane, bool alone) {
     self.max_effort += self.effort; /* A busy inbox must not take the whole step. */
     lull_interleave("mark");
     if (marker->heap->references->stage == LULL_REFERENCES_REVIVING)
-        drain(&self, false, true);
+        drain(&self, true, true);
     else if (alone)
         drain(&self, false, false);
     else
@@ -205,6 +208,7 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
         marker->stack_bytes = lull_clamp(capacity / 32, 64 * LULL_KIB, 1024 * LULL_MIB);
     marker->heap = heap;
     heap->marker = marker;
+    marker->step_size = heap->settings.step_size;
     marker->workers = (unsigned)heap->settings.workers;
     marker->work.overflow = overflow;
     marker->work.limit = lull_min(marker->stack_bytes, capacity) / sizeof(lull_packet);
@@ -216,7 +220,7 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
            lull_counter_publish(heap, "mark_stack_overflows", &marker->overflows);
 }
 
-void lull_marker_begin(lull_marker *marker, unsigned kinds) {
+void lull_marker_begin_without_stacks(lull_marker *marker, unsigned kinds) {
     lull_heap *heap = marker->heap;
     lull_references_begin_marking(heap, kinds);
     if (marker->lists_references) LULL_SET(heap->references->stage, LULL_REFERENCES_LISTING);
@@ -229,17 +233,28 @@ void lull_marker_begin(lull_marker *marker, unsigned kinds) {
                           heap->blocks.size);
     }
     marker->kinds = kinds;
-    marker->marked_bytes = 0;
+    LULL_SET(marker->marked_bytes, 0);
 
     lull_stack stack;
     marking self = marking_with(marker, &stack, 0);
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         push_slice(&self, lull_root_table_slots(heap, table));
-    LULL_EACH_THREAD (thread, heap) {
-        for (const lull_root *root = thread->root_base; root != thread->mutator.root_top; root++)
-            shade(&self, root->raw);
-    }
     lull_stack_flush(&stack);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): a lull_roots_visitor.
+void lull_marker_grey_roots(void *context, lull_thread *thread, lull_root *first, lull_root *end) {
+    lull_stack stack;
+    marking self = marking_with(context, &stack, thread->number);
+    for (const lull_root *root = first; root < end; root++) shade(&self, root->raw);
+    lull_stack_flush(&stack);
+}
+
+void lull_marker_begin(lull_marker *marker, unsigned kinds) {
+    lull_marker_begin_without_stacks(marker, kinds);
+    lull_visit_roots(marker->heap, lull_marker_grey_roots, marker);
+    while (!marker->lists_references && lull_visit_parked_roots(marker->heap, true)) {
+    }
 }
 
 static void finish_task(void *context, unsigned worker) {
@@ -254,7 +269,7 @@ static void finish_task(void *context, unsigned worker) {
 size_t lull_marker_finishing_step(void *context, unsigned lane, bool alone) {
     lull_heap *heap = ((lull_marker *)context)->heap;
     if (heap->references->stage < LULL_REFERENCES_CLEARING) {
-        size_t work = lull_marker_step(context, lane, alone);
+        size_t work = lull_visit_parked_roots(heap, true) + lull_marker_step(context, lane, alone);
         return work ? work : lull_references_begin_clearing(heap);
     }
     lull_references_after_handshake(heap);
@@ -264,6 +279,8 @@ size_t lull_marker_finishing_step(void *context, unsigned lane, bool alone) {
 void lull_marker_finish(lull_marker *marker) {
     lull_references *refs = marker->heap->references;
     if (refs->stage == LULL_REFERENCES_STRONG) LULL_SET(refs->stage, LULL_REFERENCES_LISTING);
+    while (lull_visit_parked_roots(marker->heap, true)) {
+    }
     if (refs->stage == LULL_REFERENCES_LISTING)
         lull_run_parallel(marker->heap, marker->workers, finish_task, marker);
     /* The workers' termination looks only at packets, and may miss a late overflow. */

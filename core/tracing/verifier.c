@@ -84,6 +84,21 @@ static bool any_set(lull_bitmap bitmap, char *start, size_t bytes) {
     return lull_bitmap_find(bitmap, start, end, true) < start + bytes;
 }
 
+static const char *admit_packed(lull_verifier *verifier, const lull_type *type, char *object) {
+    const lull_blocks *blocks = &verifier->heap->blocks;
+    uint32_t index = lull_block_index(blocks, object);
+    if (object != lull_packed_object(blocks, index, 0) &&
+        object != lull_packed_object(blocks, index, 1))
+        return "is in a pack, where no object starts";
+    size_t bytes = lull_bytes_of(type, object);
+    for (size_t at = 0; at < bytes;
+         at = lull_round_up((uintptr_t)object + at + 1, blocks->size) - (uintptr_t)object)
+        if (!within(verifier->heap, object + at, blocks->capacity) ||
+            !lull_block_at(blocks, object + at)->packed)
+            return "runs past the end of its pack";
+    return NULL;
+}
+
 /* Claims the memory of an object that is met for the first time, or says what is wrong with it. */
 LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
     const lull_heap *heap = verifier->heap;
@@ -99,6 +114,7 @@ LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
     const lull_type *type = &heap->types[index];
     bool in_run = lull_kind_at(blocks, object) & LULL_BLOCK_LARGE;
     size_t offset = (uintptr_t)object & (blocks->size - 1);
+    if (lull_block_at(blocks, object)->packed) return admit_packed(verifier, type, object);
     size_t room =
         ((size_t)(in_run ? lull_block_at(blocks, object)->run : 1) << blocks->shift) - offset;
     if (type->min_bytes > room || (type->element_bytes && lull_length_of(object) > room) ||
@@ -267,6 +283,7 @@ static bool verify_stopped(lull_heap *heap, lull_error *error) {
 }
 
 bool lull_verify(lull_mutator *m, lull_error *error) {
+    if (lull_is_inherited(lull_heap_of(m))) return lull_fail_forked(error);
     lull_pause pause;
     lull_pause_begin(&pause, lull_thread_of(m), "request");
     pause.event.kind = "verify";
@@ -283,16 +300,18 @@ void lull_on_corruption(lull_heap *heap, lull_corruption_handler *handler, void 
     runtime_of(heap)->corruption_context = context;
 }
 
+void lull_die_corrupt(const lull_heap *heap, const lull_error *error) {
+    const runtime *rt = runtime_of(heap);
+    if (rt->on_corruption)
+        rt->on_corruption(error, rt->corruption_context);
+    else
+        fprintf(stderr, "lull: the heap is corrupt: %s\n", error->message);
+    abort();
+}
+
 void lull_verify_or_die(lull_pause *pause) {
-    const runtime *rt = runtime_of(pause->heap);
     lull_error error;
     lull_pause_phase(pause, "other");
-    if (!verify_stopped(pause->heap, &error)) {
-        if (rt->on_corruption)
-            rt->on_corruption(&error, rt->corruption_context);
-        else
-            fprintf(stderr, "lull: the heap is corrupt: %s\n", error.message);
-        abort();
-    }
+    if (!verify_stopped(pause->heap, &error)) lull_die_corrupt(pause->heap, &error);
     lull_pause_phase(pause, "verify");
 }

@@ -28,11 +28,19 @@ LULL_INLINE bool lull_is_watched(const lull_mutator *m, const lull_slot *slot, l
 bool lull_swap_and_watch(lull_mutator *m, lull_slot *slot, lull_ref *expected, lull_ref desired);
 void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t count);
 
+/* Whoever put a young reference in a slot logged it, and only a pause reads the log. */
+LULL_INLINE bool lull_is_young(const lull_mutator *m, lull_ref value) {
+    return lull_is_object(value) && lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG;
+}
+
 LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref value) {
     if (LULL_UNLIKELY(lull_is_watched(m, slot, value))) {
         lull_ref previous = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
         __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
-        lull_stored_slow(m, slot, previous, value);
+        if (!(lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG) || m->log_cursor == m->log_limit)
+            lull_stored_slow(m, slot, previous, value);
+        else if (!lull_is_young(m, previous))
+            *m->log_cursor++ = (uintptr_t)slot;
     } else {
         __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
     }
@@ -87,7 +95,7 @@ LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, l
 /* A cheaper first store into the thread's newest object, valid until its next possible safepoint
  * and until the object is published. */
 LULL_INLINE void lull_init(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    if (!lull_has_barrier(m, LULL_BARRIER_FRESH_OLD | LULL_BARRIER_HOOK_STORE))
+    if (!lull_has_barrier(m, LULL_BARRIER_FRESH_OLD | LULL_BARRIER_HOOK_STORE | LULL_BARRIER_SNOOP))
         slot->raw = value;
     else if (!lull_stored_inline(m, holder, slot, value, true))
         lull_init_slow(m, holder, slot, value);

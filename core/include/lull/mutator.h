@@ -21,9 +21,10 @@ struct lull_mutator {
     lull_root *root_top, *root_limit;
     lull_root *root_watermark;  /* No root below it has changed since the collector saw it. */
     const uint8_t *block_kinds; /* Indexed by address >> block_shift. */
-    uint32_t poll;              /* Not 0: go to a safepoint. */
-    uint16_t barriers;          /* LULL_BARRIER_* */
-    uint8_t watched_kinds;      /* Storing a reference into such a block takes the slow path. */
+    uintptr_t *log_cursor, *log_limit; /* Room for remembered slots. */
+    uint32_t poll;                     /* Not 0: go to a safepoint. */
+    uint16_t barriers;                 /* LULL_BARRIER_* */
+    uint8_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
     uint8_t block_shift;
 };
 
@@ -32,6 +33,7 @@ enum {
     LULL_BARRIER_FRESH_OLD = 1 << 1,  /* The newest object may have been born old. */
     LULL_BARRIER_HOOK_LOAD = 1 << 2,  /* Call the collector for each load. */
     LULL_BARRIER_HOOK_STORE = 1 << 3, /* Call the collector for each store, of whatever sort. */
+    LULL_BARRIER_SNOOP = 1 << 4,      /* With the snapshot barrier: log what a store writes, too. */
 };
 
 /* The one kind of block that the fast paths know: no barrier remembers a slot inside it. */

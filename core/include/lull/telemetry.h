@@ -34,6 +34,7 @@ typedef struct lull_pause_details {
     uint64_t heap_bytes;                /* What the heap has grown to. */
     bool led_by_mutator;
     uint16_t workers;
+    uint32_t last_thread; /* The kernel's id of the last to stop; 0 if none was running. */
     uint32_t phase_count;
     lull_phase phases[LULL_MAX_PHASES];
 } lull_pause_details;
@@ -138,7 +139,8 @@ size_t lull_counters_read(const lull_heap *heap, lull_counter counters[LULL_MAX_
 typedef struct lull_mutator_info {
     uint32_t thread; /* The kernel's id of the thread that attached. */
     bool at_safepoint;
-    bool awaited; /* A pause or a handshake is waiting for it to poll. */
+    bool awaited;        /* A pause or a handshake is waiting for it to poll. */
+    uint64_t awaited_ns; /* So far. */
 } lull_mutator_info;
 
 /* Describes up to `max` mutators, and returns how many are attached. */

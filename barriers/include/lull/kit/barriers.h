@@ -6,6 +6,7 @@
  *                   card, which is logged when it is first dirtied: incremental update.
  * Snapshot          LULL_BARRIER_SNAPSHOT. An unmarked old object that is overwritten, or loaded
  *                   weakly, is logged for the marker: snapshot-at-the-beginning.
+ * Snoop             LULL_BARRIER_SNOOP, with that. What any store writes is logged as well.
  * Hook              LULL_BARRIER_HOOK_*. The collector's lull_access_hooks do every access. The
  *                   snapshot barrier, if it is on too, still logs.
  *

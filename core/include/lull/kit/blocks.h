@@ -31,13 +31,16 @@ typedef struct lull_block {
     uint16_t incarnation; /* Changes when its old objects are evacuated. */
     bool has_kept;        /* An evacuation left an object in place here. */
     bool stays_young;     /* It is large, and ages there. */
+    bool packed;          /* See <lull/kit/packs.h>. */
+    uint32_t
+        starts[2]; /* One more than the offset of the packed object that starts in each half. */
 } lull_block;
 
 typedef struct lull_blocks {
     char *base;
     size_t size;           /* Of one block. */
     size_t capacity;       /* Of all blocks together. */
-    size_t committed;      /* Of those, what may be in use now. It changes only in pauses. */
+    size_t committed;      /* Of those, what may be in use now. */
     size_t reserved_bytes; /* With the root tables. */
     unsigned shift;
     uint32_t count;
@@ -50,6 +53,7 @@ typedef struct lull_blocks {
     uint32_t free_count;                /* That may be taken. */
     uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
     uint64_t clock;
+    uint64_t black_until; /* What is allocated in a block that was born by then is marked. */
 } lull_blocks;
 
 LULL_INLINE char *lull_block_start(const lull_blocks *blocks, uint32_t index) {
@@ -89,6 +93,11 @@ LULL_INLINE void lull_set_kind(lull_blocks *blocks, uint32_t index, unsigned kin
     LULL_RELEASE(*lull_kind_cell(blocks, index), (uint8_t)kind);
 }
 
+LULL_INLINE lull_ref lull_packed_object(const lull_blocks *blocks, uint32_t index, unsigned half) {
+    uint32_t start = LULL_ACQUIRE(blocks->table[index].starts[half]);
+    return start ? lull_block_start(blocks, index) + start - 1 : NULL;
+}
+
 LULL_INLINE bool lull_is_large(const lull_blocks *blocks, size_t bytes) {
     return bytes > blocks->size / 2;
 }
@@ -118,7 +127,7 @@ void lull_discard(const lull_blocks *blocks, void *start, size_t bytes);
 /* Frees the run that starts at `index`. Its marks must be clear. */
 void lull_blocks_free(lull_blocks *blocks, uint32_t index);
 
-/* Sets `committed`, which must cover what is in use. In a pause. */
+/* Sets `committed`, but never below what is in use. */
 void lull_blocks_commit(lull_blocks *blocks, size_t bytes);
 
 /* Gives the pages of the free blocks in [first, end) back to the system. */
@@ -126,6 +135,15 @@ void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end);
 
 /* `also` is 0 or LULL_BLOCK_LARGE. */
 void lull_block_make_old(lull_blocks *blocks, uint32_t index, unsigned also);
+
+/* For a cycle with no pauses. The first makes all allocation black. The second makes it white in
+ * the blocks that become old, or are swept, from now on, and returns the time that divides them. */
+void lull_blocks_allocate_black(lull_blocks *blocks);
+uint64_t lull_blocks_allocate_white(lull_blocks *blocks);
+
+LULL_INLINE bool lull_allocates_black_at(const lull_blocks *blocks, const void *address) {
+    return LULL_GET(lull_block_at(blocks, address)->born) <= LULL_GET(blocks->black_until);
+}
 
 /* A fresh old block to bump through; empty if there is none. */
 lull_span lull_blocks_take_old(lull_blocks *blocks);

@@ -38,6 +38,12 @@ typedef struct lull_cycle {
 
     uint64_t started, ended; /* Cycles, aborted ones too. */
     bool aborted;
+    size_t headroom_at_start; /* For mutators to read. */
+    uint64_t slice_ns; /* Of a mutator's help, if it is not to follow from the pause target. */
+
+    bool in_flight; /* See <lull/kit/flight.h>. Then this lock is over the trigger and the start. */
+    lull_lock start_lock;
+    uint64_t allocated_at_sample;
 
     lull_concurrent_phase phase;
     LULL_CACHE_ALIGNED uint32_t steppers; /* How many are in a step, or that nobody may enter. */
@@ -72,6 +78,7 @@ void lull_cycle_abort(lull_cycle *cycle);
 bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase);
 bool lull_cycle_poll(lull_cycle *cycle);
 bool lull_cycle_handshake(lull_cycle *cycle);
+bool lull_cycle_visit_parked(lull_cycle *cycle); /* Finishes lull_visit_roots. */
 bool lull_cycle_pause(lull_cycle *cycle, lull_pause *pause, const char *kind);
 
 /* What the marking is likely to find, for a phase's `expected`. */

@@ -105,6 +105,8 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
     const lull_type *type = &loop->types[lull_header_type(header)];
     size_t bytes = lull_bytes_of(type, object);
     unsigned kind = lull_loop_kind(loop, object), age = lull_header_age(header);
+    if (LULL_UNLIKELY(kind & LULL_BLOCK_LARGE) && !(kind & LULL_BLOCK_OLD) && !type->has_refs)
+        return lull_copier_forward_large(copier, object);
     bool ages = age < loop->tenuring_age && !(kind & LULL_BLOCK_OLD);
     lull_span *room = kind & LULL_BLOCK_FIXED ? NULL : lull_loop_find_room(loop, bytes, ages);
 

@@ -69,7 +69,7 @@ typedef struct lull_evacuator {
     LULL_CACHE_ALIGNED lull_lock lock;
     lull_block_list survivors;
     uint32_t survivor_blocks;
-    lull_thread *next_thread;
+    lull_link *next_thread;
     uint32_t next_region;
 } lull_evacuator;
 
@@ -97,6 +97,8 @@ LULL_INLINE void lull_copier_shade(lull_copier *copier, lull_ref object) {
 /* The loop's slow paths. */
 lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator);
 bool lull_copier_refill_survivor(lull_copier *copier);
+lull_ref lull_copier_forward_large(lull_copier *copier,
+                                   lull_ref object); /* Young, without slots. */
 void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes);
 
 /* Accounts for what was copied into the old span. */

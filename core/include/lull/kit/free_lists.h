@@ -58,6 +58,11 @@ void lull_free_lists_begin_sweep(lull_free_lists *lists);
 /* The same, for a sweep that allocation will drive: the garbage counts as free from now on. */
 void lull_free_lists_begin_lazy_sweep(lull_free_lists *lists, size_t marked_bytes);
 
+/* lull_free_lists_begin_sweep without a pause, in two halves. Between them comes a handshake, in
+ * which each mutator gives up its span. The first ends black allocation. */
+void lull_free_lists_retire(lull_free_lists *lists);
+void lull_free_lists_open_sweep(lull_free_lists *lists);
+
 /* In a pause. */
 void lull_free_lists_finish_sweep(lull_free_lists *lists, lull_pause *pause);
 

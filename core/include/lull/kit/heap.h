@@ -50,6 +50,7 @@ struct lull_heap {
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;
     struct lull_marker *marker;
+    struct lull_packs *packs;
     struct lull_free_lists *free_lists;
     const size_t *listed_bytes; /* On free lists. */
     size_t unswept_garbage;     /* What a lazy sweep has yet to find. */
@@ -90,7 +91,10 @@ LULL_INLINE size_t lull_used_bytes(const lull_heap *heap) {
 
 /* Marks an object of `bytes`, and returns whether it was unmarked. */
 LULL_INLINE bool lull_mark(const lull_heap *heap, lull_ref object, size_t bytes, bool shared) {
-    size_t extent = lull_is_large(&heap->blocks, bytes) ? LULL_MIN_OBJECT_BYTES : bytes;
+    size_t extent =
+        lull_is_large(&heap->blocks, bytes) && !lull_block_at(&heap->blocks, object)->packed
+            ? LULL_MIN_OBJECT_BYTES
+            : bytes;
     return lull_bitmap_set(heap->marks, object, extent, shared);
 }
 
@@ -101,6 +105,14 @@ typedef void lull_object_visitor(void *context, lull_ref object, const lull_type
 
 LULL_INLINE void lull_visit_marked(const lull_heap *heap, uint32_t block,
                                    lull_object_visitor *visit, void *context) {
+    if (LULL_UNLIKELY(heap->blocks.table[block].packed)) {
+        for (unsigned half = 0; half < 2; half++) {
+            lull_ref object = lull_packed_object(&heap->blocks, block, half);
+            if (object && lull_bitmap_test(heap->marks, object))
+                visit(context, object, lull_type_at(heap, object), lull_size_at(heap, object));
+        }
+        return;
+    }
     char *at = lull_block_start(&heap->blocks, block), *end = at + heap->blocks.size, *fetched = at;
     while ((at = lull_bitmap_find(heap->marks, at, end, true)) < end) {
         /* Each object's address depends on the last one's size, which defeats the hardware. */

@@ -12,9 +12,11 @@ typedef struct lull_marker {
     lull_heap *heap;
     uint64_t stack_bytes; /* The option. */
     unsigned workers;     /* For a pause. All of the heap's, unless the collector sets fewer. */
+    size_t step_size;     /* The heap's, unless the collector sets less. */
     unsigned kinds;       /* Of the blocks that this marking traces through. */
     /* Set this if each marking that is taken in steps ends in lull_cycle_remark or
-     * lull_marker_finishing_step. Otherwise only lull_marker_finish clears weak references. */
+     * lull_marker_finishing_step. Otherwise only lull_marker_finish clears weak references, and a
+     * marking begins by reading the parked threads' stacks too. */
     bool lists_references;
     lull_queue inbox; /* References to mark, from barriers and evacuations. */
 
@@ -38,6 +40,12 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap);
 
 /* Drops whatever an earlier marking left, and greys every root. In a pause. */
 void lull_marker_begin(lull_marker *marker, unsigned kinds);
+
+/* The same but for the stacks, and beside the mutators, while none of them logs for the marker. */
+void lull_marker_begin_without_stacks(lull_marker *marker, unsigned kinds);
+
+/* Greys some of a thread's roots. It is a lull_roots_visitor, and `context` is the marker. */
+void lull_marker_grey_roots(void *context, lull_thread *thread, lull_root *first, lull_root *end);
 
 /* Some tens of microseconds of marking. Returns about the bytes that it covered, and 0 if it found
  * nothing to do. `alone` promises that no other thread marks meanwhile. It is a lull_step, and

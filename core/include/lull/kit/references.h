@@ -86,11 +86,16 @@ typedef enum lull_reference_stage {
     LULL_REFERENCES_HAUNTING,
 } lull_reference_stage;
 
+/* Step 2 without a pause. A mutator that would bring back an unmarked referent takes CLOSING back
+ * to OPEN; if the collector takes it to CLOSED first, the referent is dead. */
+typedef enum lull_closing { LULL_OPEN, LULL_CLOSING, LULL_CLOSED } lull_closing;
+
 enum { LULL_WEAK_LIST, LULL_FINAL_LIST, LULL_PHANTOM_LIST, LULL_DOOMED_LIST, LULL_LISTS };
 enum { LULL_TABLE_LOCKS = 16 };
 
 typedef struct lull_references {
     lull_reference_stage stage;
+    lull_closing closing;
     unsigned kinds;                     /* The marker's. */
     uint64_t marking;                   /* Counts them. */
     uint64_t clock_ns, longest_idle_ns; /* For soft references, as of this marking's start. */

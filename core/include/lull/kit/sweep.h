@@ -10,14 +10,16 @@ typedef struct lull_cursor {
 } lull_cursor;
 
 LULL_INLINE bool lull_cursor_is_finished(const lull_cursor *cursor) {
-    return LULL_GET(cursor->next) >= cursor->end;
+    /* Acquire: a cursor may be opened beside its users, by a release of `end`. */
+    size_t end = LULL_ACQUIRE(cursor->end);
+    return LULL_GET(cursor->next) >= end;
 }
 
 /* Claims [*first, *first + result), of up to `count`. */
 LULL_INLINE size_t lull_cursor_claim(lull_cursor *cursor, size_t count, size_t *first) {
     if (lull_cursor_is_finished(cursor)) return 0;
     *first = LULL_ADD(cursor->next, count);
-    return lull_min(count, lull_minus(cursor->end, *first));
+    return lull_min(count, lull_minus(LULL_GET(cursor->end), *first));
 }
 
 typedef struct lull_sweep {

@@ -10,6 +10,11 @@
 
 #define LULL_THREAD_LOGS 3
 
+/* A place in a ring. */
+typedef struct lull_link {
+    struct lull_link *next, *previous;
+} lull_link;
+
 struct lull_thread {
     lull_mutator mutator;
     lull_heap *heap;
@@ -17,9 +22,13 @@ struct lull_thread {
     lull_packet *own_log;                /* These two are the collector's, and start as NULL. */
     void *own_data;
     struct lull_hole_cache *holes; /* The free lists'. */
-    int64_t unreported_bytes;      /* Of allocation. */
-    lull_root *root_base;          /* NULL for a collector thread. */
+    size_t unpaced_bytes;
+    int64_t unreported_bytes; /* Of allocation. */
+    lull_root *root_base;     /* NULL for a collector thread. */
     lull_thread *next, *previous;
+    lull_link link; /* Among the active threads, or the parked ones. */
+    unsigned idle_pauses;
+    uint64_t visited_in;
     uint64_t hash_state;
     uint32_t id;     /* The kernel's. */
     unsigned number; /* Counts up from 0 in each heap. */
@@ -43,17 +52,38 @@ LULL_INLINE lull_span lull_take_back_span(lull_thread *thread) {
 #define LULL_EACH_THREAD(thread, heap)                                                             \
     for (lull_thread * (thread) = (heap)->world.first; (thread); (thread) = (thread)->next)
 
+LULL_INLINE lull_thread *lull_thread_at(lull_link *link) {
+    return (lull_thread *)(void *)((char *)link - offsetof(lull_thread, link));
+}
+
+/* The same without the parked ones: those that have been blocked for several pauses, have nothing
+ * in their logs, and have no root above their watermarks. */
+#define LULL_EACH_ACTIVE_THREAD(thread, heap)                                                      \
+    for (lull_thread * (thread) = lull_thread_at((heap)->world.active.next);                       \
+         &(thread)->link != &(heap)->world.active; (thread) = lull_thread_at((thread)->link.next))
+
+typedef void lull_roots_visitor(void *context, lull_thread *thread, lull_root *first,
+                                lull_root *end);
 typedef void lull_thread_action(lull_thread *thread, void *context);
 
 typedef struct lull_world {
     lull_lock lock; /* Held for a pause, a handshake, or a change to the list. */
     lull_thread *first;
-    unsigned mutators;
+    unsigned mutators, active_mutators;
     unsigned users;  /* Also those that are still detaching. */
     unsigned linked; /* Ever. */
     uint64_t hash_seeds;
     uint16_t barriers; /* What each mutator has, and a new one gets. */
     uint8_t watched_kinds;
+    bool parks; /* The collector lets idle threads be parked. */
+    lull_link active, parked, unvisited;
+    lull_roots_visitor *visitor;
+    void *visitor_context;
+    uint64_t visits;
+    size_t visited_roots; /* Of the first unvisited thread. */
+
+    uint64_t awaited_since_ns;
+    uint32_t last_to_arrive;
     uint64_t pause_clock;
 
     lull_thread_action *handshake;
@@ -103,6 +133,12 @@ void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kind
  * mutator then sees what the caller wrote before, and the caller what each wrote before its turn.
  * Pauses may come first. */
 void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context);
+
+/* Visits the active threads' stacks, in a pause. The parked ones are visited by the steps below,
+ * which need the world lock or a pause, or else when they wake. The visitor may lower a watermark.
+ */
+void lull_visit_roots(lull_heap *heap, lull_roots_visitor *visitor, void *context);
+size_t lull_visit_parked_roots(lull_heap *heap, bool in_pause);
 
 /* Has the mutator run a young collection at its next poll, unless one comes first. */
 void lull_request_collection(lull_thread *thread);

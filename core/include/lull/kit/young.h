@@ -97,6 +97,9 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
 bool lull_young_admit_large(lull_heap *heap, size_t bytes);
 void lull_young_adopt_large(lull_heap *heap, lull_ref object);
 
+/* Room in a pack for an object that is born old; NULL for any other, or if there is none now. */
+char *lull_young_pack(lull_heap *heap, const lull_type *type, size_t bytes);
+
 typedef struct lull_young_request {
     bool promote_all; /* Leave the young generation empty. */
     unsigned watched_kinds;

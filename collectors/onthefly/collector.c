@@ -1,0 +1,156 @@
+/* Marking and sweeping with no pause. Nothing moves; mutators bump through holes.
+ *
+ * 1. Snoop (handshake). Each store now logs what it overwrites, and what it writes.
+ * 2. Once all do, new objects are black.
+ * 3. Roots (handshakes). Each mutator greys its own stack, a slice at a time. When it has, it need
+ *    only log what it overwrites.
+ * 4. Mark, until a handshake finds every log empty; then the references are processed.
+ * 5. Retire (handshake). New objects are white, the barrier goes off, and each mutator gives up the
+ *    memory that it holds in blocks that have yet to be swept.
+ * 6. Sweep, on the cycle's thread and on any mutator that runs short.
+ *
+ * docs/collectors/onthefly.md says why no object is lost, and tests/models checks it. */
+#include <lull/kit/barriers.h>
+#include <lull/kit/compactor.h>
+#include <lull/kit/flight.h>
+#include <lull/kit/free_lists.h>
+#include <lull/kit/verifier.h>
+#include <lull/roots.h>
+
+#define SNOOPING (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_SNOOP)
+
+/* A mutator's share of the work comes in pieces of about ten microseconds. */
+enum { ROOTS_PER_SLICE = 2048, MOST_OBJECTS_PER_STEP = 384 };
+
+typedef struct onthefly {
+    lull_free_lists space;
+    lull_marker marker;
+    lull_cycle cycle;
+    lull_barriers barriers;
+    lull_compactor compactor;
+    size_t roots_per_slice;
+    bool roots_left;
+} onthefly;
+
+static const lull_option options[] = {
+    LULL_CYCLE_OPTIONS(onthefly), LULL_MARKER_OPTIONS(onthefly), {0}};
+
+static void begin_snooping(lull_thread *thread, void *context) {
+    (void)context;
+    thread->mutator.barriers = SNOOPING;
+    thread->mutator.root_watermark = thread->root_base;
+}
+
+/* Writing a root lowers the watermark, so a slice goes on from the lowest that may be unseen. */
+static void scan_own_roots(lull_thread *thread, void *context) {
+    onthefly *gc = context;
+    lull_mutator *m = &thread->mutator;
+    if (!(m->barriers & LULL_BARRIER_SNOOP)) return;
+    lull_root *first = m->root_watermark < m->root_top ? m->root_watermark : m->root_top;
+    m->root_watermark = first + lull_min((size_t)(m->root_top - first), gc->roots_per_slice);
+    lull_marker_grey_roots(&gc->marker, thread, first, m->root_watermark);
+    if (m->root_watermark < m->root_top) {
+        LULL_SET(gc->roots_left, true);
+        return;
+    }
+    lull_take_back_span(thread); /* It may be white. */
+    m->barriers = LULL_BARRIER_SNAPSHOT;
+}
+
+/* Slices grow only against a thread that keeps writing to the bottom of a deep stack. */
+static bool scan_roots(onthefly *gc) {
+    size_t slice = lull_min(ROOTS_PER_SLICE, gc->cycle.heap->settings.step_size);
+    for (size_t round = 0; round == 0 || LULL_GET(gc->roots_left); round++) {
+        gc->roots_per_slice = slice << round / (LULL_ROOT_STACK_SLOTS / ROOTS_PER_SLICE);
+        LULL_SET(gc->roots_left, false);
+        if (!lull_flight_handshake(&gc->cycle, LULL_BARRIER_SNAPSHOT, scan_own_roots, gc))
+            return false;
+    }
+    return true;
+}
+
+static void retire(lull_thread *thread, void *context) {
+    (void)context;
+    lull_take_back_span(thread);
+    thread->mutator.barriers = 0;
+}
+
+/* Mutators mark their spans meanwhile, so no step is ever alone. */
+static size_t mark_step(void *marker, unsigned lane, bool alone) {
+    (void)alone;
+    return lull_marker_step(marker, lane, false);
+}
+
+static bool run_cycle(lull_heap *heap) {
+    onthefly *gc = heap->state;
+    lull_cycle *cycle = &gc->cycle;
+    lull_concurrent_phase mark = {"mark", mark_step, &gc->marker, lull_cycle_expected_live(cycle),
+                                  95};
+    lull_concurrent_phase sweep = {"sweep", lull_free_lists_sweep_step, &gc->space};
+
+    lull_marker_begin_without_stacks(&gc->marker, LULL_BLOCK_OLD);
+    if (!lull_flight_handshake(cycle, SNOOPING, begin_snooping, NULL)) return false;
+    lull_blocks_allocate_black(&heap->blocks);
+    if (!scan_roots(gc) || !lull_flight_finish_marking(cycle, mark)) return false;
+
+    lull_free_lists_retire(&gc->space);
+    if (!lull_flight_handshake(cycle, 0, retire, NULL) || !lull_flight_verify(cycle)) return false;
+    lull_free_lists_open_sweep(&gc->space);
+    lull_cycle_delivered(cycle);
+    if (!lull_cycle_phase(cycle, sweep)) return false;
+    lull_heap_fit_to_live(heap);
+    return lull_flight_verify(cycle);
+}
+
+/* Cycles start early: being late costs the mutators, and being early only the cycle's thread. */
+static lull_occupancy occupancy(const lull_heap *heap) {
+    const onthefly *gc = heap->state;
+    size_t size = LULL_GET(heap->blocks.committed), used = lull_used_bytes(heap);
+    double usable = (double)lull_minus(size, used) * lull_free_lists_usable_share(&gc->space);
+    return (lull_occupancy){used, (size_t)usable, size / 32};
+}
+
+static bool start(lull_heap *heap, lull_error *error) {
+    (void)error;
+    onthefly *gc = heap->state;
+    if (!lull_marker_init(&gc->marker, heap) || !lull_free_lists_init(&gc->space, heap) ||
+        !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox) ||
+        !lull_compactor_init(&gc->compactor, &gc->marker))
+        return false;
+    gc->marker.lists_references = true;
+    gc->marker.step_size = lull_min(gc->marker.step_size, MOST_OBJECTS_PER_STEP);
+    gc->marker.inbox.budget = gc->marker.inbox.limit / 4;
+    return lull_flight_init(&gc->cycle, heap, (lull_cycle_hooks){run_cycle, occupancy});
+}
+
+/* The last resort, against fragmentation or a heap that is really full. */
+static void collect(lull_pause *pause, lull_collection collection) {
+    (void)collection;
+    onthefly *gc = pause->heap->state;
+    lull_cycle_abort(&gc->cycle);
+    lull_set_barriers(pause->heap, 0, 0);
+    LULL_SET(pause->heap->blocks.black_until, 0);
+    lull_free_lists_clear(&gc->space);
+    lull_compact(&gc->compactor, pause);
+}
+
+static void declare_invariants(lull_verifier *verifier) {
+    onthefly *gc = verifier->heap->state;
+    lull_free_lists_declare(&gc->space, verifier);
+}
+
+LULL_COLLECTOR = {
+    LULL_THIS_VERSION,
+    .name = "onthefly",
+    .summary = "Marks and sweeps beside the mutators, and never stops the world",
+    .pause_kinds = "full",
+    .phases = "mark references finalization sweep compact",
+    .reclaims_within = 1,
+    .state_bytes = sizeof(onthefly),
+    .options = options,
+    .start = start,
+    .refill_thread = lull_free_lists_refill_thread,
+    .admit_large = lull_free_lists_admit_large,
+    .collect = collect,
+    .declare_invariants = declare_invariants,
+};

@@ -1,0 +1,30 @@
+/* Cycles that never stop the world. Threads change their barriers one by one, in handshakes, so
+ * for a while they differ. docs/collectors/onthefly.md has the argument for why this is enough. */
+#ifndef LULL_KIT_FLIGHT_H
+#define LULL_KIT_FLIGHT_H
+
+#include <lull/kit/cycle.h>
+#include <lull/kit/marker.h>
+
+/* In place of lull_cycle_init. Allocation and requests then start the cycles, and a thread that
+ * finds no memory helps or waits. `collect` is called only when two cycles have not been enough,
+ * and for a full collection. */
+bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks);
+
+/* The rest are for the cycle's leader, and return false if it was aborted. */
+
+/* A handshake with all mutators at once. Each flushes its logs and runs `action`, which may be NULL
+ * and may set the thread's `barriers`. A thread that attaches later gets `barriers`. */
+bool lull_flight_handshake(lull_cycle *cycle, unsigned barriers, lull_thread_action *action,
+                           void *context);
+
+/* Sets every mutator's barriers. */
+bool lull_flight_set_barriers(lull_cycle *cycle, unsigned barriers);
+
+/* Ends a marking under the snapshot barrier, and processes its references. `mark` is its phase. */
+bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark);
+
+/* With the `verify` option, a pause to verify the heap in. */
+bool lull_flight_verify(lull_cycle *cycle);
+
+#endif

@@ -1,0 +1,28 @@
+/* Packs: runs of old blocks that large objects share, one after another and across the blocks'
+ * edges, where a run of their own would waste much. Such an object is marked over its whole
+ * extent, so a sweep frees each block that no live one touches. Only a compaction moves them. */
+#ifndef LULL_KIT_PACKS_H
+#define LULL_KIT_PACKS_H
+
+#include <lull/kit/heap.h>
+
+/* A collector turns packs on with this. It must then leave blocks that are `packed` out of any
+ * evacuation, and call lull_evacuator_retire_spans before each sweep. */
+bool lull_packs_init(lull_heap *heap);
+
+LULL_INLINE bool lull_is_worth_packing(const lull_heap *heap, size_t bytes) {
+    return heap->packs && lull_is_large(&heap->blocks, bytes) && bytes <= 8 * LULL_MIB &&
+           lull_round_up(bytes, heap->blocks.size) - bytes > bytes / 8;
+}
+
+/* Room for one object, or NULL. It must be adopted before the thread's next safepoint. */
+char *lull_pack_take(lull_heap *heap, size_t bytes);
+void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes);
+
+/* Gives back the rest of the open pack. In a pause. */
+void lull_packs_retire(lull_heap *heap);
+
+/* The large object, packed or not, that has a slot at `address`, or starts there. */
+lull_ref lull_large_object_at(const lull_blocks *blocks, const void *address);
+
+#endif

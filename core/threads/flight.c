@@ -1,0 +1,115 @@
+#include "threads/phases.h"
+#include <lull/kit/flight.h>
+
+#define SLICE_NS (25 * LULL_MICROSECOND)
+
+/* The trigger learns the rate of allocation from each such share of the heap. */
+enum { SAMPLES_PER_HEAP = 64, MOST_CYCLES_AWAITED = 3 };
+
+bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks) {
+    cycle->in_flight = true;
+    cycle->slice_ns = SLICE_NS;
+    return lull_cycle_init(cycle, heap, hooks);
+}
+
+void lull_flight_start(lull_cycle *cycle) {
+    lull_lock_take(&cycle->start_lock);
+    if (!lull_cycle_is_running(cycle)) lull_cycle_start(cycle);
+    lull_lock_drop(&cycle->start_lock);
+}
+
+void lull_flight_start_if_due(lull_cycle *cycle) {
+    const lull_heap *heap = cycle->heap;
+    if (!lull_lock_try(&cycle->start_lock)) return;
+    uint64_t allocated = LULL_GET(heap->stats.allocated_bytes),
+             growth = lull_minus(allocated, cycle->allocated_at_sample);
+    if (growth > LULL_GET(heap->blocks.committed) / SAMPLES_PER_HEAP) {
+        lull_cycle_learn_growth(cycle, growth);
+        cycle->allocated_at_sample = allocated;
+    }
+    if (lull_cycle_is_due(cycle)) lull_cycle_start(cycle);
+    lull_lock_drop(&cycle->start_lock);
+}
+
+/* A cycle keeps what was allocated while it ran, so it takes the one after next to be sure. */
+lull_span lull_flight_await_memory(lull_thread *thread, size_t bytes) {
+    lull_heap *heap = thread->heap;
+    lull_cycle *cycle = heap->cycle;
+    uint64_t last = LULL_ACQUIRE(cycle->ended) + MOST_CYCLES_AWAITED;
+    lull_stall stall = lull_stall_begin(thread);
+    lull_span span;
+    while (!(span = lull_claim(thread, bytes)).cursor && LULL_ACQUIRE(cycle->ended) < last) {
+        if (lull_heap_grow(heap, bytes)) continue;
+        lull_flight_start(cycle);
+        lull_cycle_help(thread, SLICE_NS);
+        lull_poll(&thread->mutator);
+    }
+    lull_stall_end(thread, stall, "memory");
+    return span;
+}
+
+/* A barrier has dropped part of its log, so the marking cannot be trusted. */
+static bool recover_from_lost_logs(lull_cycle *cycle) {
+    if (LULL_GET(cycle->heap->logs_lost))
+        lull_collect_because(cycle->leader, LULL_COLLECT_FULL, "log-overflow");
+    return lull_cycle_poll(cycle);
+}
+
+bool lull_flight_handshake(lull_cycle *cycle, unsigned barriers, lull_thread_action *action,
+                           void *context) {
+    lull_world *world = &cycle->heap->world;
+    lull_yield_point(cycle->leader, "handshake");
+    lull_world_lock(cycle->leader);
+    if (!cycle->aborted) {
+        world->barriers = (uint16_t)barriers;
+        lull_handshake_locked(cycle->leader, action, context, false);
+    }
+    lull_lock_drop(&world->lock);
+    return recover_from_lost_logs(cycle);
+}
+
+static void adopt_barriers(lull_thread *thread, void *context) {
+    (void)context;
+    thread->mutator.barriers = thread->heap->world.barriers;
+}
+
+bool lull_flight_set_barriers(lull_cycle *cycle, unsigned barriers) {
+    return lull_flight_handshake(cycle, barriers, adopt_barriers, NULL);
+}
+
+/* If anything was grey when a handshake began, its flush finds it. So after one that finds nothing,
+ * only reading a weak reference can have made an unmarked object reachable, and that takes the
+ * stage back from CLOSING. */
+static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
+    lull_heap *heap = cycle->heap;
+    lull_references *refs = heap->references;
+    for (;;) {
+        __atomic_store_n(&refs->closing, LULL_CLOSING, __ATOMIC_SEQ_CST);
+        size_t before = LULL_GET(heap->marker->marked_bytes);
+        if (!lull_cycle_handshake(cycle) || !lull_cycle_continue(cycle, mark) ||
+            !recover_from_lost_logs(cycle))
+            return false;
+        lull_closing closing = LULL_CLOSING;
+        if (LULL_GET(heap->marker->marked_bytes) == before &&
+            LULL_CAS(refs->closing, closing, LULL_CLOSED))
+            return true;
+    }
+}
+
+bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
+    lull_heap *heap = cycle->heap;
+    if (!lull_cycle_phase(cycle, mark) || !mark_to_end(cycle, mark)) return false;
+    bool any = lull_references_begin_clearing(heap);
+    __atomic_store_n(&heap->references->closing, LULL_OPEN, __ATOMIC_SEQ_CST);
+    if (any && !lull_cycle_process_references(cycle, mark.progress_after)) return false;
+    LULL_SET(heap->stats.live_bytes, heap->marker->marked_bytes);
+    return true;
+}
+
+bool lull_flight_verify(lull_cycle *cycle) {
+    lull_pause pause;
+    if (!cycle->heap->settings.verify) return true;
+    if (!lull_cycle_pause(cycle, &pause, "verify")) return false;
+    lull_pause_end(&pause);
+    return lull_cycle_poll(cycle);
+}

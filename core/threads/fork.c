@@ -1,0 +1,29 @@
+/* After fork, the child has a heap's memory but none of its threads. Each process therefore has a
+ * generation: a heap from an earlier one refuses to collect, and a lock from one counts as free. */
+#include "heap/runtime.h"
+#include <pthread.h>
+
+uint32_t lull_generation;
+
+static void enter_child(void) { lull_generation += LULL_LOCK_STATES; }
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, enter_child);
+}
+
+bool lull_fail_forked(lull_error *error) {
+    return lull_fail(
+        error, LULL_INVALID,
+        "this heap was created before a fork, and its threads are not in this process: "
+        "the child may read it, but needs a heap of its own to allocate or collect");
+}
+
+void lull_resume_in_child(lull_thread *thread) {
+    uint32_t word = __atomic_exchange_n(&thread->mutator.poll, 0, __ATOMIC_RELAXED);
+    lull_fail_forked(&thread->error);
+    if (!(word & POLL_AT_SAFEPOINT && LULL_GET(thread->heap->world.pause_clock) & 1)) return;
+    lull_error error;
+    lull_fail(&error, LULL_CORRUPT,
+              "the process forked in a blocking region, in the middle of a pause");
+    lull_die_corrupt(thread->heap, &error);
+}

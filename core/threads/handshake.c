@@ -1,0 +1,51 @@
+/* Handshakes: step 4 of safepoint.c, from the side of the thread that asks. */
+#include "heap/runtime.h"
+
+void lull_shake(lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
+    lull_thread_flush(thread, LULL_FLUSH_FOR_HANDSHAKE);
+    if (heap->world.handshake) heap->world.handshake(thread, heap->world.handshake_context);
+}
+
+/* Returns true if the thread will answer, and false if this has been done for it. */
+static bool ask(lull_thread *thread, const lull_thread *caller) {
+    lull_interleave("poll-word");
+    uint32_t word = LULL_GET(thread->mutator.poll);
+    if (thread == caller || word & POLL_PARKED) {
+        lull_shake(thread);
+        return false;
+    }
+    while (!LULL_CAS(thread->mutator.poll, word,
+                     word | (word & POLL_AT_SAFEPOINT ? POLL_STOP : POLL_HANDSHAKE))) {
+    }
+    if (!(word & POLL_AT_SAFEPOINT)) return true;
+    lull_shake(thread);
+    __atomic_fetch_and(&thread->mutator.poll, ~(uint32_t)POLL_STOP, __ATOMIC_SEQ_CST);
+    lull_signal_raise(&thread->heap->world.released);
+    return false;
+}
+
+void lull_handshake_locked(lull_thread *caller, lull_thread_action *action, void *context,
+                           bool one_at_a_time) {
+    lull_heap *heap = caller->heap;
+    heap->world.handshake = action;
+    heap->world.handshake_context = context;
+    uint32_t asked = 0;
+    if (!action) {
+        LULL_EACH_ACTIVE_THREAD (thread, heap)
+            asked += lull_is_mutator(thread) && ask(thread, caller);
+    } else {
+        LULL_EACH_THREAD (thread, heap) {
+            if (!lull_is_mutator(thread) || !ask(thread, caller)) continue;
+            if (one_at_a_time) lull_await_reports(heap, 1);
+            asked += !one_at_a_time;
+        }
+    }
+    lull_await_reports(heap, asked);
+}
+
+void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context) {
+    lull_world_lock(caller);
+    lull_handshake_locked(caller, action, context, true);
+    lull_lock_drop(&caller->heap->world.lock);
+}

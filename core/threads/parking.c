@@ -1,0 +1,95 @@
+/* Threads that have been blocked for several pauses are parked, and no pause looks at them. They
+ * keep STOP in their poll word, and take the world lock to come back. Whoever needs their roots
+ * visits them a few at a time, outside pauses; one that comes back first visits its own. */
+#include "heap/runtime.h"
+
+enum { IDLE_PAUSES = 4, ROOTS_PER_STEP = 4096, ROOTS_PER_THREAD = 64 };
+
+static void move_to(lull_link *ring, lull_thread *thread) {
+    lull_link_remove(&thread->link);
+    lull_link_insert(ring, &thread->link);
+}
+
+void lull_parking_init(lull_world *world) {
+    lull_link *rings[] = {&world->active, &world->parked, &world->unvisited};
+    for (size_t i = 0; i < LULL_COUNT_OF(rings); i++) *rings[i] = (lull_link){rings[i], rings[i]};
+}
+
+static bool has_young_roots(const lull_thread *thread) {
+    return thread->heap->young && thread->mutator.root_watermark < thread->mutator.root_top;
+}
+
+bool lull_park_if_idle(lull_thread *thread) {
+    lull_world *world = &thread->heap->world;
+    if (!world->parks || !lull_is_mutator(thread) || thread->idle_pauses < IDLE_PAUSES ||
+        has_young_roots(thread))
+        return false;
+    __atomic_fetch_or(&thread->mutator.poll, POLL_PARKED, __ATOMIC_SEQ_CST);
+    thread->visited_in = world->visits;
+    move_to(&world->parked, thread);
+    LULL_SUB(world->active_mutators, 1);
+    return true;
+}
+
+void lull_unpark(lull_thread *thread, bool stays_stopped) {
+    lull_world *world = &thread->heap->world;
+    if (thread->visited_in != world->visits) {
+        if (world->unvisited.next == &thread->link) world->visited_roots = 0;
+        world->visitor(world->visitor_context, thread, thread->root_base, thread->mutator.root_top);
+    }
+    thread->idle_pauses = 0;
+    thread->mutator.barriers = world->barriers;
+    thread->mutator.watched_kinds = world->watched_kinds;
+    move_to(&world->active, thread);
+    LULL_ADD(world->active_mutators, 1);
+    __atomic_fetch_and(&thread->mutator.poll,
+                       ~(uint32_t)(POLL_PARKED | (stays_stopped ? 0 : POLL_STOP)),
+                       __ATOMIC_SEQ_CST);
+}
+
+void lull_reset_watermarks(lull_heap *heap) {
+    LULL_EACH_THREAD (thread, heap) {
+        if (LULL_GET(thread->mutator.poll) & POLL_PARKED) lull_unpark(thread, true);
+        thread->mutator.root_watermark = thread->root_base;
+    }
+}
+
+void lull_visit_roots(lull_heap *heap, lull_roots_visitor *visitor, void *context) {
+    lull_world *world = &heap->world;
+    LULL_EACH_ACTIVE_THREAD (thread, heap)
+        if (lull_is_mutator(thread))
+            visitor(context, thread, thread->root_base, thread->mutator.root_top);
+    world->visitor = visitor;
+    world->visitor_context = context;
+    world->visited_roots = 0;
+    world->visits++;
+    if (world->parked.next == &world->parked) return;
+    lull_link *first = world->parked.next, *last = world->parked.previous;
+    first->previous = world->unvisited.previous;
+    first->previous->next = first;
+    last->next = &world->unvisited;
+    world->unvisited.previous = last;
+    world->parked = (lull_link){&world->parked, &world->parked};
+}
+
+size_t lull_visit_parked_roots(lull_heap *heap, bool in_pause) {
+    lull_world *world = &heap->world;
+    size_t work = 0;
+    while (work < lull_min(ROOTS_PER_STEP, 2 * heap->settings.step_size) &&
+           world->unvisited.next != &world->unvisited) {
+        lull_thread *thread = lull_thread_at(world->unvisited.next);
+        lull_root *first = thread->root_base + world->visited_roots;
+        size_t count = lull_min((size_t)(thread->mutator.root_top - first), ROOTS_PER_STEP);
+        world->visitor(world->visitor_context, thread, first, first + count);
+        world->visited_roots += count;
+        work += count + ROOTS_PER_THREAD;
+        if (first + count < thread->mutator.root_top) continue;
+        world->visited_roots = 0;
+        thread->visited_in = world->visits;
+        if (has_young_roots(thread))
+            lull_unpark(thread, in_pause);
+        else
+            move_to(&world->parked, thread);
+    }
+    return work;
+}
