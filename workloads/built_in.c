@@ -1,7 +1,9 @@
 #include <lull/workload.h>
 
 #define EACH_WORKLOAD(X)                                                                           \
-    X(trees) X(ring) X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp)
+    X(trees)                                                                                       \
+    X(ring) X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp) X(array) X(list)           \
+        X(buffers) X(tables) X(sleepers) X(roots) X(popular)
 #define DECLARE(name) extern const lull_workload LULL_WORKLOAD_SYMBOL(name);
 #define ADDRESS(name) &LULL_WORKLOAD_SYMBOL(name),
 
