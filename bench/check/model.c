@@ -26,10 +26,6 @@ void note(const client *self, const char *action, value holder, uint32_t slot, s
                                 lull_stats_read(self->model->heap).collections});
 }
 
-static record *record_of(const client *self, shadow_ref subject) {
-    return &self->model->records[id_in(subject)];
-}
-
 static uint32_t new_record(model *shadow, shape form, uint32_t slots) {
     uint32_t id = LULL_ADD(shadow->record_count, 1);
     shadow->records[id] =
@@ -39,22 +35,24 @@ static uint32_t new_record(model *shadow, shape form, uint32_t slots) {
     return id;
 }
 
+enum { NEAR = sizeof(object), FAR = NEAR + WIDE_FILLER * 8, SLOTS = NODE_SLOTS * 8 };
+static const size_t near[] = {NEAR, NEAR + 8, NEAR + 16}, far[] = {FAR, FAR + 8, FAR + 16};
+const lull_type_spec shape_specs[SHAPES] = {[NODE] = {"node", NEAR + SLOTS, near, NODE_SLOTS},
+                                            [WIDE] = {"wide", FAR + SLOTS, far, NODE_SLOTS},
+                                            [VECTOR] = {"vector", NEAR, .elements = LULL_REF_ARRAY},
+                                            [BLOB] = {"blob", NEAR, .elements = LULL_BYTE_ARRAY}};
+
 void model_init(const client *self, size_t max_objects) {
-    enum { NEAR = sizeof(object), FAR = NEAR + WIDE_FILLER * 8, SLOTS = NODE_SLOTS * 8 };
-    static const size_t near[] = {NEAR, NEAR + 8, NEAR + 16}, far[] = {FAR, FAR + 8, FAR + 16};
-    static const lull_type_spec specs[SHAPES] = {
-        [NODE] = {"node", NEAR + SLOTS, near, NODE_SLOTS},
-        [WIDE] = {"wide", FAR + SLOTS, far, NODE_SLOTS},
-        [VECTOR] = {"vector", NEAR, .elements = LULL_REF_ARRAY},
-        [BLOB] = {"blob", NEAR, .elements = LULL_BYTE_ARRAY}};
     model *shadow = self->model;
     shadow->records = must_have(calloc(max_objects + 2, sizeof(record)));
     LULL_SET(shadow->record_count, GLOBALS_ID);
     for (size_t form = 0; form < SHAPES; form++)
         shadow->types[form] =
-            must_have((void *)lull_type_register(shadow->heap, &specs[form], NULL));
+            must_have((void *)lull_type_register(shadow->heap, &shape_specs[form], NULL));
     shadow->globals = needed(self, lull_globals_new(self->m, GLOBALS));
     new_record(shadow, VECTOR, GLOBALS);
+    shadow->weak_table = needed(self, lull_globals_new(self->m, 1));
+    lull_store(self->m, NULL, shadow->weak_table, needed(self, lull_weak_table_new(self->m)));
 }
 
 value the_globals(void) { return (value){NULL, word_for(GLOBALS_ID)}; }
@@ -89,13 +87,16 @@ static uint8_t byte_of(uint64_t id, size_t index) { return (uint8_t)(id * 31 + i
 
 static const char *damage_to(const client *self, const object *found, shadow_ref expected) {
     const record *truth = record_of(self, expected);
+    if (LULL_GET(truth->lives_ended) > LULL_GET(truth->life))
+        return "it is reachable, but has been finalized or a reference to it cleared";
+    if (truth->loader && LULL_GET(record_of(self, truth->loader)->unloadings))
+        return "it is reachable, but its type has been unloaded";
     if (!in_heap(self->model, (lull_ref)found)) return "no object is there";
     if (id_at(self->model, (lull_ref)found) != id_in(expected))
         return "its memory has been freed or reused";
     uint64_t header = lull_header_of((lull_ref)found);
     if (header & LULL_HEADER_FORWARDED) return "it has been copied, and this is the stale original";
-    if (lull_header_type(header) != lull_header_type(self->model->types[truth->shape]->header))
-        return "its header has been overwritten";
+    if (lull_header_type(header) != truth->type_index) return "its header has been overwritten";
     if (found->length_or_decoy != truth->length_or_decoy)
         return "a field that is no slot has changed";
     for (size_t i = 0; truth->shape == BLOB && i < truth->length_or_decoy; i++)
@@ -119,8 +120,7 @@ value expect(const client *self, lull_ref ref, shadow_ref expected, const char *
     return expect_in(self, ref, expected, where, 0);
 }
 
-value create(const client *self, shape form, uint32_t length) {
-    const lull_type *type = self->model->types[form];
+static value create_typed(const client *self, const lull_type *type, shape form, uint32_t length) {
     object *fresh =
         form >= VECTOR ? lull_alloc_array(self->m, type, length) : lull_alloc(self->m, type);
     size_t bytes = lull_array_bytes(type, length);
@@ -134,12 +134,31 @@ value create(const client *self, shape form, uint32_t length) {
     fresh->id = id;
     if (form < VECTOR) fresh->length_or_decoy = (uintptr_t)fresh;
     self->model->records[id].length_or_decoy = fresh->length_or_decoy;
+    self->model->records[id].type_index = lull_header_type(type->header);
     for (size_t i = 0; form == BLOB && i < length; i++)
         ((uint8_t *)fresh->slots)[i] = byte_of(id, i);
     static const char *const actions[] = {"allocated node", "allocated wide", "allocated vector",
                                           "allocated blob"};
     note(self, actions[form], (value){0}, NO_SLOT, word_for(id));
     return (value){fresh, word_for(id)};
+}
+
+value create(const client *self, shape form, uint32_t length) {
+    return create_typed(self, self->model->types[form], form, length);
+}
+
+value create_instance(const client *self, shadow_ref loader) {
+    value fresh = create_typed(self, record_of(self, loader)->defined, NODE, 0);
+    record_of(self, fresh.word)->loader = loader;
+    return fresh;
+}
+
+void end_life(const client *self, shadow_ref subject, uint32_t life, const char *evidence) {
+    record *truth = record_of(self, subject);
+    note(self, evidence, (value){0}, NO_SLOT, subject);
+    for (uint32_t ended = LULL_GET(truth->lives_ended);
+         ended <= life && !LULL_CAS(truth->lives_ended, ended, life + 1);) {
+    }
 }
 
 value read_slot(const client *self, value holder, uint32_t slot, bool weakly) {
@@ -204,6 +223,12 @@ void copy_slots(const client *self, value to, uint32_t to_slot, value from, uint
     free(copied);
 }
 
+value read_table(const client *self, value key) {
+    lull_ref table = lull_load(self->m, self->model->weak_table);
+    return expect_in(self, lull_weak_table_get(self->m, table, key.ref),
+                     record_of(self, key.word)->tabled, "the weak table's entry", key.word);
+}
+
 void check_hash(const client *self, value subject) {
     uint32_t hash = lull_identity_hash(self->m, subject.ref), known = 0;
     if (LULL_CAS(record_of(self, subject.word)->hash, known, hash))
@@ -218,8 +243,11 @@ void audit(const client *self) {
     size_t count = 0;
     for (pending[count++] = the_globals(); count;) {
         value holder = pending[--count];
-        for (uint32_t slot = 0; slot < slot_count(self, holder); slot++) {
-            value found = read_slot(self, holder, slot, false);
+        uint32_t slots = slot_count(self, holder);
+        bool is_key = record_of(self, holder.word)->table_user;
+        for (uint32_t slot = 0; slot < slots + is_key; slot++) {
+            value found =
+                slot < slots ? read_slot(self, holder, slot, false) : read_table(self, holder);
             if (!id_in(found.word)) continue;
             record *truth = record_of(self, found.word);
             if (truth->hash) check_hash(self, found);

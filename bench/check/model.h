@@ -4,7 +4,8 @@
 #define LULL_CHECK_MODEL_H
 
 #include "journal.h"
-#include <lull/kit/heap.h>
+#include <lull/kit/marker.h>
+#include <lull/kit/references.h>
 #include <lull/lull.h>
 
 typedef enum shape { NODE, WIDE, VECTOR, BLOB, SHAPES } shape;
@@ -19,6 +20,9 @@ typedef struct object {
     lull_slot slots[];
 } object;
 
+/* An object's second life begins when its finalizer runs. */
+enum { FIRST_LIFE, SECOND_LIFE, LIVES };
+
 typedef struct record {
     lull_lock lock;
     shape shape;
@@ -26,13 +30,24 @@ typedef struct record {
     uintptr_t length_or_decoy;
     shadow_ref *slots;
     lull_ref audited_at;
+
+    uint32_t type_index;
+    uint32_t life, lives_ended; /* It must not be met in a life that was seen to end. */
+    bool has_finalizer;
+    uint32_t table_user; /* The one thread that uses it as a key. */
+    shadow_ref tabled;   /* Its value in the weak table. */
+
+    /* A loader is known by the object in its static slot. */
+    shadow_ref loader;        /* Of its type. */
+    const lull_type *defined; /* By the loader that it stands for. */
+    uint32_t unloadings;
 } record;
 
 typedef struct model {
     lull_heap *heap;
     journal *log;
     const lull_type *types[SHAPES];
-    lull_slot *globals;
+    lull_slot *globals, *weak_table;
     record *records; /* By id. */
     uint32_t record_count;
 } model;
@@ -49,6 +64,12 @@ typedef struct client {
     lull_mutator *m;
     uint32_t number;
 } client;
+
+LULL_INLINE record *record_of(const client *self, shadow_ref subject) {
+    return &self->model->records[id_in(subject)];
+}
+
+extern const lull_type_spec shape_specs[SHAPES];
 
 /* Sets up the rest of a model that has its heap and its journal. */
 void model_init(const client *self, size_t max_objects);
@@ -74,15 +95,22 @@ bool is_null_at(const client *self, value holder, uint32_t slot);
 /* A safepoint. A large object may be null: a collector that never moves may have no run for it. */
 value create(const client *self, shape form, uint32_t length);
 
+/* A node of the type that a loader has defined. The caller keeps the loader alive. A safepoint. */
+value create_instance(const client *self, shadow_ref loader);
+
+/* The collector has taken the object for unreachable in this life, so from now on it must be. */
+void end_life(const client *self, shadow_ref subject, uint32_t life, const char *evidence);
+
 typedef enum route { BY_STORE, BY_INIT, BY_SWAP, BY_FAILED_SWAP } route;
 
 value read_slot(const client *self, value holder, uint32_t slot, bool weakly);
 void write_slot(const client *self, value holder, uint32_t slot, value content, route how);
 void copy_slots(const client *self, value to, uint32_t to_slot, value from, uint32_t from_slot,
                 uint32_t count);
+value read_table(const client *self, value key);
 void check_hash(const client *self, value subject);
 
-/* Checks all that the globals reach. No other thread may be using the model. */
+/* Checks all that the globals reach, through the weak table too. No other thread may be playing. */
 void audit(const client *self);
 
 #endif

@@ -3,7 +3,8 @@
  *
  * No call draws random numbers in two of its arguments: compilers differ on their order. */
 #include "player.h"
-enum { BALLAST_SLOTS = 192 };
+
+enum { BALLAST_SLOTS = 192, CHURNED = 3 };
 
 typedef struct place {
     value holder;
@@ -45,24 +46,30 @@ static value take(player *self, route how) {
     return moved;
 }
 
-static void link_new(player *self) {
+value take_any(player *self) { return take(self, BY_STORE); }
+
+void put_anywhere(player *self, value content) {
+    put(self, pick_place(self, true), content, BY_STORE);
+}
+
+bool may_link(player *self, value fresh) {
     const lull_heap *heap = self->game->shadow.heap;
+    return fresh.ref && LULL_ADD(self->game->linked_bytes, lull_size_at(heap, fresh.ref)) <=
+                            heap->blocks.capacity / 6;
+}
+
+static void link_new(player *self) {
     value fresh = create_any(self);
-    if (!fresh.ref || LULL_ADD(self->game->linked_bytes, lull_size_at(heap, fresh.ref)) >
-                          heap->blocks.capacity / 6)
-        return;
+    if (!may_link(self, fresh)) return;
     uint32_t slots = slot_count(&self->me, fresh);
     if (slots && !roll(self, 3)) {
         place inside = {fresh, roll(self, slots)};
         put(self, inside, roll(self, 2) ? take(self, BY_STORE) : pick_value(self), BY_INIT);
     }
-    put(self, pick_place(self, true), fresh, BY_STORE);
+    put_anywhere(self, fresh);
 }
 
-static void share(player *self) {
-    value shared = pick_value(self);
-    put(self, pick_place(self, true), shared, BY_STORE);
-}
+static void share(player *self) { put_anywhere(self, pick_value(self)); }
 
 static void move_by(player *self, route how) {
     value moved = take(self, how);
@@ -107,7 +114,7 @@ static void move_through_root(player *self) {
                                    : roll(self, self->root_count);
     value before = read_root(self, index);
     write_root(self, index, take(self, BY_STORE));
-    put(self, pick_place(self, true), before, BY_STORE);
+    put_anywhere(self, before);
 }
 
 static void call_or_return(player *self) {
@@ -117,17 +124,11 @@ static void call_or_return(player *self) {
         pop_frame(self);
 }
 
-static void hold(player *self, held *kept, value content) {
-    release_held(self, kept);
-    if (id_in(content.word)) note(&self->me, "made a handle of", (value){0}, NO_SLOT, content.word);
-    *kept = (held){needed(&self->me, lull_handle_new(self->me.m, content.ref)), content.word};
-}
-
 static void move_through_handle(player *self) {
     held *kept = &self->handles[roll(self, HANDLES)];
     value before = read_held(self, kept);
     hold(self, kept, take(self, BY_STORE));
-    put(self, pick_place(self, true), before, BY_STORE);
+    put_anywhere(self, before);
 }
 
 static void pin(player *self) {
@@ -149,7 +150,7 @@ static void hash(player *self) {
 /* Objects that live long enough to grow old and then die, which fills the heap. */
 static void churn(player *self) {
     if (!self->ballast.handle) hold(self, &self->ballast, create(&self->me, VECTOR, BALLAST_SLOTS));
-    for (int i = 1; i < OBJECTS_PER_OPERATION; i++) {
+    for (int i = 0; i < CHURNED; i++) {
         value fresh = create(&self->me, BLOB, roll(self, 600));
         place at = {read_held(self, &self->ballast), roll(self, BALLAST_SLOTS)};
         get(self, at);
@@ -169,10 +170,11 @@ static void reattach(player *self) {
     player_attach(self);
 }
 
-static void request(player *self, lull_collection collection, const char *action) {
-    if (self->game->calm && collection != LULL_COLLECT_YOUNG && roll(self, 6)) return;
+static bool request(player *self, lull_collection collection, const char *action) {
+    if (self->game->calm && collection != LULL_COLLECT_YOUNG && roll(self, 6)) return false;
     note(&self->me, action, (value){0}, NO_SLOT, 0);
     lull_collect(self->me.m, collection);
+    return true;
 }
 
 static void collect_young(player *self) {
@@ -181,8 +183,25 @@ static void collect_young(player *self) {
 static void start_cycle(player *self) {
     request(self, LULL_COLLECT_CONCURRENT, "asked for a cycle");
 }
+
+static bool request_clears_references(const lull_heap *heap) {
+    return heap->marker && !heap->settings.ignore_requests &&
+           (!heap->settings.concurrent_requests || heap->marker->lists_references);
+}
+
+/* What died before the request is gone after it, whatever the other threads do. */
 static void collect_fully(player *self) {
-    request(self, LULL_COLLECT_FULL, "asked for a full collection");
+    lull_mutator *m = self->me.m;
+    value doomed = create(&self->me, BLOB, 8);
+    lull_ref weak = needed(&self->me, lull_reference_new(m, LULL_WEAK, doomed.ref, NULL, NULL));
+    lull_root *root = keep(self, (value){weak}).root;
+    if (request(self, LULL_COLLECT_FULL, "asked for a full collection") &&
+        request_clears_references(self->game->shadow.heap) &&
+        !lull_reference_refers_to(m, lull_root_get(root), NULL))
+        fail(&self->me, doomed.word, 0,
+             "not cleared: a weak reference to %s outlived a request for a full collection",
+             describe_word(doomed.word).text);
+    lull_frame_pop(m, root);
 }
 
 const operation operations[] = {
@@ -205,5 +224,14 @@ const operation operations[] = {
     {"young", 8, collect_young},
     {"cycle", 8, start_cycle},
     {"full", 1, collect_fully},
+    {"refer", 50, make_references},
+    {"get", 70, read_references},
+    {"clear", 10, clear_reference},
+    {"queue", 20, poll_queue},
+    {"table", 50, use_weak_table},
+    {"intern", 30, intern},
+    {"finalize", 25, make_finalizable},
+    {"finalizers", 25, run_finalizers},
+    {"loaders", 40, instantiate},
     {0},
 };

@@ -67,38 +67,12 @@ static void run_players(match *round, lull_mutator *m) {
     free(players);
 }
 
-static void collect_as_declared(const client *self) {
-    lull_await_cycle(self->m);
-    for (uint32_t done = 0; done < self->model->heap->collector->reclaims_within; done++) {
-        note(self, "asked for a cycle, and waited", (value){0}, NO_SLOT, 0);
-        lull_collect(self->m, LULL_COLLECT_CONCURRENT);
-        lull_await_cycle(self->m);
-    }
-}
-
-static void check_everything(const client *self, const game *played) {
+static void check_everything(const client *self, game *played) {
     audit(self);
+    check_references(self, played);
     check_contest(self, played);
     lull_error error;
     if (!lull_verify(self->m, &error)) verifier_failed(&error, self->model);
-}
-
-/* A collector may keep a block open for each of its workers. */
-static void check_reclaiming(const client *self, const game *played) {
-    const lull_heap *heap = self->model->heap;
-    collect_as_declared(self);
-    check_everything(self, played);
-    for (uint32_t slot = 0; slot < GLOBALS; slot++)
-        write_slot(self, the_globals(), slot, (value){0}, BY_STORE);
-    for (int i = 0; i < CONTESTED_GLOBALS; i++)
-        lull_store(self->m, NULL, &played->contested[i], NULL);
-    collect_as_declared(self);
-    uint64_t used = lull_stats_read(heap).used_bytes;
-    if (used > heap->settings.workers * heap->blocks.size)
-        fail(self, 0, 0,
-             "not reclaimed: nothing is reachable, but %s is in use after the %" PRIu32
-             " collections that the collector declares",
-             lull_format_size(used).text, heap->collector->reclaims_within);
 }
 
 /* Elsewhere a large object may fail, for want of a run of blocks. Here there is one. */
@@ -123,11 +97,15 @@ void round_play(const round_plan *plan, journal *log) {
     if (!self.m) journal_fail(log, 0, 0, &error);
     model_init(&self, (plan->operations + 1) * OBJECTS_PER_OPERATION);
     begin_contest(&self, &round.game);
+    begin_watching(&self, &round.game);
 
     run_players(&round, self.m);
     check_everything(&self, &round.game);
-    if (plan->collector->reclaims_within != LULL_NEVER_RECLAIMS)
+    if (plan->collector->reclaims_within != LULL_NEVER_RECLAIMS) {
+        collect_as_declared(&self);
+        check_everything(&self, &round.game);
         check_reclaiming(&self, &round.game);
+    }
     check_large_object(&self);
     log->collections = lull_stats_read(heap).collections;
     lull_detach(self.m);

@@ -3,9 +3,24 @@
 
 enum { MAX_WALK = 6, BUILDING_TURNS = 250 };
 
+kept_value keep(player *self, value content) {
+    lull_root *root = needed(&self->me, lull_frame_push(self->me.m, 1));
+    lull_root_set(self->me.m, root, content.ref);
+    return (kept_value){root, content.word};
+}
+
+value read_kept(player *self, kept_value kept) {
+    return expect(&self->me, lull_root_get(kept.root), kept.word, "a stack root");
+}
+
+value release_kept(player *self, kept_value kept) {
+    value content = read_kept(self, kept);
+    lull_frame_pop(self->me.m, kept.root);
+    return content;
+}
+
 value read_root(player *self, uint32_t index) {
-    return expect(&self->me, lull_root_get(&self->stack[index]), self->roots[index],
-                  "a stack root");
+    return read_kept(self, (kept_value){&self->stack[index], self->roots[index]});
 }
 
 void write_root(player *self, uint32_t index, value content) {
@@ -24,6 +39,12 @@ void release_held(player *self, held *kept) {
         note(&self->me, "freed the handle of", (value){0}, NO_SLOT, kept->word);
     lull_handle_free(self->me.m, kept->handle);
     *kept = (held){0};
+}
+
+void hold(player *self, held *kept, value content) {
+    release_held(self, kept);
+    if (id_in(content.word)) note(&self->me, "made a handle of", (value){0}, NO_SLOT, content.word);
+    *kept = (held){needed(&self->me, lull_handle_new(self->me.m, content.ref)), content.word};
 }
 
 void release_pin(player *self, struct pinned *pinned) {
@@ -66,6 +87,7 @@ void player_leave(player *self) {
     for (size_t i = 0; i < PINS; i++) release_pin(self, &self->pins[i]);
     for (size_t i = 0; i < HANDLES; i++) release_held(self, &self->handles[i]);
     release_held(self, &self->ballast);
+    release_held(self, &self->instance);
     detach(self);
 }
 

@@ -32,6 +32,8 @@ static const struct variation {
     {"policy", NOTHING, {"lull", "lull", "lull", "hotspot"}},
     {"pretenure", THE_OPTION, {"0", "0", "0", "400"}},
     {"survivor-ratio", THE_OPTION, {"auto", "auto", "auto", "1"}},
+    {"soft-idle", NOTHING, {"0ms", "0ms", "100us", "1s"}},
+    {"concurrent-requests", A_CYCLE, {"off", "off", "off", "on"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */
