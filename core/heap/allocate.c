@@ -106,9 +106,6 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         (heap->collector->adopt_large ? heap->collector->adopt_large
                                       : lull_adopt_large_old)(heap, object);
     if (type->loader && heap->allocate_marked) lull_touch_loader(heap, type->loader);
-    m->barriers = heap->world.barriers;
-    if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
-        m->barriers |= LULL_BARRIER_FRESH_OLD;
 
     if (lull_span_bytes(span) > bytes) {
         lull_take_back_span(thread);
@@ -116,6 +113,12 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         m->limit = span.limit;
         m->to_next_span = next_span_after(&heap->blocks, span) - (uintptr_t)span.cursor;
     }
+    /* The inline path goes on in the thread's span, which need not be this object's. */
+    m->barriers = heap->world.barriers;
+    if (m->watched_kinds &&
+        (!(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG) ||
+         (m->cursor != m->limit && !(lull_kind_at(&heap->blocks, m->cursor) & LULL_BLOCK_YOUNG))))
+        m->barriers |= LULL_BARRIER_FRESH_OLD;
     thread->unreported_bytes += (int64_t)lull_span_bytes(span);
     if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
     return object;
