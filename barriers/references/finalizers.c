@@ -33,7 +33,7 @@ lull_ref lull_finalize(lull_mutator *m, lull_ref object, lull_finalizer *finaliz
 size_t lull_run_finalizers(lull_mutator *m, size_t most) {
     lull_heap *heap = lull_heap_of(m);
     size_t count = 0;
-    for (; count < most && !LULL_GET(heap->closing); count++) {
+    for (; count < most && !LULL_GET(heap->references->stops_finalizing); count++) {
         lull_poll(m);
         lull_reference *due = lull_dequeue(m, NULL, lull_own_global(heap, LULL_FINALIZER_QUEUE));
         if (!due) break;

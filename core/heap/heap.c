@@ -156,6 +156,7 @@ bool lull_heap_destroy(lull_heap *heap, lull_error *error) {
     if (attached)
         return lull_fail(error, LULL_INVALID,
                          "cannot destroy a heap that %u mutators are attached to", attached);
+    lull_stop_finalizer_thread(heap);
     dispose(runtime_of(heap));
     return true;
 }

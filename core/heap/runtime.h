@@ -119,6 +119,9 @@ uint64_t lull_finalizers_waiting(const lull_heap *heap);
 /* Returns true if some were waiting, and other threads have now run them. A safepoint. */
 bool lull_await_finalizers(lull_thread *thread);
 
+/* Waits for the finalizer in hand, which may need the collector's threads. */
+void lull_stop_finalizer_thread(lull_heap *heap);
+
 /* See salvage.c. The first takes a pinned block whose live objects are marked, and clears them. */
 void lull_salvage_block(lull_heap *heap, uint32_t block);
 void lull_salvage_if_worthwhile(lull_heap *heap);

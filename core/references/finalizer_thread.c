@@ -17,7 +17,8 @@ uint64_t lull_finalizers_waiting(const lull_heap *heap) {
 static void *serve(void *argument) {
     runtime *rt = argument;
     lull_heap *heap = &rt->heap;
-    for (uint32_t seen; seen = lull_signal_read(&heap->attention), !LULL_GET(heap->closing);) {
+    for (uint32_t seen; seen = lull_signal_read(&heap->attention),
+                        !LULL_GET(heap->references->stops_finalizing);) {
         if (!lull_finalizers_waiting(heap)) {
             lull_signal_wait(&heap->attention, seen, 0);
             continue;
@@ -27,7 +28,18 @@ static void *serve(void *argument) {
         if (m) lull_detach(m);
         if (lull_finalizers_waiting(heap)) lull_sleep(TICK_NS / NAPS_PER_TICK);
     }
+    LULL_SET(heap->references->has_finalizer_thread, false);
+    lull_signal_raise(&heap->attention);
     return NULL;
+}
+
+/* The signal orders both flags. */
+void lull_stop_finalizer_thread(lull_heap *heap) {
+    LULL_SET(heap->references->stops_finalizing, true);
+    lull_signal_raise(&heap->attention);
+    for (uint32_t seen; seen = lull_signal_read(&heap->attention),
+                        LULL_GET(heap->references->has_finalizer_thread);)
+        lull_signal_wait(&heap->attention, seen, 0);
 }
 
 bool lull_serve_finalizers(lull_heap *heap, void (*action)(lull_mutator *m), lull_error *error) {

@@ -106,7 +106,7 @@ typedef struct lull_references {
     void (*unload)(lull_thread *thread); /* Frees the dead loaders' records. */
 
     uint64_t cleared, finalizers_queued, finalizers_run, loaders_unloaded;
-    bool has_finalizer_thread;
+    bool has_finalizer_thread, stops_finalizing;
 } lull_references;
 
 LULL_INLINE bool lull_is_reference(const lull_type *type) {
