@@ -56,8 +56,8 @@ static void clear_if_dead(lull_heap *heap, lull_reference *reference, lull_stack
         return;
     }
     lull_loader_record *loader = reference->link;
-    loader->next_dead = LULL_GET(refs->dead_loaders);
-    while (!LULL_CAS(refs->dead_loaders, loader->next_dead, loader)) {
+    loader->next_dead = LULL_GET(refs->dying_loaders);
+    while (!LULL_CAS(refs->dying_loaders, loader->next_dead, loader)) {
     }
 }
 
@@ -107,8 +107,19 @@ static size_t work_of_stage(lull_heap *heap, unsigned lane, bool alone) {
     }
 }
 
+/* Until the last phantom reference is cleared, one may lead to an instance of a dying loader. */
+static void hand_over_loaders(lull_references *refs) {
+    lull_loader_record *dead = __atomic_exchange_n(&refs->dead_loaders, NULL, __ATOMIC_SEQ_CST);
+    lull_loader_record **end = &dead;
+    while (*end) end = &(*end)->next_dead;
+    *end = refs->dying_loaders;
+    refs->dying_loaders = NULL;
+    LULL_RELEASE(refs->dead_loaders, dead); /* Pairs with the mutator that takes them. */
+}
+
 static void end_processing(lull_heap *heap) {
     lull_references *refs = heap->references;
+    hand_over_loaders(refs);
     if (refs->has_revived)
         lull_table_wipe(lull_bitmap_word(refs->revived, heap->blocks.base),
                         heap->blocks.capacity / 64);

@@ -101,7 +101,7 @@ typedef struct lull_references {
     lull_lock waiter_locks[LULL_TABLE_LOCKS], table_locks[LULL_TABLE_LOCKS];
     lull_pile lists[LULL_LISTS];
 
-    lull_loader_record *touched_loaders, *dead_loaders;
+    lull_loader_record *touched_loaders, *dying_loaders, *dead_loaders;
     size_t loader_bytes, loader_bytes_limit;
     void (*unload)(lull_thread *thread); /* Frees the dead loaders' records. */
 
