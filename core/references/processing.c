@@ -125,7 +125,8 @@ static void end_processing(lull_heap *heap) {
                         heap->blocks.capacity / 64);
     if (refs->has_waiters) lull_table_wipe(refs->waiters, waiter_table_bytes(heap));
     refs->has_revived = refs->has_waiters = false;
-    LULL_SET(refs->stage, LULL_REFERENCES_STRONG);
+    /* Pairs with lull_reference_clear, whose barrier must then find a dead referent gone. */
+    LULL_RELEASE(refs->stage, LULL_REFERENCES_STRONG);
 }
 
 size_t lull_references_step(void *context, unsigned lane, bool alone) {
