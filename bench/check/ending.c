@@ -47,8 +47,8 @@ static void check_processing(const client *self, game *played) {
         fail(self, 0, 0, "not cleared: only the table of interned strings holds a string");
     drop(self, played->strings, 1);
 
-    played->is_over = true;
-    run_finalizers(&(player){*self, played});
+    /* A finalizer has no safepoint, so the next pause comes after one that lull's thread is in. */
+    lull_run_finalizers(self->m, SIZE_MAX);
     process_references(self);
     check_all_cleared(self, played, true);
     check_records(self);
@@ -57,6 +57,7 @@ static void check_processing(const client *self, game *played) {
 /* A collector may keep a block open for each of its workers. */
 void check_reclaiming(const client *self, game *played) {
     const lull_heap *heap = self->model->heap;
+    stop_rescuing(played);
     for (uint32_t slot = 0; slot < GLOBALS; slot++)
         write_slot(self, the_globals(), slot, (value){0}, BY_STORE);
     drop(self, played->contested, CONTESTED_GLOBALS);

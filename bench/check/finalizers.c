@@ -4,11 +4,37 @@
 
 enum { CHILD, INSTANCE, WEAK_SELF };
 
-/* The one whose call of lull_run_finalizers is under way. */
-static _Thread_local player *runner;
+/* The first globals take the rescued objects. More would cut down the graph. */
+enum { RESCUE_SLOTS = 4 };
+
+/* A process plays one round, and a finalizer's context is taken up by its object. */
+static game *current;
+
+void begin_finalizing(const client *self, game *played, bool on_own_thread) {
+    current = played;
+    lull_error error;
+    if (on_own_thread && !lull_start_finalizer_thread(self->model->heap, &error))
+        journal_fail(self->model->log, 0, 0, &error);
+}
+
+static void rescue_or_not(const client *self, value subject) {
+    uint32_t id = id_in(subject.word);
+    lull_lock_take(&current->rescue_lock);
+    if (id % 2 && !current->rescues_no_more)
+        write_slot(self, the_globals(), id / 2 % RESCUE_SLOTS, subject, BY_STORE);
+    else
+        end_life(self, subject.word, SECOND_LIFE, "did not rescue");
+    lull_lock_drop(&current->rescue_lock);
+}
+
+void stop_rescuing(game *played) {
+    lull_lock_take(&played->rescue_lock);
+    played->rescues_no_more = true;
+    lull_lock_drop(&played->rescue_lock);
+}
 
 static void finalize(lull_mutator *m, lull_ref ref, void *context) {
-    const client *self = &runner->me;
+    const client *self = &(client){&current->shadow, m};
     shadow_ref word = (uintptr_t)context;
     record *truth = record_of(self, word);
     uint32_t life = FIRST_LIFE;
@@ -23,10 +49,7 @@ static void finalize(lull_mutator *m, lull_ref ref, void *context) {
     if (!lull_reference_refers_to(m, lull_load(m, &((object *)ref)->slots[WEAK_SELF]), NULL))
         fail(self, word, 0, "out of order: %s is finalized before its weak reference is cleared",
              describe_word(word).text);
-    if (!runner->game->is_over && roll(runner, 2))
-        put_anywhere(runner, subject);
-    else
-        end_life(self, word, SECOND_LIFE, "did not rescue");
+    rescue_or_not(self, subject);
 }
 
 /* Only a marker would ever let go of it. */
@@ -54,8 +77,4 @@ void make_finalizable(player *self) {
     if (roll(self, 2)) put_anywhere(self, subject);
 }
 
-void run_finalizers(player *self) {
-    runner = self;
-    lull_run_finalizers(self->me.m, self->game->is_over ? SIZE_MAX : 1 + roll(self, 4));
-    runner = NULL;
-}
+void run_finalizers(player *self) { lull_run_finalizers(self->me.m, 1 + roll(self, 4)); }

@@ -204,6 +204,12 @@ static void collect_fully(player *self) {
     lull_frame_pop(m, root);
 }
 
+/* The processing of references is too brief for a collection to fall into it by chance. */
+static void interrupt_processing(player *self) {
+    if (LULL_GET(self->game->shadow.heap->references->stage) < LULL_REFERENCES_CLEARING) return;
+    (roll(self, 2) ? collect_young : collect_fully)(self);
+}
+
 const operation operations[] = {
     {"allocate", 500, link_new},
     {"share", 40, share},
@@ -233,5 +239,6 @@ const operation operations[] = {
     {"finalize", 25, make_finalizable},
     {"finalizers", 25, run_finalizers},
     {"loaders", 40, instantiate},
+    {"interrupt", 100, interrupt_processing},
     {0},
 };

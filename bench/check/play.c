@@ -44,12 +44,13 @@ static void *play(void *argument) {
     return NULL;
 }
 
-static void run_players(match *round, lull_mutator *m) {
+static void run_players(match *round, const client *self) {
     const round_plan *plan = round->plan;
     player *players = must_allocate(plan->threads * sizeof *players);
     uint64_t seeds = plan->seed + UINT32_MAX;
     round->game.calm = lull_random(&seeds) % 2;
-    lull_enter_blocking(m);
+    begin_finalizing(self, &round->game, lull_random(&seeds) % 3 == 0);
+    lull_enter_blocking(self->m);
     for (uint32_t i = 0; i < plan->threads; i++) {
         players[i] =
             (player){{&round->game.shadow, NULL, i + 1}, &round->game, lull_random(&seeds)};
@@ -63,7 +64,7 @@ static void run_players(match *round, lull_mutator *m) {
     for (uint32_t seen; seen = lull_signal_read(&round->one_finished),
                         __atomic_load_n(&round->finished, __ATOMIC_SEQ_CST) < plan->threads;)
         lull_signal_wait(&round->one_finished, seen, 0);
-    lull_leave_blocking(m);
+    lull_leave_blocking(self->m);
     free(players);
 }
 
@@ -99,7 +100,7 @@ void round_play(const round_plan *plan, journal *log) {
     begin_contest(&self, &round.game);
     begin_watching(&self, &round.game);
 
-    run_players(&round, self.m);
+    run_players(&round, &self);
     check_everything(&self, &round.game);
     if (plan->collector->reclaims_within != LULL_NEVER_RECLAIMS) {
         collect_as_declared(&self);

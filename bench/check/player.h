@@ -36,7 +36,8 @@ typedef struct game {
     watch watches[WATCHES];
     lull_slot *queue, *strings;
     lull_slot *loaders; /* Weak references to them. */
-    bool is_over;       /* No finalizer rescues its object any more. */
+    lull_lock rescue_lock;
+    bool rescues_no_more;
 } game;
 
 typedef struct held {
@@ -105,6 +106,8 @@ void intern(player *self);
 lull_ref watch_a_string(const client *self);
 
 /* finalizers.c */
+void begin_finalizing(const client *self, game *played, bool on_own_thread);
+void stop_rescuing(game *played);
 void make_finalizable(player *self);
 void run_finalizers(player *self);
 
