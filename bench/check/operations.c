@@ -185,7 +185,8 @@ static void start_cycle(player *self) {
 }
 
 static bool request_clears_references(const lull_heap *heap) {
-    return heap->marker && !heap->settings.ignore_requests &&
+    return heap->marker && lull_collector_reclaims(heap->collector) &&
+           !heap->settings.ignore_requests &&
            (!heap->settings.concurrent_requests || heap->marker->lists_references);
 }
 
