@@ -8,8 +8,12 @@ from typing import NamedTuple
 from command import lull
 from modules import altered
 
-LOST = "lost or changed|reachability|marking|cards|remembered set|stale record|crash"
+LOST = ("lost or changed|reachability|marking|cards|remembered set|stale record|crash"
+        "|not cleared together")
 FLUSH = "    (void)reason;\n"
+START = "gc->started_at = allocated(heap);"
+FINISH = "lull_marker_finish_fully(&gc->marker, pause);"
+SLICE = "size_t before = gc->marker.marked_bytes;"
 
 
 class Fault(NamedTuple):
@@ -41,7 +45,7 @@ FAULTS = (
     Fault("allocated white during marking", "concurrent", "heap->allocate_marked = marking;", ""),
     Fault("promoted objects not scanned", "cms", "gc->marking ? LULL_BLOCK_OLD : 0", "0"),
     Fault("a sweep racing an allocation", "concurrent",
-          "lull_evacuator_retire_spans(&gc->young.evacuator);", ""),
+          "lull_evacuator_retire_spans(&gc->young.evacuator);", "", LOST + "|not cleared"),
     Fault("a remembered set that is stale", "g1", "lull_entry_is_stale(blocks, packet->items[i])",
           "false", kit_header="evacuate_loop.h"),
     Fault("a remembered set that is not kept up", "g1", "if (slot) lull_remember(",
@@ -61,7 +65,7 @@ FAULTS = (
     Fault("a compare-and-swap that is not atomic", "concurrent",
           "    if (!lull_swap_and_watch(", "    if (holder && slot->raw == *expected) {\n"
           "lull_interleave(\"swap\"); *expected = slot->raw; }\n    if (!lull_swap_and_watch(",
-          "compare-and-swap"),
+          "compare-and-swap|queued"),
     Fault("no large object admitted", "baker", "    (void)bytes;\n",
           "    if (lull_is_large(&heap->blocks, bytes)) return false;\n", "a call failed"),
     Fault("blocks freed while they are being zeroed", "starter", "LULL_ADD(gc->sweeps, 1);",
@@ -74,6 +78,32 @@ FAULTS = (
           "    value = copy_locked(gc, heap, value);\n    if (gc->live_bytes > 9999) return value;",
           "hang: every thread"),
     Fault("an endless loop", "starter", "LULL_ADD(gc->sweeps, 1);", "for (;;) {}", "hang: no"),
+    Fault("a weak load that does not keep its referent", "concurrent",
+          "deletion_log(thread, referent);", ""),
+    Fault("a loader not touched on promotion", "cms",
+          "lull_touch_loader(copier->evacuator->heap, type->loader);", ";",
+          kit_header="evacuate_loop.h"),
+    Fault("a loader touched in only one marking", "incremental", START,
+          "heap->references->marking = 0;" + START),
+    Fault("an ephemeron's key that wakes nothing", "incremental", SLICE,
+          "heap->references->has_ephemerons = false;" + SLICE),
+    Fault("clearing before the marking has ended", "incremental", SLICE,
+          "if (gc->marker.marked_bytes > gc->expected_live / 2)"
+          "lull_references_begin_clearing(heap);" + SLICE),
+    Fault("finalizing before revived references are cleared", "incremental", FINISH,
+          "while (lull_marker_finishing_step(&gc->marker, 0, true))"
+          "if (heap->references->stage == LULL_REFERENCES_CLEARING_REVIVED)"
+          "heap->references->stage++;" + FINISH, "out of order"),
+    Fault("a compaction that drops the marks before the clearing is settled", "concurrent",
+          "lull_cycle_abort(&gc->cycle);", "lull_bitmap_clear(pause->heap->marks,"
+          "pause->heap->blocks.base, pause->heap->blocks.capacity); lull_cycle_abort(&gc->cycle);"),
+    Fault("a cycle that clears less than it declares", "baker", "    gc->flip_at = heap->",
+          "    gc->marker.lists_references = true;\n    gc->flip_at = heap->", "not cleared"),
+    Fault("dead loaders forgotten", "incremental", "pause->did_its_utmost = true;",
+          "pause->did_its_utmost = true; heap->references->dead_loaders = NULL;", "not unloaded"),
+    Fault("due finalizers forgotten", "incremental", START,
+          "lull_own_global(heap, LULL_FINALIZER_QUEUE)->raw = NULL;" + START,
+          "not finalized|not cleared"),
 )
 
 
