@@ -51,6 +51,8 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstruc
         heap->references->clears_all_soft = false;
         span = claim_or_grow(&pause, bytes);
     }
+    if (span.cursor && lull_is_large(&heap->blocks, bytes))
+        pause.claimed_bytes = lull_round_up(bytes, heap->blocks.size);
     *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
     LULL_SET(runtime_of(heap)->zeroing_closed, false);
     lull_pause_end(&pause);

@@ -78,7 +78,7 @@ void lull_pause_end(lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_event *event = &pause->event;
     if (heap->settings.verify) lull_verify_or_die(pause);
-    event->pause.used_after = lull_used_bytes(heap);
+    event->pause.used_after = lull_minus(lull_used_bytes(heap), pause->claimed_bytes);
     event->pause.young_after = young_bytes(heap);
     event->pause.heap_bytes = heap->blocks.committed;
     if (heap->settings.map_heap) lull_record_map(pause);

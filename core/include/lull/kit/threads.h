@@ -74,7 +74,8 @@ struct lull_pause {
     lull_event event; /* The collector sets `kind`, and may sharpen `cause`. */
     lull_event ages;  /* Recorded too, if it has a kind. */
     uint64_t phase_start_ns;
-    bool did_its_utmost; /* LULL_COLLECT_FULL would free no more. */
+    size_t claimed_bytes; /* For a large object that has yet to be made. */
+    bool did_its_utmost;  /* LULL_COLLECT_FULL would free no more. */
 };
 
 /* Returns with every other thread stopped, its allocation span retired and its logs flushed. Other
