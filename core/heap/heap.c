@@ -73,6 +73,8 @@ static unsigned default_workers(unsigned cores) {
 static bool resolve_settings(runtime *rt, lull_error *error) {
     lull_heap_settings *settings = &rt->heap.settings;
     if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = settings->bytes;
+    if (!lull_option_given(&rt->heap, "heap"))
+        settings->bytes = lull_max(settings->bytes, settings->initial_bytes);
     if (settings->initial_bytes > settings->bytes)
         return lull_fail_contradiction(&rt->heap, "initial-heap", "heap",
                                        "a heap cannot start above its maximum", error);
@@ -83,12 +85,11 @@ static bool resolve_settings(runtime *rt, lull_error *error) {
     if (settings->block_bytes == LULL_AUTO)
         settings->block_bytes = default_block_bytes(settings->bytes);
     if (settings->block_bytes & (settings->block_bytes - 1))
-        return lull_fail(error, LULL_INVALID, "block-size must be a power of two, not %zu bytes",
-                         (size_t)settings->block_bytes);
+        return lull_fail(error, LULL_INVALID, "%.90s: block-size must be a power of two",
+                         lull_option_given(&rt->heap, "block-size"));
     if (settings->bytes / settings->block_bytes < MIN_BLOCKS)
-        return lull_fail(error, LULL_INVALID, "a heap of %s has fewer than %d blocks of %s",
-                         lull_format_size(settings->bytes).text, MIN_BLOCKS,
-                         lull_format_size(settings->block_bytes).text);
+        return lull_fail_contradiction(&rt->heap, "heap", "block-size",
+                                       "the heap has fewer than 8 blocks", error);
     settings->initial_bytes = lull_max(settings->initial_bytes, MIN_BLOCKS * settings->block_bytes);
     if (settings->pretouch && settings->initial_bytes > rt->machine.memory_bytes)
         return lull_fail(error, LULL_INVALID,
