@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define MIB (UINT64_C(1) << 20)
+#define LEAST_DEFAULT_BLOCKS 32
 #define MAX_STEPS UINT64_C(1000000000000)
 
 const lull_option plan_options[] = {
@@ -124,6 +125,8 @@ static char *heap_options_for(const run_plan *plan, const arguments *given) {
     bool touches = (sized || lull_collector_reclaims(plan->collector)) &&
                    arguments_peek(given, lull_option_find(table, "pretouch")) == LULL_AUTO;
     uint64_t heap = default_heap(plan, given), initial = typed_size(given, table, "initial-heap");
+    uint64_t for_blocks = LEAST_DEFAULT_BLOCKS * typed_size(given, table, "block-size");
+    if (heap < for_blocks) heap = for_blocks;
     char *size =
         sized ? text_of("%s", "") : text_of(" heap=%" PRIu64, heap > initial ? heap : initial);
     char *typed = arguments_heap_options(given);
