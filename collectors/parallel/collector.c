@@ -24,10 +24,14 @@ static const lull_option options[] = {
 static bool start(lull_heap *heap, lull_error *error) {
     parallel *gc = heap->state;
     lull_young_settings *young = &gc->generations.young.settings;
+    bool has_fixed_eden = gc->generations.young.fixed_eden_bytes != LULL_AUTO;
+    if (has_fixed_eden && gc->adapts && lull_option_given(heap, "adaptive-size"))
+        return lull_fail_contradiction(heap, "eden", "adaptive-size", "both size eden", error);
+    if ((has_fixed_eden || !gc->adapts) && lull_option_given(heap, "time-ratio"))
+        return lull_fail_contradiction(heap, "time-ratio",
+                                       has_fixed_eden ? "eden" : "adaptive-size",
+                                       "only adaptive sizing has a goal", error);
     if (!gc->adapts) {
-        if (lull_option_given(heap, "time-ratio"))
-            return lull_fail_contradiction(heap, "time-ratio", "adaptive-size",
-                                           "only adaptive sizing has a goal", error);
         if (young->new_ratio == LULL_AUTO && young->bytes == LULL_AUTO) young->new_ratio = 2;
         lull_ignore_pause_target(heap, "is not adapting its sizes");
     }

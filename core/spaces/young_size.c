@@ -6,6 +6,34 @@ enum { USUAL_SURVIVOR_RATIO = 8 };
 
 static bool is_set(uint64_t option) { return option != LULL_AUTO; }
 
+/* The option that gives the size in bytes, or NULL. */
+static const char *exact_sizer(const lull_young *young) {
+    const lull_young_settings *set = &young->settings;
+    if (is_set(set->bytes)) return "young";
+    if (is_set(young->fixed_eden_bytes)) return "eden";
+    return is_set(set->min_bytes) && set->min_bytes == set->max_bytes ? "min-young" : NULL;
+}
+
+static bool refuse_overruled_options(const lull_young *young, lull_error *error) {
+    const lull_young_settings *set = &young->settings;
+    const char *exact = exact_sizer(young);
+    const struct {
+        const char *name;
+        bool is_on;
+        const char *overruled_by;
+    } options[] = {
+        {"new-ratio", is_set(set->new_ratio), exact},
+        {"min-young-share", set->min_share, is_set(set->min_bytes) ? "min-young" : exact},
+        {"cache-eden", set->cache_eden, !exact && is_set(set->new_ratio) ? "new-ratio" : exact},
+    };
+    for (size_t i = 0; i < LULL_COUNT_OF(options); i++)
+        if (options[i].is_on && options[i].overruled_by &&
+            lull_option_given(young->heap, options[i].name))
+            return lull_fail_contradiction(young->heap, options[i].overruled_by, options[i].name,
+                                           "both size the young generation", error);
+    return true;
+}
+
 bool lull_young_check_sizes(const lull_young *young, lull_error *error) {
     const lull_heap *heap = young->heap;
     const lull_young_settings *set = &young->settings;
@@ -31,11 +59,7 @@ bool lull_young_check_sizes(const lull_young *young, lull_error *error) {
     if (is_set(set->bytes) && set->bytes > set->max_bytes)
         return lull_fail_contradiction(heap, "young", "max-young", "the size is above the most",
                                        error);
-    if (is_set(set->new_ratio) && lull_option_given(heap, "new-ratio") &&
-        (is_set(set->bytes) || is_set(young->fixed_eden_bytes)))
-        return lull_fail_contradiction(heap, is_set(set->bytes) ? "young" : "eden", "new-ratio",
-                                       "both size the young generation", error);
-    return true;
+    return refuse_overruled_options(young, error);
 }
 
 static size_t survivor_ratio(const lull_young *young) {
