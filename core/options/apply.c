@@ -189,7 +189,7 @@ bool lull_options_apply(lull_heap *heap, const char *text, lull_error *error) {
     for (lull_word word; lull_next_word(&text, &word);)
         if (!apply_word(heap, &word, error)) return false;
     for (const given_option *each = runtime_of(heap)->given; each; each = each->next)
-        if (each->flag && *place_of(heap, each->option) &&
+        if (each->flag && (each->flag->form == LULL_FLAG_VALUE || *place_of(heap, each->option)) &&
             !change_defaults(heap, each->flag->implies, error))
             return false;
     return heap->settings.policy == LULL_POLICY_LULL ||
