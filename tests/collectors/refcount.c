@@ -7,17 +7,8 @@ enum { LENGTH = 1000, MANY = 500, LONG_LIST = 10000000 };
 
 /* scene_open sets options of the young generation and the cycle, which refcount lacks. */
 static scene *open_refcount(const char *options) {
-    char all[256];
-    snprintf(all, sizeof all, "heap=4m block-size=16k workers=2 verify poison %s", options);
-    lull_error error = {LULL_OK};
-    scene *s = required(calloc(1, sizeof *s), "no memory");
-    s->heap = required(lull_heap_create(lull_collector_find("refcount", &error), all, &error),
-                       error.message);
-    sem_init(&s->arrived, 0, 0);
-    register_shapes(s);
-    s->m = required(lull_attach(s->heap, NULL), "cannot attach");
-    s->roots = lull_frame_push(s->m, SCENE_ROOTS);
-    return s;
+    return scene_open_bare(named("refcount"), "heap=4m block-size=16k workers=2 verify poison",
+                           options);
 }
 
 static void end_epoch(scene *s) { lull_collect(s->m, LULL_COLLECT_YOUNG); }

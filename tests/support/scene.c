@@ -39,10 +39,9 @@ static void attach(scene *s) {
     s->roots = lull_frame_push(s->m, SCENE_ROOTS);
 }
 
-scene *scene_open_with(const lull_collector *collector, const char *options) {
-    bool has_waste = lull_option_find(lull_collector_options(collector), "waste");
+scene *scene_open_bare(const lull_collector *collector, const char *base, const char *options) {
     char all[512];
-    snprintf(all, sizeof all, DEFAULTS " %s %s", has_waste ? "waste=0" : "", options);
+    snprintf(all, sizeof all, "%s %s", base, options);
     lull_error error = {LULL_OK};
     scene *s = required(calloc(1, sizeof *s), "no memory");
     s->heap = required(lull_heap_create(collector, all, &error), error.message);
@@ -55,8 +54,20 @@ scene *scene_open_with(const lull_collector *collector, const char *options) {
     return s;
 }
 
+scene *scene_open_with(const lull_collector *collector, const char *options) {
+    bool has_waste = lull_option_find(lull_collector_options(collector), "waste");
+    return scene_open_bare(collector, has_waste ? DEFAULTS " waste=0" : DEFAULTS, options);
+}
+
+const lull_collector *named(const char *collector) {
+    lull_error error = {LULL_OK};
+    const lull_collector *found = lull_collector_find(collector, &error);
+    if (!found) fail_msg("%s", error.message);
+    return found;
+}
+
 scene *scene_open(const char *collector, const char *options) {
-    return scene_open_with(lull_collector_find(collector, NULL), options);
+    return scene_open_with(named(collector), options);
 }
 
 void scene_destroy(scene *s) {

@@ -40,6 +40,10 @@ typedef struct scene {
 scene *scene_open(const char *collector, const char *options);
 scene *scene_open_with(const lull_collector *collector, const char *options);
 
+/* For any collector: it has no options but `base` and then `options`. */
+scene *scene_open_bare(const lull_collector *collector, const char *base, const char *options);
+const lull_collector *named(const char *collector);
+
 /* The first ends the cycle and verifies the heap; the second destroys it as it is. */
 void scene_close(scene *s);
 void scene_destroy(scene *s);
