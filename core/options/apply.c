@@ -137,6 +137,10 @@ static bool apply_flag(lull_heap *heap, const lull_word *word, lull_error *error
            give(heap, (given_option){NULL, option, flag, *word}, value, error);
 }
 
+static void offer_names(lull_suggestion *suggestion, const lull_option *table) {
+    for (; table->name; table++) lull_suggestion_offer(suggestion, table->name);
+}
+
 /* Cuts "--name=value" in two. */
 static const lull_option *option_in(const lull_heap *heap, lull_word *word, char **value,
                                     lull_error *error) {
@@ -144,10 +148,8 @@ static const lull_option *option_in(const lull_heap *heap, lull_word *word, char
     lull_suggestion suggestion = {.typed = strsep(value, "=")};
     const lull_option *option = find(heap, suggestion.typed);
     if (option) return option;
-    const lull_option *tables[] = {lull_heap_options(), lull_collector_options(heap->collector)};
-    for (size_t i = 0; i < LULL_COUNT_OF(tables); i++)
-        for (option = tables[i]; option->name; option++)
-            lull_suggestion_offer(&suggestion, option->name);
+    offer_names(&suggestion, lull_heap_options());
+    offer_names(&suggestion, lull_collector_options(heap->collector));
     lull_fail_unknown(error, "option", &suggestion);
     return NULL;
 }
