@@ -5,6 +5,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC lull_tool lull::lull PkgConfig::CMOCKA Threads::Threads m)
+target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
+                                               SANITIZED=$<BOOL:${LULL_SANITIZE}>)
 
 # Each FOLDER/NAME.c is a cmocka program, and the test FOLDER.NAME with the label FOLDER.
 foreach(folder unit collectors)
@@ -17,6 +19,7 @@ foreach(folder unit collectors)
     set_tests_properties(${folder}.${name} PROPERTIES LABELS ${folder} TIMEOUT 600)
   endforeach()
 endforeach()
+set_property(TEST collectors.textbook APPEND PROPERTY LABELS unsanitized)
 
 # The embedding guide's example, against each library and as C++.
 enable_language(CXX)
@@ -54,6 +57,15 @@ foreach(name cms g1 starter generational concurrent baker)
     set(rounds 30)
   endif()
   add_test(NAME check.${name} COMMAND lull check ${collector} --seed=1 --rounds=${rounds})
+endforeach()
+
+foreach(name epsilon marksweep semispace markcompact incremental serial parnew parallel)
+  if(LULL_SANITIZE)
+    set(rounds 1)
+  else()
+    set(rounds 6)
+  endif()
+  add_test(NAME check.${name} COMMAND lull check ${name} --seed=1 --rounds=${rounds})
 endforeach()
 
 # Each tool/test_NAME.py drives the command line. Only `stress` is worth a sanitizer's time.
