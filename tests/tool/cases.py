@@ -36,3 +36,13 @@ CASES = (
     Case("graph", 6000, 15000, 45000, 1650,
          ("4f8dac830786bc01", "5f1e86995ba22143", "d6aff6bc88eb60d8")),
 )
+
+
+def exchange_words(collector: str, threads: int) -> list[str]:
+    """A run that collects. Its large tables need free blocks, and in a small heap it is chance
+    whether a collector that never moves has any; so that one gets room, and is made to collect."""
+    heap = ["--heap=64m" if collector == "epsilon" else "--heap=3m"]
+    if collector in ("marksweep", "refcount", "incremental"):
+        heap = ["--heap=64m", "--stress-every=10000"]
+    return ["exchange", "--size=500", "--warmup=0", f"--ops={9000 // threads}",
+            f"--threads={threads}", "--pretouch=off", *heap]

@@ -7,6 +7,8 @@ from typing import Any
 
 LULL = os.environ["LULL"]
 COLLECTORS = ("cms", "g1")
+CLASSICS = ("epsilon", "marksweep", "semispace", "markcompact", "refcount", "incremental",
+            "serial", "parnew", "parallel")
 
 
 def lull(*words: str) -> subprocess.CompletedProcess[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cases import CASES
-from command import COLLECTORS, LULL
+from command import CLASSICS, COLLECTORS, LULL
 from modules import ROOT
 
 EXAMPLES = ("starter", "generational", "concurrent", "baker")
@@ -62,6 +62,18 @@ class InstalledKit(unittest.TestCase):
         words = ("exchange", "--size=2000", "--warmup=0", "--ops=9000", "--threads=3", "--heap=8m")
         results = [self.run_under(source, *words) for source in (*COLLECTORS, *EXAMPLES)]
         self.assertEqual(len({result["checksum"] for result in results}), 1)
+
+    def test_a_copy_of_each_classic_builds_and_runs(self) -> None:
+        for source in CLASSICS:
+            with self.subTest(source):
+                output_of(self.prefix / "bin/lull", "new", f"my-{source}", f"--from={source}")
+                build(f"my-{source}")
+                words = CASES[2].words(1, 40 if source == "epsilon" else 3)
+                result = self.run_under(source, *words)
+                self.assertEqual((result["collector"], result["checksum"]),
+                                 (f"my-{source}", CASES[2].checksum(1)))
+        for source in ("semispace", "marksweep", "markcompact"):
+            self.assertLess(lines_in(f"my-{source}"), 200)
 
     def test_the_examples_are_short(self) -> None:
         self.assertLessEqual(lines_in("my-starter"), 150)

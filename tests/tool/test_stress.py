@@ -3,8 +3,8 @@
 import itertools
 import unittest
 
-from cases import CASES
-from command import COLLECTORS, result_of
+from cases import CASES, exchange_words
+from command import CLASSICS, COLLECTORS, result_of
 
 CROWDED = ("--workers=4", "--concurrent-threads=2", "--pause-target=2ms")
 
@@ -25,3 +25,13 @@ class Stress(unittest.TestCase):
             with self.subTest(collector=collector, variant=variant):
                 checksums.add(result_of(*run, f"--collector={collector}", *variant)["checksum"])
         self.assertEqual(len(checksums), 1)
+
+    def test_the_classics_agree_on_exchange(self) -> None:
+        expected = result_of(*exchange_words("epsilon", 3), "--collector=epsilon")["checksum"]
+        for collector in CLASSICS[1:]:
+            workers = 1 if collector in ("serial", "incremental") else 4
+            with self.subTest(collector):
+                result = result_of(*exchange_words(collector, 3), f"--collector={collector}",
+                                   f"--workers={workers}", "--step-size=8", "--event-buffer=16k")
+                self.assertEqual(result["checksum"], expected)
+                self.assertGreater(result["pause_ms"]["count"], 0)
