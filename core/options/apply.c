@@ -137,6 +137,10 @@ static bool apply_flag(lull_heap *heap, const lull_word *word, lull_error *error
            give(heap, (given_option){NULL, option, flag, *word}, value, error);
 }
 
+static void offer_names(lull_suggestion *suggestion, const lull_option *table) {
+    for (; table->name; table++) lull_suggestion_offer(suggestion, table->name);
+}
+
 /* Cuts "--name=value" in two. */
 static const lull_option *option_in(const lull_heap *heap, lull_word *word, char **value,
                                     lull_error *error) {
@@ -144,10 +148,8 @@ static const lull_option *option_in(const lull_heap *heap, lull_word *word, char
     lull_suggestion suggestion = {.typed = strsep(value, "=")};
     const lull_option *option = find(heap, suggestion.typed);
     if (option) return option;
-    const lull_option *tables[] = {lull_heap_options(), lull_collector_options(heap->collector)};
-    for (size_t i = 0; i < LULL_COUNT_OF(tables); i++)
-        for (option = tables[i]; option->name; option++)
-            lull_suggestion_offer(&suggestion, option->name);
+    offer_names(&suggestion, lull_heap_options());
+    offer_names(&suggestion, lull_collector_options(heap->collector));
     lull_fail_unknown(error, "option", &suggestion);
     return NULL;
 }
@@ -189,7 +191,7 @@ bool lull_options_apply(lull_heap *heap, const char *text, lull_error *error) {
     for (lull_word word; lull_next_word(&text, &word);)
         if (!apply_word(heap, &word, error)) return false;
     for (const given_option *each = runtime_of(heap)->given; each; each = each->next)
-        if (each->flag && *place_of(heap, each->option) &&
+        if (each->flag && (each->flag->form == LULL_FLAG_VALUE || *place_of(heap, each->option)) &&
             !change_defaults(heap, each->flag->implies, error))
             return false;
     return heap->settings.policy == LULL_POLICY_LULL ||
