@@ -2,8 +2,9 @@
 
 #define EACH_WORKLOAD(X)                                                                           \
     X(trees)                                                                                       \
-    X(ring) X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp) X(array) X(list)           \
-        X(buffers) X(tables) X(sleepers) X(roots) X(popular)
+    X(ring)                                                                                        \
+    X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp) X(array) X(list) X(buffers)        \
+        X(tables) X(sleepers) X(roots) X(popular)
 #define DECLARE(name) extern const lull_workload LULL_WORKLOAD_SYMBOL(name);
 #define ADDRESS(name) &LULL_WORKLOAD_SYMBOL(name),
 

@@ -23,6 +23,7 @@ enum { SLICES_PER_TARGET = 5 };
 typedef struct incremental {
     lull_free_lists space;
     lull_marker marker;
+    lull_compactor compactor;
     lull_barriers barriers;
     bool marking;
     bool requested;               /* A cycle was asked for, and has yet to be swept. */
@@ -103,11 +104,7 @@ static void collect_fully(incremental *gc, lull_pause *pause) {
     for (uint32_t block = 0; gc->marking && block < heap->blocks.count; block++)
         if (lull_kind_of(&heap->blocks, block)) lull_clear_marks(heap, block);
     set_marking(gc, heap, heap->logs_lost = false);
-    lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
-    lull_marker_finish_fully(&gc->marker, pause);
-    lull_free_lists_begin_sweep(&gc->space);
-    lull_free_lists_finish_sweep(&gc->space, pause);
-    pause->did_its_utmost = true;
+    lull_free_lists_collect(&gc->space, &gc->compactor, pause, false);
     LULL_SET(gc->requested, false);
     schedule_cycle(gc, heap);
 }
@@ -156,6 +153,7 @@ static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     incremental *gc = heap->state;
     if (!lull_marker_init(&gc->marker, heap) || !lull_free_lists_init(&gc->space, heap) ||
+        !lull_compactor_init(&gc->compactor, &gc->marker) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox))
         return false;
     gc->marker.lists_references = heap->world.parks = true;
@@ -174,7 +172,7 @@ LULL_COLLECTOR = {
     .name = "incremental",
     .summary = "Marking and sweeping in slices on the mutators, within the pause target",
     .pause_kinds = "mark sweep full",
-    .phases = "roots mark sweep",
+    .phases = "roots mark sweep compact",
     .reclaims_within = 1,
     .state_bytes = sizeof(incremental),
     .options = options,

@@ -1,5 +1,6 @@
 /* Parallel marking with the world stopped, and lazy sweeping: a mutator that needs memory sweeps a
- * few blocks, and bumps through their holes. Nothing ever moves. */
+ * few blocks, and bumps through their holes. Nothing moves, unless an allocation would otherwise
+ * fail. */
 #include <lull/kit/free_lists.h>
 #include <lull/kit/marker.h>
 #include <lull/kit/verifier.h>
@@ -7,6 +8,7 @@
 typedef struct marksweep {
     lull_free_lists space;
     lull_marker marker;
+    lull_compactor compactor;
 } marksweep;
 
 static const lull_option options[] = {LULL_MARKER_OPTIONS(marksweep), {0}};
@@ -14,17 +16,14 @@ static const lull_option options[] = {LULL_MARKER_OPTIONS(marksweep), {0}};
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     marksweep *gc = heap->state;
-    return lull_marker_init(&gc->marker, heap) && lull_free_lists_init(&gc->space, heap);
+    return lull_marker_init(&gc->marker, heap) && lull_free_lists_init(&gc->space, heap) &&
+           lull_compactor_init(&gc->compactor, &gc->marker);
 }
 
 static void collect(lull_pause *pause, lull_collection collection) {
     marksweep *gc = pause->heap->state;
     lull_free_lists_finish_sweep(&gc->space, pause);
-    lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
-    lull_marker_finish_fully(&gc->marker, pause);
-    lull_free_lists_begin_lazy_sweep(&gc->space, gc->marker.marked_bytes);
-    if (collection != LULL_COLLECT_YOUNG) lull_free_lists_finish_sweep(&gc->space, pause);
-    pause->did_its_utmost = true;
+    lull_free_lists_collect(&gc->space, &gc->compactor, pause, collection == LULL_COLLECT_YOUNG);
 }
 
 static void declare_invariants(lull_verifier *verifier) {
@@ -34,7 +33,7 @@ static void declare_invariants(lull_verifier *verifier) {
 
 LULL_COLLECTOR = {
     LULL_THIS_VERSION,
-    .name = "marksweep",
+    .name = "mark sweep compact",
     .summary = "Parallel marking, segregated free lists and a lazy sweep",
     .pause_kinds = "full",
     .phases = "mark sweep",

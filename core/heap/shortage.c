@@ -40,6 +40,7 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstruc
     lull_pause_begin_locked(&pause, thread, "allocation");
     lull_collect_in(&pause, LULL_COLLECT_YOUNG);
     lull_span span = claim_or_grow(&pause, bytes);
+    pause.is_last_resort = !span.cursor;
     if (!span.cursor && !pause.did_its_utmost) {
         pause.event.cause = lull_is_large(&heap->blocks, bytes) ? "large-object" : "heap-full";
         lull_collect_in(&pause, LULL_COLLECT_FULL);

@@ -56,6 +56,22 @@ void lull_free_lists_finish_sweep(lull_free_lists *lists, lull_pause *pause) {
         lull_pause_run_steps(pause, "sweep", lull_free_lists_sweep_step, lists, UINT64_MAX);
 }
 
+void lull_free_lists_collect(lull_free_lists *lists, lull_compactor *compactor, lull_pause *pause,
+                             bool lazily) {
+    lull_marker *marker = compactor->marker;
+    if (pause->is_last_resort) {
+        lull_free_lists_clear(lists);
+        lull_compact(compactor, pause);
+        return;
+    }
+    lull_marker_begin(marker, LULL_BLOCK_OLD);
+    lull_marker_finish_fully(marker, pause);
+    lull_free_lists_begin_lazy_sweep(lists, marker->marked_bytes);
+    if (!lazily) lull_free_lists_finish_sweep(lists, pause);
+    /* With so little free, moving objects would not help. */
+    pause->did_its_utmost = marker->marked_bytes > lists->heap->blocks.capacity / 32 * 31;
+}
+
 double lull_free_lists_usable_share(const lull_free_lists *lists) {
     uint64_t small = LULL_GET(lists->small_hole_bytes);
     uint64_t usable =

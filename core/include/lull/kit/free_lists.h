@@ -6,6 +6,7 @@
 #ifndef LULL_KIT_FREE_LISTS_H
 #define LULL_KIT_FREE_LISTS_H
 
+#include <lull/kit/compactor.h>
 #include <lull/kit/sweep.h>
 
 typedef struct lull_hole {
@@ -65,6 +66,11 @@ void lull_free_lists_open_sweep(lull_free_lists *lists);
 
 /* In a pause. */
 void lull_free_lists_finish_sweep(lull_free_lists *lists, lull_pause *pause);
+
+/* A full collection of a heap that is all free lists. It sweeps lazily if `lazily`, and compacts
+ * only as the last resort, when the free memory is in the wrong pieces. */
+void lull_free_lists_collect(lull_free_lists *lists, lull_compactor *compactor, lull_pause *pause,
+                             bool lazily);
 
 /* The share of what sweeps have freed that was not in slivers and small holes. */
 double lull_free_lists_usable_share(const lull_free_lists *lists);

@@ -105,6 +105,7 @@ struct lull_pause {
     lull_event ages;  /* Recorded too, if it has a kind. */
     uint64_t phase_start_ns;
     size_t claimed_bytes; /* For a large object that has yet to be made. */
+    bool is_last_resort;  /* An allocation has failed in spite of a collection in this pause. */
     bool did_its_utmost;  /* LULL_COLLECT_FULL would free no more. */
 };
 
