@@ -25,9 +25,12 @@ void lull_references_begin_marking(lull_heap *heap, unsigned kinds) {
     refs->kinds = kinds;
     refs->marking++;
     LULL_SET(refs->stage, LULL_REFERENCES_STRONG);
-    LULL_SET(refs->clock_ns, lull_now_ns());
+    uint64_t now = lull_now_ns(), since_last = now - refs->clock_ns;
+    LULL_SET(refs->clock_ns, now);
     size_t free_mib = lull_minus(heap->blocks.capacity, heap->stats.live_bytes) / LULL_MIB;
     refs->longest_idle_ns = free_mib * heap->settings.soft_idle_ns;
+    /* A read is stamped with the last marking's start, however much later it came. */
+    if (refs->longest_idle_ns) refs->longest_idle_ns += since_last;
 }
 
 static void list(const lull_heap *heap, lull_listing *listing, unsigned which,
