@@ -1,15 +1,16 @@
 /* The weak table and the interned strings: open addressing over an array of references.
  *
- * A reader takes no lock. An entry that has been cleared stays until a writer replaces it or builds
- * a new array, and the collector keeps an old array for as long as a reader has it. Writers take
- * turns, and wait for theirs at a safepoint, since the one whose turn it is may allocate. */
+ * A reader takes no lock. An entry that has been cleared stays until a writer replaces or purges
+ * it, and the collector keeps an old array for as long as a reader has it. Writers take turns, and
+ * wait for theirs at a safepoint, since the one whose turn it is may poll. It must not allocate:
+ * that may wait for a finalizer that wants a turn. */
 #include "built_in.h"
 #include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { LEAST_ENTRIES = 16, ENTRIES_PER_POLL = 256 };
+enum { LEAST_ENTRIES = 16, ENTRIES_PER_POLL = 256, MOST_OVERSIZED = 16 };
 enum { TABLE, KEY, ENTRY, ARRAY, ROOTS };
 
 typedef struct entries {
@@ -57,47 +58,72 @@ static bool place(lull_mutator *m, entries *all, lull_reference *entry, bool rep
     }
 }
 
+static lull_table_object *table_of(const lull_root *roots) { return lull_root_get(&roots[TABLE]); }
+
 static entries *entries_of(lull_mutator *m, const lull_root *roots) {
-    return lull_load(m, &((lull_table_object *)lull_root_get(&roots[TABLE]))->entries);
+    return lull_load(m, &table_of(roots)->entries);
 }
 
-/* Counts the entries in use, and copies them to roots[ARRAY] if that is set. */
-static size_t gather(lull_mutator *m, lull_root *roots, size_t length) {
-    size_t count = 0;
-    for (size_t at = 0; at < length; at++) {
-        if (at % ENTRIES_PER_POLL == 0) lull_poll(m);
-        lull_ref entry = lull_load(m, &entries_of(m, roots)->slots[at]);
-        if (!is_in_use(m, entry)) continue;
-        count++;
-        if (lull_root_get(&roots[ARRAY])) place(m, lull_root_get(&roots[ARRAY]), entry, false);
+static size_t length_of(const entries *all) { return all ? all->array.length : 0; }
+
+/* A safepoint. */
+static lull_reference *entry_at(lull_mutator *m, const lull_root *roots, size_t at) {
+    if (at % ENTRIES_PER_POLL == 0) lull_poll(m);
+    return lull_load(m, &entries_of(m, roots)->slots[at]);
+}
+
+typedef struct tally {
+    size_t in_use, not_null;
+} tally;
+
+/* Drops each cleared entry that no search for one in use goes past, so no reader is misled. It
+ * goes backwards from a null slot. */
+static tally purge(lull_mutator *m, const lull_root *roots, size_t length) {
+    tally found = {0};
+    size_t at = 0, in_the_way = 0;
+    while (at < length && entry_at(m, roots, at)) at++;
+    for (size_t left = length; left; left--, in_the_way = lull_minus(in_the_way, 1)) {
+        at = (at - 1) & (length - 1);
+        lull_reference *entry = entry_at(m, roots, at);
+        if (is_in_use(m, entry)) {
+            found.in_use++;
+            in_the_way = lull_max(in_the_way, ((at - entry->word) & (length - 1)) + 1);
+        }
+        entries *all = entries_of(m, roots);
+        if (entry && !in_the_way) lull_store(m, all, &all->slots[at], NULL);
+        found.not_null += entry && in_the_way;
     }
-    return count;
+    return found;
 }
 
-static bool make_room(lull_mutator *m, lull_root *roots) {
-    const entries *old = entries_of(m, roots);
-    size_t length = old ? old->array.length : 0;
-    if (((lull_table_object *)lull_root_get(&roots[TABLE]))->used < length / 4 * 3) return true;
-    size_t wanted_length = (size_t)2
-                           << lull_log2(lull_max(2 * gather(m, roots, length), LEAST_ENTRIES / 2));
-    lull_root_set(m, &roots[ARRAY],
-                  lull_alloc_array(m, built_in(m, LULL_ENTRIES_TYPE), wanted_length));
-    if (!lull_root_get(&roots[ARRAY])) return false;
-    size_t used = gather(m, roots, length);
-    lull_table_object *table = lull_root_get(&roots[TABLE]);
-    table->used = used;
-    lull_store(m, table, &table->entries, lull_root_get(&roots[ARRAY]));
-    return true;
+static void move_to_new_array(lull_mutator *m, const lull_root *roots, size_t length) {
+    size_t used = 0;
+    for (size_t at = 0; at < length; at++) {
+        lull_reference *entry = entry_at(m, roots, at);
+        if (is_in_use(m, entry)) used += place(m, lull_root_get(&roots[ARRAY]), entry, false);
+    }
+    table_of(roots)->used = used;
+    lull_store(m, table_of(roots), &table_of(roots)->entries, lull_root_get(&roots[ARRAY]));
 }
 
-static bool add(lull_mutator *m, lull_root *roots, uint64_t hash, lull_ref entry) {
-    if (!entry) return false;
-    ((lull_reference *)entry)->word = hash;
-    lull_root_set(m, &roots[ENTRY], entry);
-    if (!make_room(m, roots)) return false;
-    ((lull_table_object *)lull_root_get(&roots[TABLE]))->used +=
-        place(m, entries_of(m, roots), lull_root_get(&roots[ENTRY]), true);
-    return true;
+/* Returns 0, or the length of the array that it needs in roots[ARRAY]. One writer is sent for that
+ * early, and the others go on meanwhile, so that they do not each allocate one. */
+static size_t make_room(lull_mutator *m, const lull_root *roots) {
+    size_t length = length_of(entries_of(m, roots)), early = length / 4 * 3, late = length / 8 * 7;
+    size_t spare = length_of(lull_root_get(&roots[ARRAY]));
+    if (table_of(roots)->used == early)
+        table_of(roots)->used++;
+    else if (table_of(roots)->used < (spare ? early : late))
+        return 0;
+    tally found = purge(m, roots, length);
+    size_t needed = (size_t)2 << lull_log2(lull_max(2 * found.in_use, LEAST_ENTRIES / 2));
+    if (found.not_null < length / 8 * 5 && needed > length / MOST_OVERSIZED)
+        table_of(roots)->used = found.not_null;
+    else if (spare >= needed)
+        move_to_new_array(m, roots, length);
+    else
+        return needed;
+    return 0;
 }
 
 /* A safepoint. */
@@ -109,6 +135,43 @@ static lull_lock *take_turn(lull_mutator *m, lull_ref table) {
     lull_lock_take(lock);
     lull_leave_blocking(m);
     return lock;
+}
+
+static lull_reference *find_rooted(lull_mutator *m, const lull_root *roots, wanted what) {
+    if (what.key) what.key = lull_root_get(&roots[KEY]);
+    return find(m, lull_root_get(&roots[TABLE]), &what);
+}
+
+/* Returns `fresh`, or the entry that another thread has added first, or NULL. */
+static lull_reference *add(lull_mutator *m, lull_root *roots, wanted what, lull_reference *fresh) {
+    if (!fresh) return NULL;
+    fresh->word = what.hash;
+    lull_root_set(m, &roots[ENTRY], fresh);
+    for (;;) {
+        lull_lock *turn = take_turn(m, lull_root_get(&roots[TABLE]));
+        lull_reference *entry = find_rooted(m, roots, what);
+        size_t needed = entry ? 0 : make_room(m, roots);
+        if (!entry && !needed) {
+            entry = lull_root_get(&roots[ENTRY]);
+            table_of(roots)->used += place(m, entries_of(m, roots), entry, true);
+        }
+        lull_lock_drop(turn);
+        if (entry) return entry;
+        lull_ref array = lull_alloc_array(m, built_in(m, LULL_ENTRIES_TYPE), needed);
+        if (!array) return NULL;
+        lull_root_set(m, &roots[ARRAY], array);
+    }
+}
+
+static void replace_value(lull_mutator *m, lull_root *roots, wanted what, lull_ref value) {
+    lull_root_set(m, &roots[ENTRY], value);
+    lull_lock *turn = take_turn(m, lull_root_get(&roots[TABLE]));
+    lull_reference *entry = find_rooted(m, roots, what);
+    if (entry && value)
+        lull_store(m, entry, &entry->value, lull_root_get(&roots[ENTRY]));
+    else if (entry)
+        lull_reference_clear(m, entry);
+    lull_lock_drop(turn);
 }
 
 lull_ref lull_weak_table_new(lull_mutator *m) {
@@ -134,43 +197,33 @@ bool lull_weak_table_put(lull_mutator *m, lull_ref table, lull_ref key, lull_ref
     if (!roots) return false;
     lull_root_set(m, &roots[TABLE], table);
     lull_root_set(m, &roots[KEY], key);
-    lull_root_set(m, &roots[ENTRY], value);
-    lull_lock *turn = take_turn(m, table);
-    wanted what = by_identity(m, lull_root_get(&roots[KEY]));
-    lull_reference *entry = find(m, lull_root_get(&roots[TABLE]), &what);
-    value = lull_root_get(&roots[ENTRY]);
+    wanted what = by_identity(m, key);
     bool done = true;
-    if (entry && value)
-        lull_store(m, entry, &entry->value, value);
-    else if (entry)
-        lull_reference_clear(m, entry);
+    /* If another thread adds or removes the key meanwhile, this put counts as the earlier one. */
+    if (find(m, table, &what))
+        replace_value(m, roots, what, value);
     else if (value)
-        done = add(m, roots, what.hash, lull_ephemeron_new(m, what.key, NULL, value));
-    lull_lock_drop(turn);
+        done = add(m, roots, what, lull_ephemeron_new(m, key, NULL, value));
     lull_frame_pop(m, roots);
     return done;
 }
 
-static lull_ref find_string(lull_mutator *m, lull_ref table, const wanted *what) {
-    lull_reference *entry = find(m, table, what);
+static lull_ref string_in(lull_mutator *m, lull_reference *entry) {
     return entry ? lull_reference_get(m, entry) : NULL;
 }
 
-static lull_ref intern_in_turn(lull_mutator *m, lull_root *roots, const wanted *what) {
-    lull_ref string = find_string(m, lull_root_get(&roots[TABLE]), what);
-    if (string || !(string = lull_alloc_array(m, built_in(m, LULL_STRING_TYPE), what->length)))
-        return string;
-    memcpy((char *)lull_string_bytes(string), what->bytes, what->length);
+static lull_ref add_string(lull_mutator *m, lull_root *roots, wanted what) {
+    lull_ref string = lull_alloc_array(m, built_in(m, LULL_STRING_TYPE), what.length);
+    if (!string) return NULL;
+    memcpy((char *)lull_string_bytes(string), what.bytes, what.length);
     lull_root_set(m, &roots[KEY], string);
-    return add(m, roots, what->hash, lull_reference_new(m, LULL_WEAK, string, NULL, NULL))
-               ? lull_root_get(&roots[KEY])
-               : NULL;
+    return string_in(m, add(m, roots, what, lull_reference_new(m, LULL_WEAK, string, NULL, NULL)));
 }
 
 lull_ref lull_intern(lull_mutator *m, const void *bytes, size_t length) {
     lull_slot *global = lull_own_global(lull_heap_of(m), LULL_INTERNED_STRINGS);
     wanted what = {XXH3_64bits(bytes, length), NULL, length ? bytes : "", length};
-    lull_ref table = lull_load(m, global), string = find_string(m, table, &what);
+    lull_ref table = lull_load(m, global), string = string_in(m, find(m, table, &what));
     if (string) return string;
     if (!table) {
         lull_ref fresh = lull_weak_table_new(m);
@@ -180,9 +233,7 @@ lull_ref lull_intern(lull_mutator *m, const void *bytes, size_t length) {
     lull_root *roots = lull_frame_push(m, ROOTS);
     if (!roots) return NULL;
     lull_root_set(m, &roots[TABLE], table);
-    lull_lock *turn = take_turn(m, table);
-    string = intern_in_turn(m, roots, &what);
-    lull_lock_drop(turn);
+    string = add_string(m, roots, what);
     lull_frame_pop(m, roots);
     return string;
 }

@@ -53,9 +53,8 @@ lull_path *lull_path_to(lull_mutator *m, lull_ref object);
 /* The same for a typical instance: the middle one by its distance from the roots. */
 lull_path *lull_path_to_type(lull_mutator *m, const char *type);
 
-/* Called on the thread whose allocation is about to fail, which may use the heap meanwhile, but
- * must not intern or put in a weak table. An allocation of its own fails without calling it again.
- * Set it before threads attach. */
+/* Called on the thread whose allocation is about to fail, which may use the heap meanwhile. An
+ * allocation of its own fails without calling it again. Set it before threads attach. */
 typedef void lull_out_of_memory_handler(lull_mutator *m, const lull_error *error, void *context);
 void lull_on_out_of_memory(lull_heap *heap, lull_out_of_memory_handler *handler, void *context);
 
