@@ -116,7 +116,7 @@ LULL_INLINE void lull_unload_dead_loaders(lull_thread *thread) {
 
 uint64_t lull_finalizers_waiting(const lull_heap *heap);
 
-/* Returns true if some were waiting, and other threads have now run them. A safepoint. */
+/* Returns true if other threads have now run all that were waiting. A safepoint. */
 bool lull_await_finalizers(lull_thread *thread);
 
 /* See salvage.c. The first takes a pinned block whose live objects are marked, and clears them. */

@@ -6,16 +6,26 @@
  * one, that leave under this share of the heap free. */
 enum { FUTILE_COLLECTIONS = 5, FUTILE_FREE_PERCENT = 2 };
 
-/* What one round of finalizers lets go of may have finalizers too. */
-enum { MOST_FINALIZER_WAITS = 4 };
+/* What one round of finalizers lets go of may have finalizers too. And other threads may fill
+ * the heap again before the one that waited has woken, which says little about its chances. */
+enum { MOST_FINALIZER_WAITS = 4, MOST_WAITS_IF_OVERTAKEN = 64 };
+
+/* What a collection that found no room leaves to hope for. */
+typedef struct prospects {
+    bool obstructed;        /* A run that was being zeroed may have been in the way. */
+    bool awaits_finalizers; /* As of the pause: they may all have run a moment later. */
+    uint64_t markings;
+} prospects;
+
+static bool is_scarce(const lull_heap *heap) {
+    return heap->blocks.capacity - lull_used_bytes(heap) + lull_salvaged_bytes(heap) <
+           heap->blocks.capacity / 100 * FUTILE_FREE_PERCENT;
+}
 
 static bool hit_overhead_limit(const lull_pause *pause) {
     runtime *rt = runtime_of(pause->heap);
-    const lull_blocks *blocks = &rt->heap.blocks;
     uint64_t start = pause->event.start_ns, now = lull_now_ns();
-    bool scarce = blocks->capacity - lull_used_bytes(&rt->heap) + lull_salvaged_bytes(&rt->heap) <
-                  blocks->capacity / 100 * FUTILE_FREE_PERCENT;
-    bool futile = scarce && start - rt->last_full_ns < now - start;
+    bool futile = is_scarce(&rt->heap) && start - rt->last_full_ns < now - start;
     rt->last_full_ns = now;
     rt->futile_collections = futile ? rt->futile_collections + 1 : 0;
     if (rt->futile_collections < FUTILE_COLLECTIONS) return false;
@@ -32,13 +42,17 @@ static lull_span claim_or_grow(const lull_pause *pause, size_t bytes) {
 }
 
 /* The memory is claimed inside the pause, so that no other thread can take it first. Drops the
- * world lock. `*obstructed` says whether a run that was being zeroed may have been in the way. */
-static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstructed) {
+ * world lock. */
+static lull_span collect_locked(lull_thread *thread, size_t bytes, prospects *left) {
     lull_heap *heap = thread->heap;
     lull_pause pause;
     lull_pause_begin_locked(&pause, thread, "allocation");
+    uint64_t markings = lull_markings_ended(heap);
     lull_collect_in(&pause, LULL_COLLECT_YOUNG);
-    lull_span span = claim_or_grow(&pause, bytes);
+    /* Markings that each free a little would go on for ever, out of the overhead limit's sight. */
+    bool in_vain =
+        !pause.did_its_utmost && lull_markings_ended(heap) != markings && is_scarce(heap);
+    lull_span span = in_vain ? (lull_span){0} : claim_or_grow(&pause, bytes);
     if (!span.cursor && !pause.did_its_utmost) {
         pause.event.cause = lull_is_large(&heap->blocks, bytes) ? "large-object" : "heap-full";
         lull_collect_in(&pause, LULL_COLLECT_FULL);
@@ -51,7 +65,8 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, bool *obstruc
         heap->references->clears_all_soft = false;
         span = claim_or_grow(&pause, bytes);
     }
-    *obstructed = !span.cursor && LULL_GET(runtime_of(heap)->zeroing);
+    *left = (prospects){!span.cursor && LULL_GET(runtime_of(heap)->zeroing),
+                        !span.cursor && lull_finalizers_waiting(heap), lull_markings_ended(heap)};
     LULL_SET(runtime_of(heap)->zeroing_closed, false);
     lull_pause_end(&pause);
     return span;
@@ -70,18 +85,22 @@ static void close_zeroing(lull_thread *thread) {
 
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     lull_span span = {0};
-    bool obstructed = false;
-    unsigned waits = 0;
+    prospects left = {0};
+    unsigned waits = 0, overtaken = 0;
     do {
         lull_world_lock(thread);
         if ((span = lull_claim(thread, bytes)).cursor) {
             lull_lock_drop(&thread->heap->world.lock);
             break;
         }
-        if (obstructed) close_zeroing(thread);
-        span = collect_locked(thread, bytes, &obstructed);
-    } while (obstructed ||
-             (!span.cursor && waits++ < MOST_FINALIZER_WAITS && lull_await_finalizers(thread)));
+        if (left.obstructed)
+            close_zeroing(thread);
+        else if (left.awaits_finalizers)
+            ++*(left.markings == lull_markings_ended(thread->heap) ? &waits : &overtaken);
+        span = collect_locked(thread, bytes, &left);
+    } while (left.obstructed ||
+             (left.awaits_finalizers && waits < MOST_FINALIZER_WAITS &&
+              overtaken < MOST_WAITS_IF_OVERTAKEN && lull_await_finalizers(thread)));
     return span;
 }
 

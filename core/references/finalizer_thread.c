@@ -44,7 +44,7 @@ bool lull_await_finalizers(lull_thread *thread) {
     const lull_references *refs = thread->heap->references;
     uint64_t first = LULL_GET(refs->finalizers_run),
              backlog = lull_finalizers_waiting(thread->heap), done = 0;
-    if (!backlog) return false;
+    if (!backlog) return true;
     lull_stall stall = lull_stall_begin(thread);
     lull_enter_blocking(&thread->mutator);
     /* The first ticks are free: a thread may be slow to wake. */
