@@ -1,6 +1,6 @@
-/* The free memory between the objects of pinned blocks, which no moving collector can use. When it
- * is most of what a full collection has left, mutators allocate old objects there, until the next
- * pause. Cycles begin in pauses, so none runs meanwhile. */
+/* The free memory between the objects of pinned blocks, which no moving collector can use. After a
+ * full collection mutators allocate old objects there, until the next pause; instead of young ones
+ * only if it is most of what is left. Cycles begin in pauses, so none runs meanwhile. */
 #include "heap/runtime.h"
 #include <lull/kit/free_lists.h>
 
@@ -26,9 +26,8 @@ void lull_salvage_drop(lull_heap *heap) {
 }
 
 void lull_salvage_if_worthwhile(lull_heap *heap) {
-    if (lull_salvaged_bytes(heap) <= lull_free_bytes(&heap->blocks) || heap->allocate_marked ||
-        heap->world.barriers)
-        lull_salvage_drop(heap);
+    bool is_little = heap->young && lull_salvaged_bytes(heap) <= lull_free_bytes(&heap->blocks);
+    if (is_little || heap->allocate_marked || heap->world.barriers) lull_salvage_drop(heap);
 }
 
 lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
