@@ -113,6 +113,10 @@ static void fail_without_instance(const survey *live, const char *name) {
 }
 
 lull_path *lull_path_to_type(lull_mutator *m, const char *type) {
+    if (!type) {
+        lull_fail(&lull_thread_of(m)->error, LULL_INVALID, "a path to a type takes its name");
+        return NULL;
+    }
     survey live;
     if (!lull_survey_begin(&live, m, NULL)) return NULL;
     size_t instances = 0, index = 0;
