@@ -38,6 +38,14 @@ LULL_INLINE void *or_give_up(lull_instance *run, void *result) {
     return result;
 }
 
+/* A workload's own check. */
+LULL_INLINE void require(lull_instance *run, bool condition, const char *problem) {
+    if (LULL_LIKELY(condition)) return;
+    lull_error error;
+    lull_fail(&error, LULL_CORRUPT, "the workload's check failed: %s", problem);
+    lull_give_up(run, &error);
+}
+
 LULL_INLINE void *new_object(lull_instance *run, const lull_type *type) {
     return or_give_up(run, lull_alloc(run->m, type));
 }
@@ -90,6 +98,11 @@ LULL_INLINE const lull_type *define(lull_instance *run, lull_type_spec spec) {
 #define DEFINE(run, type, ...)                                                                     \
     define(run, (lull_type_spec){#type, sizeof(type), (const size_t[]){__VA_ARGS__},               \
                                  sizeof((const size_t[]){__VA_ARGS__}) / sizeof(size_t)})
+
+static inline void start_finalizers(lull_instance *run) {
+    lull_error error;
+    if (!lull_start_finalizer_thread(lull_heap_of(run->m), &error)) lull_give_up(run, &error);
+}
 
 typedef struct blob {
     lull_array_header array;

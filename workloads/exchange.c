@@ -52,13 +52,6 @@ typedef struct exchange {
     bool courier_out;
 } exchange;
 
-static void require(lull_instance *run, bool condition, const char *problem) {
-    if (LULL_LIKELY(condition)) return;
-    lull_error error;
-    lull_fail(&error, LULL_CORRUPT, "exchange: %s", problem);
-    lull_give_up(run, &error);
-}
-
 static uint64_t digest_items(lull_instance *run, parcel *owner) {
     const post *office = run->shared;
     lull_mutator *m = run->m;
