@@ -1,7 +1,9 @@
 #include <lull/workload.h>
 
 #define EACH_WORKLOAD(X)                                                                           \
-    X(trees) X(ring) X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp)
+    X(trees)                                                                                       \
+    X(ring) X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp) X(weakcache) X(loaders)    \
+        X(leak) X(references)
 #define DECLARE(name) extern const lull_workload LULL_WORKLOAD_SYMBOL(name);
 #define ADDRESS(name) &LULL_WORKLOAD_SYMBOL(name),
 
