@@ -1,6 +1,7 @@
 #include "scene.h"
 #include "shapes.h"
 #include <errno.h>
+#include <lull/kit/options.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 #define DEFAULTS                                                                                   \
     "heap=4m block-size=16k eden=256k workers=2 concurrent-threads=1 pacing=off "                  \
-    "start-occupancy=100 event-buffer=65536 verify"
+    "start-occupancy=100 event-buffer=65536 waste=0 verify"
 
 enum { HANG_SECONDS = 120, EVENTS_PER_READ = 64 };
 
@@ -39,10 +40,20 @@ static void attach(scene *s) {
     s->roots = lull_frame_push(s->m, SCENE_ROOTS);
 }
 
+static bool takes(const lull_collector *collector, const char *word) {
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    return lull_option_find(lull_heap_options(), name)
+               ? lull_collector_uses(collector, name)
+               : lull_option_find(lull_collector_options(collector), name) != NULL;
+}
+
 scene *scene_open_with(const lull_collector *collector, const char *options) {
-    bool has_waste = lull_option_find(lull_collector_options(collector), "waste");
-    char all[512];
-    snprintf(all, sizeof all, DEFAULTS " %s %s", has_waste ? "waste=0" : "", options);
+    char all[512], *end = all;
+    const char *defaults = DEFAULTS;
+    for (lull_word word; lull_next_word(&defaults, &word);)
+        if (takes(collector, word.text)) end += sprintf(end, "%s ", word.text);
+    snprintf(end, sizeof all - (size_t)(end - all), "%s", options);
     lull_error error = {LULL_OK};
     scene *s = required(calloc(1, sizeof *s), "no memory");
     s->heap = required(lull_heap_create(collector, all, &error), error.message);
