@@ -41,6 +41,9 @@ foreach(name starter generational baker)
 endforeach()
 lull_add_collector(concurrent ${examples}/concurrent/collector.c
                    INLINE_BARRIER ${examples}/concurrent/barrier.h)
+add_dependencies(test_support starter.module generational.module baker.module concurrent.module)
+set_source_files_properties(support/everywhere.c PROPERTIES COMPILE_DEFINITIONS
+                            PLUG_IN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 lull_add_workload(queue ${examples}/workload/queue.c)
 
 foreach(name cms g1 starter generational concurrent baker)
