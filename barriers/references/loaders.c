@@ -42,7 +42,9 @@ static void limit_metadata(lull_thread *thread) {
     lull_await_cycle(&thread->mutator);
     lull_stall_end(thread, stall, "unloading");
     if (!is_over_limit(heap->references)) return;
-    set_limit(heap->references);
+    /* What is loaded during a cycle survives it. Were that as much again, limits would spiral. */
+    size_t bytes = LULL_GET(heap->references->loader_bytes);
+    LULL_SET(heap->references->loader_bytes_limit, bytes + lull_max(bytes / 4, LEAST_LIMIT));
     bool cycle_unloads = heap->marker && heap->marker->lists_references;
     lull_collect_because(thread, cycle_unloads ? LULL_COLLECT_CONCURRENT : LULL_COLLECT_FULL,
                          "metadata");
