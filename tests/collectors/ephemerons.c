@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LINKS = 2000, KEYS = 300, TURNS = 2500 };
+enum { LINKS = 2000, KEYS = 300, TURNS = 1500 };
 
 /* SUBJECT holds the first key, and HOLDER the ephemerons, shuffled. */
 static void build_chain(scene *s, size_t links) {

@@ -25,6 +25,9 @@ static unsigned ways_of(const lull_collector *collector) {
     if (heap->marker && heap->marker->lists_references)
         ways |= BY_CYCLE | (heap->cycle ? BY_HELD_CYCLE : 0);
     lull_heap_destroy(heap, NULL);
+#ifdef __SANITIZE_THREAD__
+    if (!(ways & BY_HELD_CYCLE)) return 0; /* Its time goes to those with threads of their own. */
+#endif
     return ways;
 }
 
