@@ -1,9 +1,8 @@
 #include <lull/workload.h>
 
-#define EACH_WORKLOAD(X)                                                                           \
-    X(trees)                                                                                       \
-    X(ring) X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp) X(weakcache) X(loaders)    \
-        X(leak) X(references)
+#define EACH_EXACT_WORKLOAD(X) X(trees) X(ring) X(cache) X(splay) X(graph)
+#define EACH_RUNTIME_WORKLOAD(X) X(lisp) X(weakcache) X(loaders) X(leak) X(references)
+#define EACH_WORKLOAD(X) EACH_EXACT_WORKLOAD(X) X(exchange) X(synthetic) EACH_RUNTIME_WORKLOAD(X)
 #define DECLARE(name) extern const lull_workload LULL_WORKLOAD_SYMBOL(name);
 #define ADDRESS(name) &LULL_WORKLOAD_SYMBOL(name),
 
