@@ -108,16 +108,18 @@ static void move_to_new_array(lull_mutator *m, const lull_root *roots, size_t le
 
 /* Returns 0, or the length of the array that it needs in roots[ARRAY]. One writer is sent for that
  * early, and the others go on meanwhile, so that they do not each allocate one. */
-static size_t make_room(lull_mutator *m, const lull_root *roots) {
+static size_t make_room(lull_mutator *m, const lull_root *roots, bool was_sent) {
     size_t length = length_of(entries_of(m, roots)), early = length / 4 * 3, late = length / 8 * 7;
     size_t spare = length_of(lull_root_get(&roots[ARRAY]));
     if (table_of(roots)->used == early)
         table_of(roots)->used++;
-    else if (table_of(roots)->used < (spare ? early : late))
+    else if (table_of(roots)->used < (was_sent ? early : late))
         return 0;
     tally found = purge(m, roots, length);
     size_t needed = (size_t)2 << lull_log2(lull_max(2 * found.in_use, LEAST_ENTRIES / 2));
-    if (found.not_null < length / 8 * 5 && needed > length / MOST_OVERSIZED)
+    bool is_fit = found.not_null < length / 8 * 5 && needed > length / MOST_OVERSIZED;
+    bool must_do = was_sent && !spare && found.not_null < late;
+    if (is_fit || must_do)
         table_of(roots)->used = found.not_null;
     else if (spare >= needed)
         move_to_new_array(m, roots, length);
@@ -142,23 +144,39 @@ static lull_reference *find_rooted(lull_mutator *m, const lull_root *roots, want
     return find(m, lull_root_get(&roots[TABLE]), &what);
 }
 
+static lull_ref new_array(lull_mutator *m, size_t length) {
+    return lull_alloc_array(m, built_in(m, LULL_ENTRIES_TYPE), length);
+}
+
+/* Nobody is told if it fails: the collections on the way may have cleared enough entries. */
+static lull_ref try_new_array(lull_mutator *m, size_t length) {
+    lull_thread *thread = lull_thread_of(m);
+    lull_error error = thread->error;
+    bool was_handling = thread->handling_shortage;
+    thread->handling_shortage = true;
+    lull_ref array = new_array(m, length);
+    thread->handling_shortage = was_handling;
+    thread->error = error;
+    return array;
+}
+
 /* Returns `fresh`, or the entry that another thread has added first, or NULL. */
 static lull_reference *add(lull_mutator *m, lull_root *roots, wanted what, lull_reference *fresh) {
     if (!fresh) return NULL;
     fresh->word = what.hash;
     lull_root_set(m, &roots[ENTRY], fresh);
-    for (;;) {
+    for (bool was_sent = false;; was_sent = true) {
         lull_lock *turn = take_turn(m, lull_root_get(&roots[TABLE]));
         lull_reference *entry = find_rooted(m, roots, what);
-        size_t needed = entry ? 0 : make_room(m, roots);
+        size_t needed = entry ? 0 : make_room(m, roots, was_sent);
         if (!entry && !needed) {
             entry = lull_root_get(&roots[ENTRY]);
             table_of(roots)->used += place(m, entries_of(m, roots), entry, true);
         }
         lull_lock_drop(turn);
         if (entry) return entry;
-        lull_ref array = lull_alloc_array(m, built_in(m, LULL_ENTRIES_TYPE), needed);
-        if (!array) return NULL;
+        lull_ref array = was_sent ? new_array(m, needed) : try_new_array(m, needed);
+        if (!array && was_sent) return NULL;
         lull_root_set(m, &roots[ARRAY], array);
     }
 }
