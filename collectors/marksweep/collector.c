@@ -33,10 +33,10 @@ static void declare_invariants(lull_verifier *verifier) {
 
 LULL_COLLECTOR = {
     LULL_THIS_VERSION,
-    .name = "mark sweep compact",
+    .name = "marksweep",
     .summary = "Parallel marking, segregated free lists and a lazy sweep",
     .pause_kinds = "full",
-    .phases = "mark sweep",
+    .phases = "mark sweep compact",
     .reclaims_within = 1,
     .state_bytes = sizeof(marksweep),
     .options = options,

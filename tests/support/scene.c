@@ -1,6 +1,7 @@
 #include "scene.h"
 #include "shapes.h"
 #include <errno.h>
+#include <lull/kit/options.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 
 #define DEFAULTS                                                                                   \
     "heap=4m block-size=16k eden=256k workers=2 concurrent-threads=1 pacing=off "                  \
-    "start-occupancy=100 event-buffer=65536 verify"
+    "start-occupancy=100 event-buffer=65536 waste=0 verify"
 
 enum { HANG_SECONDS = 120, EVENTS_PER_READ = 64 };
 
@@ -39,6 +40,14 @@ static void attach(scene *s) {
     s->roots = lull_frame_push(s->m, SCENE_ROOTS);
 }
 
+static bool takes(const lull_collector *collector, const char *word) {
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    return lull_option_find(lull_heap_options(), name)
+               ? lull_collector_uses(collector, name)
+               : lull_option_find(lull_collector_options(collector), name) != NULL;
+}
+
 scene *scene_open_bare(const lull_collector *collector, const char *base, const char *options) {
     char all[512];
     snprintf(all, sizeof all, "%s %s", base, options);
@@ -55,15 +64,11 @@ scene *scene_open_bare(const lull_collector *collector, const char *base, const 
 }
 
 scene *scene_open_with(const lull_collector *collector, const char *options) {
-    bool has_waste = lull_option_find(lull_collector_options(collector), "waste");
-    return scene_open_bare(collector, has_waste ? DEFAULTS " waste=0" : DEFAULTS, options);
-}
-
-const lull_collector *named(const char *collector) {
-    lull_error error = {LULL_OK};
-    const lull_collector *found = lull_collector_find(collector, &error);
-    if (!found) fail_msg("%s", error.message);
-    return found;
+    char taken[256] = "", *end = taken;
+    const char *defaults = DEFAULTS;
+    for (lull_word word; lull_next_word(&defaults, &word);)
+        if (takes(collector, word.text)) end += sprintf(end, "%s ", word.text);
+    return scene_open_bare(collector, taken, options);
 }
 
 scene *scene_open(const char *collector, const char *options) {
