@@ -71,6 +71,13 @@ scene *scene_open_with(const lull_collector *collector, const char *options) {
     return scene_open_bare(collector, taken, options);
 }
 
+const lull_collector *named(const char *collector) {
+    lull_error error = {LULL_OK};
+    const lull_collector *found = lull_collector_find(collector, &error);
+    if (!found) fail_msg("%s", error.message);
+    return found;
+}
+
 scene *scene_open(const char *collector, const char *options) {
     return scene_open_with(named(collector), options);
 }
