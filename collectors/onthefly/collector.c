@@ -1,9 +1,9 @@
 /* Marking and sweeping with no pause. Nothing moves; mutators bump through holes.
  *
  * 1. Snoop (handshake). Each store now logs what it overwrites, and what it writes.
- * 2. Once all do, new objects are black.
+ * 2. Settle (handshake). Every store that may have raced with an unlogged one has now landed.
  * 3. Roots (handshakes). Each mutator greys its own stack, a slice at a time. When it has, it need
- *    only log what it overwrites.
+ *    only log what it overwrites, and its new objects are black.
  * 4. Mark, until a handshake finds every log empty; then the references are processed.
  * 5. Retire (handshake). New objects are white, the barrier goes off, and each mutator gives up the
  *    memory that it holds in blocks that have yet to be swept.
@@ -89,7 +89,9 @@ static bool run_cycle(lull_heap *heap) {
     lull_concurrent_phase sweep = {"sweep", lull_free_lists_sweep_step, &gc->space};
 
     lull_marker_begin_without_stacks(&gc->marker, LULL_BLOCK_OLD);
-    if (!lull_flight_handshake(cycle, SNOOPING, begin_snooping, NULL)) return false;
+    if (!lull_flight_handshake(cycle, SNOOPING, begin_snooping, NULL) ||
+        !lull_cycle_handshake(cycle))
+        return false;
     lull_blocks_allocate_black(&heap->blocks);
     if (!scan_roots(gc) || !lull_flight_finish_marking(cycle, mark)) return false;
 
