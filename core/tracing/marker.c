@@ -236,9 +236,10 @@ void lull_marker_begin_without_stacks(lull_marker *marker, unsigned kinds) {
     LULL_SET(marker->marked_bytes, 0);
 
     lull_stack stack;
-    marking self = marking_with(marker, &stack, 0);
+    lull_stack_init(&stack, &marker->work, 0);
+    /* An empty table too: without a pause, it may grow before the barriers are on. */
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
-        push_slice(&self, lull_root_table_slots(heap, table));
+        lull_stack_push(&stack, (uintptr_t)heap->root_tables[table].slots + SLICE);
     lull_stack_flush(&stack);
 }
 
