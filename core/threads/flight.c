@@ -79,7 +79,8 @@ bool lull_flight_set_barriers(lull_cycle *cycle, unsigned barriers) {
 
 /* If anything was grey when a handshake began, its flush finds it. So after one that finds nothing,
  * only reading a weak reference can have made an unmarked object reachable, and that takes the
- * stage back from CLOSING. */
+ * stage back from CLOSING. A packet that is half added hides those behind it from the marker, but
+ * not from the inbox's length. */
 static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
     lull_references *refs = heap->references;
@@ -91,7 +92,7 @@ static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
             return false;
         lull_closing closing = LULL_CLOSING;
         if (LULL_GET(heap->marker->marked_bytes) == before &&
-            LULL_CAS(refs->closing, closing, LULL_CLOSED))
+            !LULL_GET(heap->marker->inbox.length) && LULL_CAS(refs->closing, closing, LULL_CLOSED))
             return true;
     }
 }
