@@ -117,6 +117,8 @@ void lull_free_lists_retire(lull_free_lists *lists) {
     lull_block_list bridge = {0};
     size_t wanted =
         BRIDGE_BLOCKS_PER_MUTATOR * lull_min(LULL_GET(heap->world.active_mutators), heap->cores);
+    /* Before the handshake, so that no thread sees the last sweep's end with the next's start. */
+    LULL_SET(lists->sweep.blocks.end, 0);
     lull_lock_take(&lists->refill_lock);
     lull_lock_take(&lists->lock);
     for (unsigned size_class = LULL_HOLE_CLASSES; size_class-- > 0;)
@@ -133,9 +135,8 @@ void lull_free_lists_retire(lull_free_lists *lists) {
 
 void lull_free_lists_open_sweep(lull_free_lists *lists) {
     lull_cursor *cursor = &lists->sweep.blocks;
-
-    LULL_SET(cursor->end, 0);
     LULL_SET(cursor->next, 0);
+    /* Pairs with the acquire in lull_cursor_is_finished. */
     LULL_RELEASE(cursor->end, lists->heap->blocks.count);
 }
 
