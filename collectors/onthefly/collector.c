@@ -5,8 +5,8 @@
  * 3. Roots (handshakes). Each mutator greys its own stack, a slice at a time. When it has, it need
  *    only log what it overwrites, and its new objects are black.
  * 4. Mark, until a handshake finds every log empty; then the references are processed.
- * 5. Retire (handshake). New objects are white, the barrier goes off, and each mutator gives up the
- *    memory that it holds in blocks that have yet to be swept.
+ * 5. Retire (handshakes). The barrier goes off. Then new objects are white, and each mutator gives
+ *    up the memory that it holds in blocks that have yet to be swept.
  * 6. Sweep, on the cycle's thread and on any mutator that runs short.
  *
  * docs/collectors/onthefly.md says why no object is lost, and tests/models checks it. */
@@ -72,7 +72,6 @@ static bool scan_roots(onthefly *gc) {
 static void retire(lull_thread *thread, void *context) {
     (void)context;
     lull_take_back_span(thread);
-    thread->mutator.barriers = 0;
 }
 
 /* Mutators mark their spans meanwhile, so no step is ever alone. */
@@ -95,6 +94,8 @@ static bool run_cycle(lull_heap *heap) {
     lull_blocks_allocate_black(&heap->blocks);
     if (!scan_roots(gc) || !lull_flight_finish_marking(cycle, mark)) return false;
 
+    /* Retiring clears some marks, which no barrier or weak read may still be looking at. */
+    if (!lull_flight_set_barriers(cycle, 0)) return false;
     lull_free_lists_retire(&gc->space);
     if (!lull_flight_handshake(cycle, 0, retire, NULL) || !lull_flight_verify(cycle)) return false;
     lull_free_lists_open_sweep(&gc->space);
