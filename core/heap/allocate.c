@@ -128,7 +128,8 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     else if (lull_is_large(&heap->blocks, bytes))
         (heap->collector->adopt_large ? heap->collector->adopt_large
                                       : lull_adopt_large_old)(heap, object);
-    if (type->loader && heap->allocate_marked) lull_touch_loader(heap, type->loader);
+    if (type->loader && (heap->allocate_marked || m->barriers & LULL_BARRIER_SNOOP))
+        lull_touch_loader(heap, type->loader);
     m->barriers &= (uint16_t)~LULL_BARRIER_FRESH_OLD;
     if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
         m->barriers |= LULL_BARRIER_FRESH_OLD;

@@ -94,13 +94,15 @@ LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, s
     return lull_span_cut(&cache->open, max_bytes);
 }
 
-/* Not if its block is waiting to be swept. */
+/* Not if its block is waiting to be swept, nor if it is black and could go to a thread that snoops.
+ */
 LULL_INLINE void keep_rest_of_span(const lull_free_lists *lists, lull_hole_cache *cache,
                                    lull_thread *thread) {
     lull_span rest = lull_take_back_span(thread);
+    const lull_blocks *blocks = &lists->heap->blocks;
     if (lull_span_bytes(rest) >= MIN_HOLE &&
-        LULL_GET(lull_block_at(&lists->heap->blocks, rest.cursor)->born) >
-            LULL_GET(lists->sweep.horizon))
+        LULL_GET(lull_block_at(blocks, rest.cursor)->born) > LULL_GET(lists->sweep.horizon) &&
+        (cache == thread->holes || !lull_allocates_black_at(blocks, rest.cursor)))
         put_in_bin(cache, rest);
 }
 
@@ -138,7 +140,8 @@ lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, s
     if (cache && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread);
     lull_span span = cache ? cut_span(lists, cache, min_bytes, max_bytes, thread)
                            : cut_shared_span(lists, min_bytes, max_bytes, thread);
-    if (span.cursor &&
+    /* Until its stack is scanned, only an instance that is traced keeps the thread's loaders. */
+    if (span.cursor && !(thread->mutator.barriers & LULL_BARRIER_SNOOP) &&
         (heap->allocate_marked || lull_allocates_black_at(&heap->blocks, span.cursor)))
         lull_bitmap_set(heap->marks, span.cursor, lull_span_bytes(span), true);
     return span;
