@@ -38,7 +38,8 @@ lull_span lull_flight_await_memory(lull_thread *thread, size_t bytes) {
     uint64_t last = LULL_ACQUIRE(cycle->ended) + MOST_CYCLES_AWAITED;
     lull_stall stall = lull_stall_begin(thread);
     lull_span span;
-    while (!(span = lull_claim(thread, bytes)).cursor && LULL_ACQUIRE(cycle->ended) < last) {
+    while (!(span = lull_claim(thread, bytes)).cursor && LULL_ACQUIRE(cycle->ended) < last &&
+           !LULL_GET(heap->closing)) {
         if (lull_heap_grow(heap, bytes)) continue;
         lull_flight_start(cycle);
         lull_cycle_help(thread, SLICE_NS);
