@@ -43,7 +43,7 @@ lull_add_collector(concurrent ${examples}/concurrent/collector.c
                    INLINE_BARRIER ${examples}/concurrent/barrier.h)
 lull_add_workload(queue ${examples}/workload/queue.c)
 
-foreach(name cms g1 starter generational concurrent baker)
+foreach(name cms g1 onthefly starter generational concurrent baker)
   set(collector ${name})
   if(TARGET ${name}.module)
     set(collector $<TARGET_FILE:${name}.module>)

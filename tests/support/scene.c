@@ -7,7 +7,7 @@
 #include <time.h>
 
 #define DEFAULTS                                                                                   \
-    "heap=4m block-size=16k eden=256k workers=2 concurrent-threads=1 pacing=off "                  \
+    "heap=4m block-size=16k workers=2 concurrent-threads=1 pacing=off "                            \
     "start-occupancy=100 event-buffer=65536 verify"
 
 enum { HANG_SECONDS = 120, EVENTS_PER_READ = 64 };
@@ -41,8 +41,10 @@ static void attach(scene *s) {
 
 scene *scene_open_with(const lull_collector *collector, const char *options) {
     bool has_waste = lull_option_find(lull_collector_options(collector), "waste");
+    bool has_eden = lull_option_find(lull_collector_options(collector), "eden");
     char all[512];
-    snprintf(all, sizeof all, DEFAULTS " %s %s", has_waste ? "waste=0" : "", options);
+    snprintf(all, sizeof all, DEFAULTS " %s %s %s", has_eden ? "eden=256k" : "",
+             has_waste ? "waste=0" : "", options);
     lull_error error = {LULL_OK};
     scene *s = required(calloc(1, sizeof *s), "no memory");
     s->heap = required(lull_heap_create(collector, all, &error), error.message);
