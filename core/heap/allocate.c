@@ -84,6 +84,12 @@ LULL_INLINE uintptr_t next_span_after(const lull_blocks *blocks, lull_span span)
     return goes_down ? end - 2 * blocks->size : end;
 }
 
+/* An instance that is born marked is never traced. */
+LULL_INLINE void keep_loader(const lull_thread *thread, lull_loader_record *loader) {
+    if (thread->heap->allocate_marked || thread->mutator.barriers & LULL_BARRIER_SNOOP)
+        lull_touch_loader(thread->heap, loader);
+}
+
 __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const lull_type *type,
                                                         size_t length) {
     lull_thread *thread = lull_thread_of(m);
@@ -128,8 +134,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     else if (lull_is_large(&heap->blocks, bytes))
         (heap->collector->adopt_large ? heap->collector->adopt_large
                                       : lull_adopt_large_old)(heap, object);
-    if (type->loader && (heap->allocate_marked || m->barriers & LULL_BARRIER_SNOOP))
-        lull_touch_loader(heap, type->loader);
+    if (type->loader) keep_loader(thread, type->loader);
     m->barriers &= (uint16_t)~LULL_BARRIER_FRESH_OLD;
     if (m->watched_kinds && !(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG))
         m->barriers |= LULL_BARRIER_FRESH_OLD;

@@ -94,15 +94,14 @@ LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, s
     return lull_span_cut(&cache->open, max_bytes);
 }
 
-/* Not if its block is waiting to be swept, nor if it is black and could go to a thread that snoops.
- */
+/* Not if its block is waiting to be swept, nor if it is black and a snooping thread may get it. */
 LULL_INLINE void keep_rest_of_span(const lull_free_lists *lists, lull_hole_cache *cache,
-                                   lull_thread *thread) {
+                                   lull_thread *thread, bool shared) {
     lull_span rest = lull_take_back_span(thread);
     const lull_blocks *blocks = &lists->heap->blocks;
     if (lull_span_bytes(rest) >= MIN_HOLE &&
         LULL_GET(lull_block_at(blocks, rest.cursor)->born) > LULL_GET(lists->sweep.horizon) &&
-        (cache == thread->holes || !lull_allocates_black_at(blocks, rest.cursor)))
+        !(shared && lull_allocates_black_at(blocks, rest.cursor)))
         put_in_bin(cache, rest);
 }
 
@@ -110,7 +109,7 @@ static lull_span cut_shared_span(lull_free_lists *lists, size_t min_bytes, size_
                                  lull_thread *thread) {
     lull_hole_cache *cache = &lists->caches[lists->heap->settings.workers];
     lull_lock_take(&lists->refill_lock);
-    if (thread && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread);
+    if (thread && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread, true);
     lull_span span = cut_span(lists, cache, min_bytes, max_bytes, thread);
     lull_lock_drop(&lists->refill_lock);
     return span;
@@ -137,7 +136,7 @@ lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, s
     lull_hole_cache *cache = thread->holes;
     if (LULL_UNLIKELY(!cache || cache->epoch != LULL_GET(lists->epoch)))
         cache = renew_cache(lists, thread);
-    if (cache && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread);
+    if (cache && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread, false);
     lull_span span = cache ? cut_span(lists, cache, min_bytes, max_bytes, thread)
                            : cut_shared_span(lists, min_bytes, max_bytes, thread);
     /* Until its stack is scanned, only an instance that is traced keeps the thread's loaders. */
