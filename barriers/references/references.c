@@ -71,7 +71,9 @@ static lull_ref peek(lull_mutator *m, lull_reference *reference, bool keeps) {
             !lull_is_unreached(lull_heap_of(m), referent))
             return referent;
         if (clearing) return is_kind(reference, LULL_PHANTOM_TYPE) && !keeps ? referent : NULL;
-        if (LULL_CAS(refs->closing, closing, LULL_OPEN)) return referent;
+        /* Logged, or reading the value of a dead key could reopen the marking for ever. */
+        if (LULL_CAS(refs->closing, closing, LULL_OPEN))
+            return lull_load_weak(m, &reference->referent);
     }
 }
 

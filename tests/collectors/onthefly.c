@@ -14,6 +14,11 @@ static void hold_before_roots(scene *s) {
     run_cycle_to(s, "handshake");
 }
 
+static void hold_after_terminating_handshake(scene *s) {
+    do run_cycle_to(s, "mark");
+    while (LULL_GET(s->heap->references->closing) != LULL_CLOSING);
+}
+
 static bool is_scanned(const scene *s) { return !(s->m->barriers & LULL_BARRIER_SNOOP); }
 
 static size_t count_pauses(scene *s) {
@@ -133,13 +138,24 @@ static scene *open_with_weak_target(void) {
 static void a_weak_read_after_the_last_handshake_reopens_the_marking(void **state) {
     (void)state;
     scene *s = open_with_weak_target();
-    do run_cycle_to(s, "mark");
-    while (LULL_GET(s->heap->references->closing) != LULL_CLOSING);
+    hold_after_terminating_handshake(s);
     set_root(s, SUBJECT, lull_reference_get(s->m, rooted(s, HOLDER)));
     assert_false(is_marked(s, rooted(s, SUBJECT)));
     finish_cycle(s);
     assert_true(is_node(rooted(s, SUBJECT), TARGET));
     assert_ptr_equal(lull_reference_get(s->m, rooted(s, HOLDER)), rooted(s, SUBJECT));
+    scene_close(s);
+}
+
+static void an_ephemeron_reopens_the_marking_only_once(void **state) {
+    (void)state;
+    scene *s = open_scene();
+    lull_ref key = new_node(s, TARGET);
+    set_root(s, HOLDER, lull_ephemeron_new(s->m, key, NULL, lull_immediate(1)));
+    hold_after_terminating_handshake(s);
+    assert_non_null(lull_reference_value(s->m, rooted(s, HOLDER)));
+    run_cycle_to(s, "references");
+    assert_true(is_marked(s, key));
     scene_close(s);
 }
 
@@ -191,6 +207,7 @@ int main(void) {
         cmocka_unit_test(a_first_handle_made_before_the_barrier_is_on_is_scanned),
         cmocka_unit_test(an_instance_made_before_the_scan_keeps_its_loader),
         cmocka_unit_test(a_weak_read_after_the_last_handshake_reopens_the_marking),
+        cmocka_unit_test(an_ephemeron_reopens_the_marking_only_once),
         cmocka_unit_test(a_weak_read_after_the_marking_finds_null),
         cmocka_unit_test(a_full_collection_may_come_before_any_handshake),
         cmocka_unit_test(the_last_resort_is_reported_as_a_pause),
