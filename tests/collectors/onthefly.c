@@ -121,6 +121,8 @@ static void an_instance_made_before_the_scan_keeps_its_loader(void **state) {
         const lull_type *type =
             lull_loader_define(s->m, rooted(s, HOLDER), &(lull_type_spec){"instance", bytes});
         hold_before_roots(s);
+        lull_take_back_span(lull_thread_of(s->m));
+        new_node(s, 0); /* So that a small instance is made inline, in a new span. */
         set_root(s, SUBJECT, lull_alloc(s->m, required((void *)type, "no type")));
         set_root(s, HOLDER, NULL);
         finish_cycle(s);
