@@ -49,7 +49,7 @@ set_source_files_properties(support/everywhere.c PROPERTIES COMPILE_DEFINITIONS
                             PLUG_IN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 lull_add_workload(queue ${examples}/workload/queue.c)
 
-foreach(name cms g1 starter generational concurrent baker)
+foreach(name cms g1 onthefly starter generational concurrent baker)
   set(collector ${name})
   if(TARGET ${name}.module)
     set(collector $<TARGET_FILE:${name}.module>)
@@ -62,7 +62,7 @@ foreach(name cms g1 starter generational concurrent baker)
   add_test(NAME check.${name} COMMAND lull check ${collector} --seed=1 --rounds=${rounds})
 endforeach()
 
-foreach(name epsilon marksweep semispace markcompact incremental serial parnew parallel)
+foreach(name epsilon refcount marksweep semispace markcompact incremental serial parnew parallel)
   if(LULL_SANITIZE)
     set(rounds 1)
   else()

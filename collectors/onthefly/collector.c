@@ -1,12 +1,12 @@
 /* Marking and sweeping with no pause. Nothing moves; mutators bump through holes.
  *
  * 1. Snoop (handshake). Each store now logs what it overwrites, and what it writes.
- * 2. Once all do, new objects are black.
+ * 2. Settle (handshake). Every store that may have raced with an unlogged one has now landed.
  * 3. Roots (handshakes). Each mutator greys its own stack, a slice at a time. When it has, it need
- *    only log what it overwrites.
+ *    only log what it overwrites, and its new objects are black.
  * 4. Mark, until a handshake finds every log empty; then the references are processed.
- * 5. Retire (handshake). New objects are white, the barrier goes off, and each mutator gives up the
- *    memory that it holds in blocks that have yet to be swept.
+ * 5. Retire (handshakes). The barrier goes off. Then new objects are white, and each mutator gives
+ *    up the memory that it holds in blocks that have yet to be swept.
  * 6. Sweep, on the cycle's thread and on any mutator that runs short.
  *
  * docs/collectors/onthefly.md says why no object is lost, and tests/models checks it. */
@@ -53,7 +53,7 @@ static void scan_own_roots(lull_thread *thread, void *context) {
         LULL_SET(gc->roots_left, true);
         return;
     }
-    lull_take_back_span(thread); /* It may be white. */
+    lull_take_back_span(thread); /* It is white. */
     m->barriers = LULL_BARRIER_SNAPSHOT;
 }
 
@@ -72,7 +72,6 @@ static bool scan_roots(onthefly *gc) {
 static void retire(lull_thread *thread, void *context) {
     (void)context;
     lull_take_back_span(thread);
-    thread->mutator.barriers = 0;
 }
 
 /* Mutators mark their spans meanwhile, so no step is ever alone. */
@@ -89,10 +88,14 @@ static bool run_cycle(lull_heap *heap) {
     lull_concurrent_phase sweep = {"sweep", lull_free_lists_sweep_step, &gc->space};
 
     lull_marker_begin_without_stacks(&gc->marker, LULL_BLOCK_OLD);
-    if (!lull_flight_handshake(cycle, SNOOPING, begin_snooping, NULL)) return false;
+    if (!lull_flight_handshake(cycle, SNOOPING, begin_snooping, NULL) ||
+        !lull_cycle_handshake(cycle))
+        return false;
     lull_blocks_allocate_black(&heap->blocks);
     if (!scan_roots(gc) || !lull_flight_finish_marking(cycle, mark)) return false;
 
+    /* Retiring clears some marks, which no barrier or weak read may still be looking at. */
+    if (!lull_flight_set_barriers(cycle, 0)) return false;
     lull_free_lists_retire(&gc->space);
     if (!lull_flight_handshake(cycle, 0, retire, NULL) || !lull_flight_verify(cycle)) return false;
     lull_free_lists_open_sweep(&gc->space);

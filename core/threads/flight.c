@@ -38,7 +38,8 @@ lull_span lull_flight_await_memory(lull_thread *thread, size_t bytes) {
     uint64_t last = LULL_ACQUIRE(cycle->ended) + MOST_CYCLES_AWAITED;
     lull_stall stall = lull_stall_begin(thread);
     lull_span span;
-    while (!(span = lull_claim(thread, bytes)).cursor && LULL_ACQUIRE(cycle->ended) < last) {
+    while (!(span = lull_claim(thread, bytes)).cursor && LULL_ACQUIRE(cycle->ended) < last &&
+           !LULL_GET(heap->closing)) {
         if (lull_heap_grow(heap, bytes)) continue;
         lull_flight_start(cycle);
         lull_cycle_help(thread, SLICE_NS);
@@ -79,7 +80,8 @@ bool lull_flight_set_barriers(lull_cycle *cycle, unsigned barriers) {
 
 /* If anything was grey when a handshake began, its flush finds it. So after one that finds nothing,
  * only reading a weak reference can have made an unmarked object reachable, and that takes the
- * stage back from CLOSING. */
+ * stage back from CLOSING. A packet that is half added hides those behind it from the marker, but
+ * not from the inbox's length. */
 static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
     lull_references *refs = heap->references;
@@ -91,7 +93,7 @@ static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
             return false;
         lull_closing closing = LULL_CLOSING;
         if (LULL_GET(heap->marker->marked_bytes) == before &&
-            LULL_CAS(refs->closing, closing, LULL_CLOSED))
+            !LULL_GET(heap->marker->inbox.length) && LULL_CAS(refs->closing, closing, LULL_CLOSED))
             return true;
     }
 }
