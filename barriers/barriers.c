@@ -37,7 +37,8 @@ static size_t card_table_bytes(const lull_heap *heap) {
 bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *inbox) {
     barriers->heap = heap;
     barriers->inbox = inbox;
-    barriers->cards = lull_table_new(heap, card_table_bytes(heap));
+    barriers->cards =
+        lull_side_table_new(heap, card_table_bytes(heap), heap->blocks.reserved_bytes);
     heap->barriers = barriers;
     heap->flush_logs = flush_logs;
     return barriers->cards && lull_queue_init(&barriers->remembered, heap) &&

@@ -7,8 +7,9 @@
 #define REGION_WORK 512
 
 static size_t work_of(const g1 *gc, const g1_candidate *region) {
-    return REGION_WORK + region->live_bytes +
-           (size_t)LULL_GET(gc->remsets.sets[region->block].slots) * LULL_SLOT_WORK;
+    size_t work = REGION_WORK + region->live_bytes +
+                  (size_t)LULL_GET(gc->remsets.sets[region->block].slots) * LULL_SLOT_WORK;
+    return lull_priced_work(&gc->young.heap->blocks, region->block, work);
 }
 
 static size_t garbage_in(const g1 *gc, const g1_candidate *region) {

@@ -21,7 +21,8 @@ static bool publish_counters(refcount *gc, lull_heap *heap) {
 static bool start(lull_heap *heap, lull_error *error) {
     refcount *gc = heap->state;
     gc->heap = heap;
-    uint8_t *counts = lull_table_new(heap, heap->blocks.capacity / LULL_CELL_ALIGNMENT);
+    uint8_t *counts = lull_side_table_new(heap, heap->blocks.capacity / LULL_CELL_ALIGNMENT,
+                                          heap->blocks.capacity);
     if (!counts || !lull_bitmap_init(&gc->logged, heap) || !lull_queue_init(&gc->changes, heap) ||
         !lull_work_init(&gc->increments, heap) || !lull_work_init(&gc->decrements, heap) ||
         !lull_malloc_space_init(&gc->space, heap, error) || !publish_counters(gc, heap) ||

@@ -1,5 +1,6 @@
 /* Allocation's slow path: pace, ask the collector for memory, and make an object of it. */
 #include "heap/runtime.h"
+#include "numa/numa.h"
 #include <string.h>
 
 /* A span stays in the first-level cache between being zeroed and being used. */
@@ -14,6 +15,10 @@
 
 void lull_report_allocation(lull_thread *thread) {
     LULL_ADD(thread->heap->stats.allocated_bytes, (uint64_t)thread->unreported_bytes);
+    lull_numa *numa = thread->heap->blocks.numa;
+    if (LULL_UNLIKELY(numa))
+        LULL_ADD(numa->figures[thread->span_node].of.allocated_bytes,
+                 (uint64_t)thread->unreported_bytes);
     thread->unreported_bytes = 0;
 }
 
@@ -116,6 +121,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         m->limit = span.limit;
         m->to_next_span = next_span_after(&heap->blocks, span) - (uintptr_t)span.cursor;
     }
+    if (LULL_UNLIKELY(heap->blocks.numa)) lull_numa_note_span(thread, span);
     thread->unreported_bytes += (int64_t)lull_span_bytes(span);
     if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
     return object;

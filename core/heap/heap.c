@@ -1,5 +1,6 @@
 /* Creating and destroying a heap. */
 #include "heap/runtime.h"
+#include "numa/numa.h"
 #include <errno.h>
 #include <lull/kit/options.h>
 #include <lull/kit/young.h>
@@ -10,6 +11,9 @@
 
 static const char *const policies[] = {
     [LULL_POLICY_LULL] = "lull", [LULL_POLICY_HOTSPOT] = "hotspot", NULL};
+
+static const char *const destinations[] = {
+    [SURVIVORS_STAY] = "stay", [SURVIVORS_FOLLOW] = "follow", NULL};
 
 static const lull_option heap_options[] = {
     {"heap", LULL_OPTION_SIZE, SETTING(bytes), "256M", 64 * LULL_KIB, LULL_TIB,
@@ -25,6 +29,22 @@ static const lull_option heap_options[] = {
     {"block-size", LULL_OPTION_SIZE, SETTING(block_bytes), "auto", 4 * LULL_KIB, 32 * LULL_MIB,
      "The heap's unit, and a region; a power of two. Auto: 1/2048 of the heap, from 8K to 64K; "
      "more past 16G"},
+    {"numa", LULL_OPTION_TEXT, SETTING(numa), "auto",
+     .help = "Where the heap lies: local, interleave, first-touch, bind:NODES or remote. Auto: "
+             "local on several nodes"},
+    {"numa-survivors", LULL_OPTION_CHOICE, SETTING(numa_survivors), "stay",
+     .help = "Whether a copied object stays on its node, or follows the worker that reaches it",
+     .choices = destinations},
+    {"numa-steal", LULL_OPTION_FLAG, SETTING(numa_steal), "off", 0, 1,
+     "Let an idle worker copy for another node that has workers of its own"},
+    {"remote-price", LULL_OPTION_PERCENT, SETTING(remote_price), "auto", 100, 10000,
+     "The predicted cost of work on another node's region. Auto: from the nodes' distances"},
+    {"bind", LULL_OPTION_TEXT, SETTING(bind), "none",
+     .help = "One CPU for each mutator: none, compact, spread, or a list such as 0-3,8"},
+    {"bind-collector", LULL_OPTION_TEXT, SETTING(bind_collector), "shared",
+     .help = "The collector's CPUs: shared with the mutators, apart from them, or a list"},
+    {"topology", LULL_OPTION_TEXT, SETTING(topology), "none",
+     .help = "Simulate a machine: an hwloc XML file, or such as \"pack:2 numa:1 core:4 pu:1\""},
     {"verify", LULL_OPTION_FLAG, SETTING(verify), "off", 0, 1,
      "Check the heap before and after every pause"},
     {"pretouch", LULL_OPTION_FLAG, SETTING(pretouch), "off", 0, 1,
@@ -72,6 +92,7 @@ static unsigned default_workers(unsigned cores) {
 
 static bool resolve_settings(runtime *rt, lull_error *error) {
     lull_heap_settings *settings = &rt->heap.settings;
+    if (!lull_numa_init(rt, error)) return false;
     if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = settings->bytes;
     if (settings->initial_bytes > settings->bytes)
         return lull_fail_contradiction(&rt->heap, "initial-heap", "heap",

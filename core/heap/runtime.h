@@ -15,7 +15,8 @@
 typedef struct runtime {
     lull_heap heap;
     lull_machine machine;
-    unsigned *arenas; /* jemalloc's, one for each NUMA node. */
+    struct lull_numa *numa; /* Also on one node, if anything is bound or simulated. */
+    unsigned *arenas;       /* jemalloc's, one for each NUMA node. */
     unsigned arena_count;
     struct clean_up *clean_ups;
     struct given_option *given;
@@ -104,6 +105,8 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 
 /* Starts a thread that takes no signal meant for the host. */
 bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument);
+bool lull_spawn_on(lull_heap *heap, unsigned node, const char *name, void *(*main)(void *),
+                   void *argument);
 
 /* A mutator that lull_heap_destroy does not take for the host's. */
 lull_mutator *lull_attach_own(lull_heap *heap);

@@ -1,5 +1,6 @@
 /* An allocation that finds no room: collect, collect fully, give up. */
 #include "heap/runtime.h"
+#include "numa/numa.h"
 #include <stdio.h>
 
 /* The overhead limit: so many full collections in a row, each longer than the time since the last
@@ -69,6 +70,7 @@ static void close_zeroing(lull_thread *thread) {
 }
 
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
+    if (thread->heap->blocks.numa) lull_numa_await_run(thread->heap->blocks.numa, bytes);
     lull_span span = {0};
     bool obstructed = false;
     unsigned waits = 0;

@@ -2,7 +2,8 @@
 #include <string.h>
 
 bool lull_bitmap_init(lull_bitmap *bitmap, lull_heap *heap) {
-    uint64_t *words = lull_table_new(heap, heap->blocks.reserved_bytes / 64);
+    size_t described = heap->blocks.reserved_bytes;
+    uint64_t *words = lull_side_table_new(heap, described / 64, described);
     bitmap->words = (uint64_t *)((uintptr_t)words - (uintptr_t)heap->blocks.base / 64);
     return words;
 }

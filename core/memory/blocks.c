@@ -1,5 +1,5 @@
 /* The pool of free blocks. */
-#include <lull/kit/heap.h>
+#include "numa/numa.h"
 #include <string.h>
 #include <sys/mman.h>
 
@@ -23,7 +23,38 @@ static void take_locked(lull_blocks *blocks, uint32_t first, uint32_t run) {
     LULL_DECLARE_USED(lull_block_start(blocks, first), (size_t)run << blocks->shift);
 }
 
+static uint32_t find_last(const lull_blocks *blocks, block_range range) {
+    for (uint32_t end = range.end; end > range.first; end = (end - 1) / 64 * 64) {
+        uint64_t bits = blocks->free[(end - 1) / 64] << (63 - (end - 1) % 64);
+        if (!bits) continue;
+        uint32_t last = end - 1 - (63 - lull_log2(bits));
+        return last >= range.first ? last : LULL_NO_BLOCK;
+    }
+    return LULL_NO_BLOCK;
+}
+
+uint32_t lull_blocks_find_in(const lull_blocks *blocks, block_range range, uint32_t run) {
+    if (!run) return find_last(blocks, range);
+    for (uint32_t at = range.first;;) {
+        uint32_t first = find(blocks, at, range.end, true);
+        if (range.end - first < run) return LULL_NO_BLOCK;
+        at = find(blocks, first, first + run, false);
+        if (at == first + run) return first;
+    }
+}
+
+static uint32_t take_placed(lull_blocks *blocks, uint32_t run) {
+    uint32_t length = (uint32_t)lull_max(run, 1);
+    lull_lock_take(&blocks->lock);
+    uint32_t first = lull_numa_choose_blocks(blocks->numa, run);
+    if (first != LULL_NO_BLOCK) take_locked(blocks, first, length);
+    lull_lock_drop(&blocks->lock);
+    if (first != LULL_NO_BLOCK) lull_numa_touch_blocks(blocks->numa, first, length);
+    return first;
+}
+
 uint32_t lull_blocks_take_high(lull_blocks *blocks) {
+    if (blocks->numa) return take_placed(blocks, 0);
     uint32_t index = LULL_NO_BLOCK;
     lull_lock_take(&blocks->lock);
     if (blocks->free_count) {
@@ -38,15 +69,11 @@ uint32_t lull_blocks_take_high(lull_blocks *blocks) {
 static uint32_t first_fit(lull_blocks *blocks, uint32_t run) {
     if (blocks->free_count < run) return LULL_NO_BLOCK;
     while (!blocks->free[blocks->lowest_word]) blocks->lowest_word++;
-    for (uint32_t at = blocks->lowest_word * 64;;) {
-        uint32_t first = find(blocks, at, blocks->count, true);
-        if (blocks->count - first < run) return LULL_NO_BLOCK;
-        at = find(blocks, first, first + run, false);
-        if (at == first + run) return first;
-    }
+    return lull_blocks_find_in(blocks, (block_range){blocks->lowest_word * 64, blocks->count}, run);
 }
 
 uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) {
+    if (blocks->numa) return take_placed(blocks, run);
     lull_lock_take(&blocks->lock);
     uint32_t first = first_fit(blocks, run);
     if (first != LULL_NO_BLOCK) take_locked(blocks, first, run);
@@ -65,6 +92,7 @@ void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run) {
     lull_lock_take(&blocks->lock);
     take_locked(blocks, index, run);
     lull_lock_drop(&blocks->lock);
+    if (blocks->numa) lull_numa_touch_blocks(blocks->numa, index, run);
 }
 
 void lull_discard(const lull_blocks *blocks, void *start, size_t bytes) {
@@ -104,6 +132,7 @@ void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end) {
         uint32_t after = find(blocks, first, end, false);
         madvise(lull_block_start(blocks, first), (size_t)(after - first) << blocks->shift,
                 MADV_DONTNEED);
+        if (blocks->numa) lull_numa_forget_blocks(blocks->numa, first, after);
         first = after;
     }
     lull_lock_drop(&blocks->lock);

@@ -30,6 +30,7 @@ bool lull_machine_probe(lull_machine *machine) {
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
     bool read = hwloc_topology_load(topology) == 0 && read_cores(machine, topology);
     if (read) read_nodes(machine, topology);
+    machine->pretended = read && !hwloc_topology_is_thissystem(topology);
     hwloc_topology_destroy(topology);
 
     lull_cgroup_limits limits = lull_cgroup_limits_read("/proc/self/cgroup", "/sys/fs/cgroup");

@@ -8,6 +8,7 @@
 
 typedef struct lull_machine {
     unsigned cores, nodes;
+    bool pretended; /* By hwloc's environment variables. */
     uint64_t memory_bytes;
     uint16_t node_of_cpu[LULL_MAX_CPUS]; /* From the kernel's number to 0 .. nodes - 1. */
 } lull_machine;

@@ -1,5 +1,5 @@
 /* Lays out the heap's reservation and the side tables that every collector has. */
-#include "heap/runtime.h"
+#include "numa/numa.h"
 #include <sys/mman.h>
 
 #define SMALLEST_PAGE (4 * LULL_KIB)
@@ -7,13 +7,23 @@
 static const size_t root_table_slots[LULL_ROOT_TABLES] = {
     [LULL_GLOBALS] = (size_t)1 << 24, [LULL_HANDLES] = (size_t)1 << 26};
 
-/* For memory that will be used densely. Only huge pages that lie wholly inside it are used. A heap
- * that has yet to grow uses its two ends. */
-static void prepare(const lull_heap *heap, void *start, size_t scale) {
-    size_t bytes = heap->blocks.capacity / scale, used = heap->blocks.committed / scale;
-    madvise(start, bytes, MADV_HUGEPAGE);
-    for (size_t at = 0; heap->settings.pretouch && at < used; at += SMALLEST_PAGE)
+/* A heap that has yet to grow uses the two ends of each range. */
+static void touch(const lull_blocks *blocks, char *start, size_t scale, block_range range) {
+    size_t bytes = ((size_t)(range.end - range.first) << blocks->shift) / scale;
+    size_t used = (size_t)((double)blocks->committed / (double)blocks->capacity * (double)bytes);
+    start += ((size_t)range.first << blocks->shift) / scale;
+    for (size_t at = 0; at < used; at += SMALLEST_PAGE)
         ((volatile char *)start)[at < used / 3 * 2 ? at : at + bytes - used] = 0;
+}
+
+/* For memory that will be used densely. Only huge pages that lie wholly inside it are used. */
+static void prepare(const lull_heap *heap, void *start, size_t scale) {
+    const lull_blocks *blocks = &heap->blocks;
+    madvise(start, blocks->capacity / scale, MADV_HUGEPAGE);
+    if (!heap->settings.pretouch) return;
+    if (!blocks->numa) touch(blocks, start, scale, (block_range){0, blocks->count});
+    for (unsigned node = 0; blocks->numa && node < blocks->numa->map.count; node++)
+        touch(blocks, start, scale, blocks->numa->ranges[node]);
 }
 
 static void forget_poison(void *argument) {
@@ -39,7 +49,8 @@ static bool reserve(lull_heap *heap) {
     lull_slot *slots = (lull_slot *)(blocks->base + blocks->capacity);
     for (unsigned i = 0; i < LULL_ROOT_TABLES; slots += root_table_slots[i++])
         heap->root_tables[i] = (lull_root_table){.slots = slots, .capacity = root_table_slots[i]};
-    return lull_at_destroy(heap, forget_poison, blocks);
+    lull_numa *numa = runtime_of(heap)->numa;
+    return lull_at_destroy(heap, forget_poison, blocks) && (!numa || lull_numa_divide_heap(numa));
 }
 
 bool lull_blocks_init(lull_heap *heap) {
@@ -48,8 +59,9 @@ bool lull_blocks_init(lull_heap *heap) {
         !lull_bitmap_init(&heap->pin_handles, heap))
         return false;
     size_t entries = blocks->reserved_bytes >> blocks->shift;
-    uint8_t *kinds = lull_table_new(heap, entries);
-    blocks->table = lull_table_new(heap, entries * sizeof *blocks->table);
+    uint8_t *kinds = lull_side_table_new(heap, entries, blocks->reserved_bytes);
+    blocks->table =
+        lull_side_table_new(heap, entries * sizeof *blocks->table, blocks->reserved_bytes);
     blocks->free = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->free);
     if (!kinds || !blocks->table || !blocks->free) return false;
     blocks->kinds = (uint8_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift));

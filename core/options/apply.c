@@ -1,5 +1,6 @@
 /* The option string of lull_heap_create. */
 #include "heap/runtime.h"
+#include <ctype.h>
 #include <lull/hotspot.h>
 #include <lull/kit/options.h>
 #include <stdio.h>
@@ -12,15 +13,28 @@ typedef struct given_option {
     lull_word word;
 } given_option;
 
+static const char separators[] = " \t\r\n,";
+
+/* No name starts with a digit, so a comma before one is inside a list. */
+static bool ends_word(const char *at) {
+    return strchr(separators, *at) && !(*at == ',' && isdigit((unsigned char)at[1]));
+}
+
 bool lull_next_word(const char **text, lull_word *word) {
-    static const char separators[] = " \t\r\n,";
     if (!*text) return false;
     *text += strspn(*text, separators);
-    word->length = strcspn(*text, separators);
-    snprintf(word->text, sizeof word->text, "%.*s", (int)lull_min(word->length, sizeof word->text),
-             *text);
-    *text += word->length;
-    return word->length;
+    const char *start = *text, *at = start;
+    *word = (lull_word){0};
+    for (char quote = 0; *at && (quote || !ends_word(at)); at++) {
+        if (quote ? *at == quote : *at == '"' || *at == '\'') {
+            quote = (char)(quote ? 0 : *at);
+            continue;
+        }
+        if (!quote && *at == '\\' && at[1]) at++;
+        if (++word->length < sizeof word->text) word->text[word->length - 1] = *at;
+    }
+    *text = at;
+    return at > start;
 }
 
 bool lull_has_word(const char *words, const char *name) {
@@ -117,6 +131,8 @@ static bool give(lull_heap *heap, given_option mention, const char *text, lull_e
     if (!entry && !(entry = lull_metadata_new(heap, sizeof *entry))) return false;
     if (!given(heap, option->name)) runtime_of(heap)->given = entry;
     *entry = mention;
+    /* The text must last as long as the heap. */
+    if (option->type == LULL_OPTION_TEXT) value = (uintptr_t)(strchr(entry->word.text, '=') + 1);
     *place = value;
     return true;
 }
@@ -167,6 +183,8 @@ static bool change_defaults(lull_heap *heap, const char *text, lull_error *error
     for (lull_word word; lull_next_word(&text, &word);) {
         char *value = NULL;
         const lull_option *option = option_in(heap, &word, &value, error);
+        if (option && option->type == LULL_OPTION_TEXT)
+            return lull_fail(error, LULL_INVALID, "%s cannot have another default", option->name);
         if (!option || (!given(heap, option->name) &&
                         !lull_option_parse(option, value, place_of(heap, option), error)))
             return false;

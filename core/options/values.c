@@ -144,6 +144,10 @@ bool lull_option_parse(const lull_option *option, const char *text, uint64_t *va
     if (!text || lull_names_match(text, ""))
         return lull_fail(error, LULL_INVALID, "%s needs a value: %s", option->name,
                          lull_option_range(option).text);
+    if (option->type == LULL_OPTION_TEXT) {
+        *value = (uintptr_t)text;
+        return true;
+    }
     if (option->type == LULL_OPTION_PATH) {
         *value = lull_names_match(text, "none") ? 0 : (uintptr_t)text;
         return true;
@@ -170,7 +174,7 @@ lull_text lull_option_format(const lull_option *option, uint64_t value) {
         append(&text, "", flag_words[value != 0]);
     } else if (option->type == LULL_OPTION_CHOICE) {
         append(&text, "", option->choices[value]);
-    } else if (option->type == LULL_OPTION_PATH) {
+    } else if (option->type == LULL_OPTION_PATH || option->type == LULL_OPTION_TEXT) {
         append(&text, "", value ? lull_option_path(value) : "none");
     } else {
         const unit *best = quantities[option->type].exact;
@@ -189,6 +193,8 @@ lull_text lull_option_range(const lull_option *option) {
             append(&text, ", ", *choice);
     } else if (option->type == LULL_OPTION_PATH) {
         append(&text, "", "a path, or none");
+    } else if (option->type == LULL_OPTION_TEXT) {
+        append(&text, "", "text");
     } else {
         append(&text, "", lull_option_format(option, option->min).text);
         append(&text, " to ", lull_option_format(option, option->max).text);

@@ -1,4 +1,5 @@
 /* Allocation in the young generation. */
+#include "numa/numa.h"
 #include <lull/kit/young.h>
 
 static void hold(lull_young *young, uint32_t index, unsigned kind) {
@@ -8,8 +9,16 @@ static void hold(lull_young *young, uint32_t index, unsigned kind) {
     LULL_ADD(young->held, (size_t)blocks->table[index].run << blocks->shift);
 }
 
+static bool has_set_size(const lull_young *young) {
+    return young->fixed_eden_bytes != LULL_AUTO || young->settings.min_bytes != LULL_AUTO ||
+           young->settings.min_share || lull_young_fixed_bytes(young);
+}
+
 static bool open_block(lull_young *young) {
     lull_blocks *blocks = &young->heap->blocks;
+    if (blocks->homes > 1 && !has_set_size(young) && young->eden_used &&
+        !lull_nodes_admit_to_eden(&young->evacuator, young->eden_budget))
+        return false;
     uint32_t index = lull_blocks_take_high(blocks);
     if (index == LULL_NO_BLOCK) return false;
     hold(young, index, LULL_BLOCK_YOUNG);
@@ -17,6 +26,7 @@ static bool open_block(lull_young *young) {
     young->open = lull_block_span(blocks, index);
     if (young->eden_used <= young->eden_budget / 2) {
         young->evacuator.eden_middle = (uintptr_t)young->open.limit;
+        if (blocks->numa) lull_nodes_note_older_eden(&young->evacuator, index);
         young->older_eden_bytes = young->eden_used;
     }
     return true;
@@ -59,6 +69,7 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
     if (young->settings.pretenure_bytes)
         max_bytes = lull_min(max_bytes, young->settings.pretenure_bytes & ~(size_t)7);
     lull_lock_take(&young->lock);
+    if (heap->blocks.homes > 1) lull_open_at_home(&heap->blocks, &young->parked, &young->open);
     /* Beside a marking, a small object could be seen marked before it has a header. */
     if (young->settings.pretenure_bytes && is_pretenured(young, min_bytes) &&
         !heap->allocate_marked) {

@@ -7,8 +7,10 @@ bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->heap = heap;
     lists->is_apart = lists != heap->free_lists;
     lists->caches = lull_metadata_new(heap, cache_count(heap) * sizeof *lists->caches);
-    lists->holes = lull_table_new(heap, heap->blocks.count * sizeof *lists->holes);
-    return lists->caches && lists->holes;
+    lists->holes =
+        lull_side_table_new(heap, heap->blocks.count * sizeof *lists->holes, heap->blocks.capacity);
+    lists->indexes = lull_metadata_new(heap, heap->blocks.homes * sizeof *lists->indexes);
+    return lists->caches && lists->holes && lists->indexes;
 }
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
@@ -24,8 +26,8 @@ bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
 
 void lull_free_lists_clear(lull_free_lists *lists) {
     memset(lists->caches, 0, cache_count(lists->heap) * sizeof *lists->caches);
-    memset(lists->by_largest_hole, 0, sizeof lists->by_largest_hole);
-    lists->occupied = lists->bytes = 0;
+    memset(lists->indexes, 0, lists->heap->blocks.homes * sizeof *lists->indexes);
+    lists->bytes = 0;
     lists->epoch++;
     lists->sweep.horizon = 0;
     lists->sweep.blocks = (lull_cursor){0};
@@ -81,8 +83,9 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
     LULL_SET(lists->hole_bytes, lists->hole_bytes + found.bytes);
     LULL_SET(lists->small_hole_bytes, lists->small_hole_bytes + small);
     lists->holes[block] = found;
-    lull_block_list_push(&heap->blocks, &lists->by_largest_hole[class_of(largest)], block);
-    lists->occupied |= UINT64_C(1) << class_of(largest);
+    lull_hole_index *index = &lists->indexes[lull_home_of(&heap->blocks, block)];
+    lull_block_list_push(&heap->blocks, &index->by_largest_hole[class_of(largest)], block);
+    index->occupied |= UINT64_C(1) << class_of(largest);
     LULL_SET(lists->bytes, lists->bytes + found.bytes);
     lull_lock_drop(&lists->lock);
 }
@@ -120,9 +123,12 @@ static void declare_cache(lull_verifier *verifier, const lull_hole_cache *cache)
 void lull_free_lists_declare(const lull_free_lists *lists, lull_verifier *verifier) {
     lull_heap *heap = lists->heap;
     verifier->marked_until = lists->sweep.horizon;
-    for (unsigned size_class = 0; size_class < LULL_HOLE_CLASSES; size_class++)
-        for (lull_block_list list = lists->by_largest_hole[size_class]; list.count;)
-            declare_chain(verifier, lists->holes[lull_block_list_pop(&heap->blocks, &list)].first);
+    for (unsigned home = 0; home < heap->blocks.homes; home++)
+        for (unsigned size_class = 0; size_class < LULL_HOLE_CLASSES; size_class++)
+            for (lull_block_list list = lists->indexes[home].by_largest_hole[size_class];
+                 list.count;)
+                declare_chain(verifier,
+                              lists->holes[lull_block_list_pop(&heap->blocks, &list)].first);
     for (unsigned worker = 0; worker < cache_count(heap); worker++)
         declare_cache(verifier, &lists->caches[worker]);
     LULL_EACH_THREAD (thread, heap)

@@ -8,16 +8,20 @@ enum { LAZY_STEPS = 4 };
 static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
     lull_hole *chain = NULL;
     lull_lock_take(&lists->lock);
-    uint64_t fitting = lists->occupied & classes_for(bytes);
+    bool on_nodes = lists->heap->blocks.homes > 1;
+    lull_hole_index *index =
+        on_nodes ? lull_hole_index_for(lists, classes_for(bytes)) : lists->indexes;
+    uint64_t fitting = index->occupied & classes_for(bytes);
     uint64_t worthwhile = fitting & classes_for(WORTHWHILE_HOLE);
     if (fitting) {
         unsigned size_class = worthwhile ? lull_lowest_bit(worthwhile) : lull_log2(fitting);
-        lull_block_list *list = &lists->by_largest_hole[size_class];
+        lull_block_list *list = &index->by_largest_hole[size_class];
         const lull_block_holes *holes =
             &lists->holes[lull_block_list_pop(&lists->heap->blocks, list)];
-        if (!list->count) lists->occupied &= ~(UINT64_C(1) << size_class);
+        if (!list->count) index->occupied &= ~(UINT64_C(1) << size_class);
         LULL_SET(lists->bytes, lists->bytes - holes->bytes);
         chain = holes->first;
+        if (on_nodes) lull_holes_count_if_spilled(lists, holes);
     }
     lull_lock_drop(&lists->lock);
     return chain;
@@ -56,8 +60,9 @@ LULL_INLINE lull_span take(lull_free_lists *lists, lull_hole_cache *cache, size_
 
 lull_span lull_free_lists_take(lull_free_lists *lists, unsigned worker, lull_span rest,
                                size_t bytes) {
-    put_in_bin(&lists->caches[worker], rest);
-    return take(lists, &lists->caches[worker], bytes);
+    lull_hole_cache *cache = cache_at_home(lists, worker);
+    put_in_bin(cache, rest);
+    return take(lists, cache, bytes);
 }
 
 /* `thread` is the one that stalls for the sweep, or NULL. */
@@ -81,7 +86,7 @@ static lull_span sweep_or_grow(lull_free_lists *lists, lull_hole_cache *cache, s
 lull_span lull_free_lists_take_or_grow(lull_free_lists *lists, unsigned worker, lull_span rest,
                                        size_t bytes) {
     lull_span hole = lull_free_lists_take(lists, worker, rest, bytes);
-    return hole.cursor ? hole : sweep_or_grow(lists, &lists->caches[worker], bytes, NULL);
+    return hole.cursor ? hole : sweep_or_grow(lists, cache_at_home(lists, worker), bytes, NULL);
 }
 
 LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, size_t min_bytes,
@@ -96,7 +101,7 @@ LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, s
 
 static lull_span cut_shared_span(lull_free_lists *lists, size_t min_bytes, size_t max_bytes,
                                  lull_thread *thread) {
-    lull_hole_cache *cache = &lists->caches[lists->heap->settings.workers];
+    lull_hole_cache *cache = cache_at_home(lists, lists->heap->settings.workers);
     lull_lock_take(&lists->refill_lock);
     if (thread && max_bytes > min_bytes) put_in_bin(cache, lull_take_back_span(thread));
     lull_span span = cut_span(lists, cache, min_bytes, max_bytes, thread);

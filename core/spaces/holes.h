@@ -24,7 +24,22 @@ LULL_INLINE unsigned class_of(size_t bytes) {
 /* The classes in which every hole has room for `bytes`. */
 LULL_INLINE uint64_t classes_for(size_t bytes) { return ~UINT64_C(0) << (class_of(bytes - 8) + 1); }
 
-LULL_INLINE size_t cache_count(const lull_heap *heap) { return heap->settings.workers + 1; }
+LULL_INLINE size_t cache_count(const lull_heap *heap) {
+    return (heap->settings.workers + 1) * heap->blocks.homes;
+}
+
+LULL_INLINE lull_hole_cache *cache_at_home(const lull_free_lists *lists, size_t worker) {
+    const lull_heap *heap = lists->heap;
+    if (LULL_LIKELY(heap->blocks.homes == 1)) return &lists->caches[worker];
+    return &lists->caches[lull_find_home(&heap->blocks) * (heap->settings.workers + 1) + worker];
+}
+
+/* The calling thread's home's, or a neighbour's if it must spill. Under the lists' lock. */
+__attribute__((visibility("hidden"))) lull_hole_index *lull_hole_index_for(lull_free_lists *lists,
+                                                                           uint64_t classes);
+
+__attribute__((visibility("hidden"))) void
+lull_holes_count_if_spilled(const lull_free_lists *lists, const lull_block_holes *taken);
 
 LULL_INLINE lull_hole *make_hole(lull_span span, lull_hole *next) {
     lull_hole *hole = (lull_hole *)span.cursor;

@@ -1,7 +1,7 @@
 /* The arena keeps no unused pages. It never splits or merges an extent, gets each at the size that
  * it needs, and hands each back as soon as it is empty. */
 #include "spaces/malloc_arena.h"
-#include "heap/runtime.h"
+#include "numa/numa.h"
 #include "spaces/malloc_pages.h"
 #include <errno.h>
 #include <jemalloc/jemalloc.h>
@@ -33,6 +33,8 @@ struct lull_cell_arena {
     size_t wanted_bytes; /* Of the cell that is being allocated. */
     page_entry *entries;
     lull_pages pages;
+    unsigned home;
+    lull_cell_arena **by_home; /* NULL unless each home has an arena, and this is the first. */
 };
 
 /* The arena's own records. jemalloc would map them itself, but would never unmap them. */
@@ -45,6 +47,14 @@ static void *map_metadata(size_t bytes, size_t alignment) {
     return mapped + lead;
 }
 
+static void *at_home(const lull_cell_arena *arena, void *metadata, size_t bytes) {
+    const lull_numa *numa = arena->pages.blocks->numa;
+    if (!metadata || !numa || lull_numa_bind_to(numa, metadata, bytes, arena->home))
+        return metadata;
+    munmap(metadata, bytes);
+    return NULL;
+}
+
 // NOLINTBEGIN(readability-non-const-parameter): jemalloc fixes the signature.
 static void *take_extent(extent_hooks_t *hooks, void *address, size_t bytes, size_t alignment,
                          bool *zero, bool *commit, unsigned index) {
@@ -54,7 +64,7 @@ static void *take_extent(extent_hooks_t *hooks, void *address, size_t bytes, siz
      * refused, it asks for just what it needs. */
     if (!*commit || address) return NULL;
     /* Only metadata is aligned to huge pages. */
-    if (alignment > arena->page_bytes) return map_metadata(bytes, alignment);
+    if (alignment > arena->page_bytes) return at_home(arena, map_metadata(bytes, alignment), bytes);
     /* An extent of cells this large has so few that an edge could spoil them all. */
     bool in_one_block =
         arena->wanted_bytes > arena->page_bytes && bytes <= arena->pages.blocks->size;
@@ -111,7 +121,8 @@ static bool create(lull_cell_arena *arena, lull_heap *heap) {
     return !errno;
 }
 
-lull_cell_arena *lull_cell_arena_new(lull_heap *heap, size_t *spare_bytes, lull_error *error) {
+static lull_cell_arena *new_arena(lull_heap *heap, unsigned home, size_t *spare_bytes,
+                                  lull_error *error) {
     lull_cell_arena *arena = lull_metadata_new(heap, sizeof *arena);
     size_t page = 0, size = sizeof page;
     if (!arena || (errno = mallctl("arenas.page", &page, &size, NULL, 0))) return NULL;
@@ -121,10 +132,26 @@ lull_cell_arena *lull_cell_arena_new(lull_heap *heap, size_t *spare_bytes, lull_
         return NULL;
     }
     arena->page_bytes = page;
-    arena->entries = lull_table_new(heap, heap->blocks.capacity / page * sizeof(page_entry));
+    arena->home = home;
+    arena->entries = lull_side_table_new(heap, heap->blocks.capacity / page * sizeof(page_entry),
+                                         heap->blocks.capacity);
     bool ready = arena->entries && lull_pages_init(&arena->pages, heap, page, spare_bytes) &&
                  create(arena, heap);
     return ready ? arena : NULL;
+}
+
+lull_cell_arena *lull_cell_arena_new(lull_heap *heap, size_t *spare_bytes, lull_error *error) {
+    uint64_t homes = heap->blocks.numa ? heap->blocks.numa->memory_nodes : 1;
+    lull_cell_arena *first = new_arena(heap, lull_lowest_bit(homes), spare_bytes, error);
+    if (!first || heap->blocks.homes == 1) return first;
+    first->by_home = lull_metadata_new(heap, heap->blocks.homes * sizeof(lull_cell_arena *));
+    if (!first->by_home) return NULL;
+    first->by_home[first->home] = first;
+    LULL_EACH_BIT (rest, homes & (homes - 1)) {
+        unsigned home = lull_lowest_bit(rest);
+        if (!(first->by_home[home] = new_arena(heap, home, spare_bytes, error))) return NULL;
+    }
+    return first;
 }
 
 static page_entry *extent_of(const lull_cell_arena *arena, const void *cell) {
@@ -133,7 +160,7 @@ static page_entry *extent_of(const lull_cell_arena *arena, const void *cell) {
 
 /* jemalloc fills one slab before it turns to another, so parking is followed by a cell from the
  * same extent unless that already has one out. */
-void *lull_cell_arena_take(lull_cell_arena *arena, size_t bytes) {
+static void *take_cell(lull_cell_arena *arena, size_t bytes) {
     const lull_blocks *blocks = arena->pages.blocks;
     int flags = MALLOCX_ARENA(arena->index) | MALLOCX_TCACHE_NONE;
     if (bytes >= LONE_CELL_PAGES * arena->page_bytes) flags |= MALLOCX_LG_ALIGN(arena->pages.shift);
@@ -152,7 +179,29 @@ void *lull_cell_arena_take(lull_cell_arena *arena, size_t bytes) {
     return NULL;
 }
 
+void *lull_cell_arena_take(lull_cell_arena *arena, size_t bytes) {
+    if (!arena->by_home) return take_cell(arena, bytes);
+    const lull_blocks *blocks = arena->pages.blocks;
+    unsigned home = lull_find_home(blocks);
+    for (unsigned i = 0; i < blocks->numa->memory_node_count; i++) {
+        void *cell = take_cell(arena->by_home[blocks->numa->nearest[home][i]], bytes);
+        if (cell && i) lull_numa_count_spill(blocks->numa, home, bytes);
+        if (cell) return cell;
+    }
+    return NULL;
+}
+
+/* That of the cell's node, unless another has spilled there. */
+static lull_cell_arena *owner_of(const lull_cell_arena *first, const void *cell) {
+    const lull_blocks *blocks = first->pages.blocks;
+    uint32_t block = lull_block_index(blocks, cell);
+    const uint8_t *home = blocks->numa->nearest[blocks->nodes[block]];
+    while (!first->by_home[*home]->pages.used[block]) home++;
+    return first->by_home[*home];
+}
+
 void lull_cell_arena_free(lull_cell_arena *arena, void *cell) {
+    if (LULL_UNLIKELY(arena->by_home)) arena = owner_of(arena, cell);
     page_entry *extent = extent_of(arena, cell);
     extent->cells_out--;
     while (!extent->cells_out && extent->parked) {

@@ -86,6 +86,8 @@ size_t lull_malloc_refill(lull_malloc_space *space, lull_malloc_cache *cache, si
     lull_recycled_cells *recycled = &space->recycled[lull_cell_class(bytes)];
     lull_free_cell **batch = &cache->cells[lull_cell_class(bytes)];
     lull_lock_take(&space->lock);
+    /* Recycled cells are of any node, whereas each arena is of one. */
+    if (space->heap->blocks.homes > 1) lull_malloc_trim(space);
     size_t taken = take_recycled(space, recycled, batch);
     if (!taken) taken = take_fresh(space, recycled, batch);
     if (!taken) {

@@ -4,7 +4,8 @@
 bool lull_remsets_init(lull_remsets *remsets, lull_heap *heap) {
     remsets->heap = heap;
     remsets->packet_limit = lull_max(heap->blocks.capacity / 16, LULL_MIB) / sizeof(lull_packet);
-    remsets->sets = lull_table_new(heap, heap->blocks.count * sizeof *remsets->sets);
+    remsets->sets = lull_side_table_new(heap, heap->blocks.count * sizeof *remsets->sets,
+                                        heap->blocks.capacity);
     return remsets->sets && lull_counter_publish(heap, "regions_abandoned", &remsets->abandoned);
 }
 

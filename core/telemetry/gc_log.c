@@ -93,6 +93,12 @@ lull_gc_log lull_gc_log_begin(const lull_heap *heap, FILE *out) {
     fputs("lull " LULL_VERSION ", collector ", line(&log, 0, "gc,lull"));
     print_name(out, heap->collector->name);
     putc('\n', out);
+    const char *topology = lull_placement_read(heap).topology;
+    if (topology) {
+        fputs("simulated machine: ", line(&log, 0, "gc,lull"));
+        print_name(out, topology);
+        putc('\n', out);
+    }
     return log;
 }
 

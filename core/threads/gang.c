@@ -1,31 +1,40 @@
-/* The helpers of a pause. The leader puts out seats, and a helper that wakes in time takes one. */
-#include "heap/runtime.h"
+/* The helpers of a pause. The leader puts out seats, and a helper that wakes in time takes one.
+ * Where workers belong to nodes, each node has a bench of its own; otherwise there is one. */
+#include "numa/numa.h"
 #include <unistd.h>
+
+typedef struct bench {
+    LULL_CACHE_ALIGNED struct gang *crew;
+    unsigned helpers, seats;
+    unsigned workers_before; /* Its seats are numbered from here. */
+    lull_signal seats_out;
+} bench;
 
 typedef struct gang {
     lull_heap *heap;
     lull_task *task;
     void *context;
-    unsigned seats, finished;
-    lull_signal seats_out, one_finished;
+    unsigned finished, bench_count;
+    lull_signal one_finished;
+    bench benches[];
 } gang;
 
 /* Returns the worker's number, or 0. Taking a seat pairs with the store that put it out. */
-static unsigned take_seat(gang *crew) {
-    unsigned seats = LULL_GET(crew->seats);
-    while (seats && !LULL_CAS(crew->seats, seats, seats - 1)) {
+static unsigned take_seat(bench *own) {
+    unsigned seats = LULL_GET(own->seats);
+    while (seats && !LULL_CAS(own->seats, seats, seats - 1)) {
     }
-    return seats;
+    return seats ? own->workers_before + seats : 0;
 }
 
 static void *helper_main(void *argument) {
-    gang *crew = argument;
+    bench *own = argument;
+    gang *crew = own->crew;
     uint32_t id = (uint32_t)gettid();
-    for (uint32_t seen;
-         seen = lull_signal_read(&crew->seats_out), !LULL_GET(crew->heap->closing);) {
-        unsigned worker = take_seat(crew);
+    for (uint32_t seen; seen = lull_signal_read(&own->seats_out), !LULL_GET(crew->heap->closing);) {
+        unsigned worker = take_seat(own);
         if (!worker) {
-            lull_signal_wait(&crew->seats_out, seen, 0);
+            lull_signal_wait(&own->seats_out, seen, 0);
             continue;
         }
         lull_event part = {LULL_EVENT_WORKER, id, "helping", NULL, lull_now_ns()};
@@ -40,16 +49,55 @@ static void *helper_main(void *argument) {
 }
 
 bool lull_gang_init(runtime *rt) {
-    rt->gang = lull_metadata_new(&rt->heap, sizeof *rt->gang);
-    if (!rt->gang) return false;
-    rt->gang->heap = &rt->heap;
-    for (uint64_t worker = 1; worker < rt->heap.settings.workers; worker++)
-        if (!lull_spawn(&rt->heap, "lull-worker", helper_main, rt->gang)) return false;
+    const lull_numa *numa = rt->numa;
+    bool by_node = numa && numa->routes;
+    unsigned benches = by_node ? numa->map.count : 1;
+    gang *crew = rt->gang = lull_metadata_new(&rt->heap, sizeof *crew + benches * sizeof(bench));
+    if (!crew) return false;
+    crew->heap = &rt->heap;
+    crew->bench_count = benches;
+    for (unsigned i = 0; i < benches; i++) crew->benches[i].crew = crew;
+    unsigned workers = (unsigned)rt->heap.settings.workers;
+    /* The leader may be on any node, so with benches none can count on it. */
+    for (unsigned helper = by_node && workers > 1 ? 0 : 1; helper < workers; helper++) {
+        unsigned node = numa ? lull_numa_helper_node(numa, helper) : ANY_NODE;
+        bench *own = &crew->benches[by_node ? node : 0];
+        own->helpers++;
+        if (!lull_spawn_on(&rt->heap, node, "lull-worker", helper_main, own)) return false;
+    }
     return true;
 }
 
 void lull_gang_wake(runtime *rt) {
-    if (rt->gang) lull_signal_raise(&rt->gang->seats_out);
+    for (unsigned i = 0; rt->gang && i < rt->gang->bench_count; i++)
+        lull_signal_raise(&rt->gang->benches[i].seats_out);
+}
+
+unsigned lull_gang_helpers_on(const lull_heap *heap, unsigned node) {
+    return runtime_of(heap)->gang->benches[node].helpers;
+}
+
+static void run(gang *crew, const unsigned *seats, bool all_run, lull_task *task, void *context) {
+    crew->task = task;
+    crew->context = context;
+    LULL_SET(crew->finished, 0);
+    unsigned seated = 0;
+    for (unsigned i = 0; i < crew->bench_count; seated += seats[i++]) {
+        if (!seats[i]) continue;
+        crew->benches[i].workers_before = seated;
+        LULL_RELEASE(crew->benches[i].seats, seats[i]);
+        lull_signal_raise_for(&crew->benches[i].seats_out, seats[i]);
+    }
+    task(context, 0);
+    for (unsigned i = 0; !all_run && i < crew->bench_count; i++)
+        seated -= __atomic_exchange_n(&crew->benches[i].seats, 0, __ATOMIC_SEQ_CST);
+    for (uint32_t seen;
+         seen = lull_signal_read(&crew->one_finished), LULL_ACQUIRE(crew->finished) < seated;)
+        lull_signal_wait(&crew->one_finished, seen, 20 * LULL_MICROSECOND);
+}
+
+void lull_run_on_nodes(lull_heap *heap, const unsigned *seats, lull_task *task, void *context) {
+    run(runtime_of(heap)->gang, seats, true, task, context);
 }
 
 void lull_run_parallel(lull_heap *heap, unsigned workers, lull_task *task, void *context) {
@@ -58,14 +106,9 @@ void lull_run_parallel(lull_heap *heap, unsigned workers, lull_task *task, void 
         return;
     }
     gang *crew = runtime_of(heap)->gang;
-    crew->task = task;
-    crew->context = context;
-    LULL_SET(crew->finished, 0);
-    LULL_RELEASE(crew->seats, workers - 1);
-    lull_signal_raise_for(&crew->seats_out, workers - 1);
-    task(context, 0);
-    unsigned seated = workers - 1 - __atomic_exchange_n(&crew->seats, 0, __ATOMIC_SEQ_CST);
-    for (uint32_t seen;
-         seen = lull_signal_read(&crew->one_finished), LULL_ACQUIRE(crew->finished) < seated;)
-        lull_signal_wait(&crew->one_finished, seen, 20 * LULL_MICROSECOND);
+    unsigned seats[LULL_MAX_NODES] = {0};
+    if (crew->bench_count == 1) seats[0] = workers - 1;
+    for (unsigned helper = 1; crew->bench_count > 1 && helper < workers; helper++)
+        seats[lull_numa_helper_node(runtime_of(heap)->numa, helper)]++;
+    run(crew, seats, false, task, context);
 }

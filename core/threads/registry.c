@@ -1,6 +1,7 @@
 /* The list of a heap's threads. It changes under the world lock, and observers read it under RCU,
  * so that they can look even while a pause is stuck. */
 #include "heap/runtime.h"
+#include "numa/numa.h"
 #include "threads/rcu.h"
 #include <errno.h>
 #include <lull/roots.h>
@@ -52,6 +53,7 @@ static bool admit(lull_thread *thread) {
 }
 
 static void free_mutator(lull_thread *thread) {
+    if (thread->seating) lull_numa_unseat_mutator(thread);
     if (thread->root_base) munmap(thread->root_base, ROOT_STACK_BYTES);
     if (thread->holes) lull_metadata_free(thread->holes);
     lull_metadata_free(thread);
@@ -77,6 +79,10 @@ static lull_mutator *attach(lull_heap *heap, bool is_own, lull_error *error) {
     m->root_limit = thread->root_base + LULL_ROOT_STACK_SLOTS;
     thread->is_own = is_own;
     thread->id = (uint32_t)gettid();
+    if (runtime_of(heap)->numa && !is_own && !lull_numa_seat_mutator(thread, error)) {
+        free_mutator(thread);
+        return NULL;
+    }
     if (admit(thread)) return m;
     lull_fail(error, LULL_INVALID, "a heap takes at most %d mutators", LULL_MAX_MUTATORS);
     free_mutator(thread);

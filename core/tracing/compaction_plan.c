@@ -1,6 +1,7 @@
 /* Where each object goes. The objects that start in one stride of the mark bitmap move together,
  * so one table entry and a count of mark bits give any object's new address. Only the place at
  * which a block's objects are split between two others takes a look at the objects. */
+#include "numa/numa.h"
 #include "tracing/compaction.h"
 
 enum { DENSITIES = 64 };
@@ -118,13 +119,36 @@ static void plan_large_object(planner *plan, uint32_t index) {
     self->plans[index].last_destination = plan->frontier - 1;
 }
 
+static bool keeps_to_nodes(const lull_compactor *self) {
+    const lull_blocks *blocks = &self->heap->blocks;
+    if (!blocks->numa) return false;
+    size_t live[LULL_MAX_NODES] = {0};
+    for (uint32_t index = 0; index < blocks->count; index++) {
+        bool is_tail = lull_kind_of(blocks, index) & LULL_BLOCK_TAIL;
+        live[blocks->nodes[index]] +=
+            self->plans[is_tail ? blocks->table[index].head : index].live_bytes;
+    }
+    return lull_numa_compacts_each_node(blocks->numa, live);
+}
+
+/* Objects slide to the start of their own node's range, and no further. */
+static void enter_range_of(planner *plan, uint32_t index) {
+    const lull_blocks *blocks = &plan->compactor->heap->blocks;
+    uint32_t first = blocks->numa->ranges[blocks->nodes[index]].first;
+    if (plan->frontier < first) plan->frontier = first;
+    if (plan->room.limit && plan->room.limit <= lull_block_start(blocks, first))
+        plan->room = (lull_span){0};
+}
+
 bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood) {
     const lull_blocks *blocks = &self->heap->blocks;
     count_live(self);
     if (dead_wood) fix_fullest_blocks(self, dead_wood);
     planner plan = {self};
+    bool by_node = keeps_to_nodes(self);
     for (uint32_t index = 0; index < blocks->count; index++) {
         if (!moves(self, index)) continue;
+        if (by_node) enter_range_of(&plan, index);
         if (lull_kind_of(blocks, index) & LULL_BLOCK_LARGE)
             plan_large_object(&plan, index);
         else

@@ -11,9 +11,9 @@
 bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker) {
     lull_heap *heap = marker->heap;
     size_t strides = heap->blocks.capacity / LULL_BITMAP_STRIDE;
-    *compactor =
-        (lull_compactor){heap, marker, lull_table_new(heap, strides * sizeof(uintptr_t)),
-                         lull_table_new(heap, heap->blocks.count * sizeof(lull_block_plan))};
+    *compactor = (lull_compactor){
+        heap, marker, lull_side_table_new(heap, strides * sizeof(uintptr_t), heap->blocks.capacity),
+        lull_table_new(heap, heap->blocks.count * sizeof(lull_block_plan))};
     return compactor->destinations && compactor->plans;
 }
 

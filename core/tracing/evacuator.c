@@ -1,5 +1,6 @@
 /* What comes before and after the evacuator's loop, and the loop's slow paths. */
 #include "heap/runtime.h"
+#include "numa/numa.h"
 #include <lull/kit/evacuate_loop.h>
 #include <lull/kit/marker.h>
 
@@ -16,10 +17,11 @@ bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue 
         copier->worker = worker;
         lull_stack_init(&copier->stack, &evacuator->work, worker);
     }
-    return true;
+    return !heap->blocks.numa || lull_nodes_init(evacuator);
 }
 
 void lull_evacuator_retire_spans(lull_evacuator *evacuator) {
+    if (evacuator->nodes) lull_nodes_retire_spans(evacuator);
     for (unsigned worker = 0; worker < evacuator->heap->settings.workers; worker++) {
         evacuator->copiers[worker].old = (lull_span){0};
         evacuator->copiers[worker].old_start = NULL;
@@ -27,6 +29,7 @@ void lull_evacuator_retire_spans(lull_evacuator *evacuator) {
 }
 
 lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator) {
+    if (evacuator->nodes) return lull_nodes_claim_thread(evacuator);
     lull_thread *thread = LULL_GET(evacuator->next_thread);
     while (thread && !LULL_CAS(evacuator->next_thread, thread, thread->next)) {
     }
@@ -35,6 +38,7 @@ lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator) {
 
 lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_cursor *cursor) {
     lull_evacuator *evacuator = copier->evacuator;
+    if (copier->nodes) lull_nodes_send_all(copier);
     lull_packet *packet = lull_pile_pop(&evacuator->logged);
     if (packet) {
         copier->totals.logged_slots += packet->count;
@@ -44,7 +48,8 @@ lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_curso
         if (!evacuator->region_count) return NULL;
         uint64_t now = lull_now_ns();
         if (cursor->job) cursor->job->ns = now - cursor->start_ns;
-        uint32_t next = LULL_ADD(evacuator->next_region, 1);
+        uint32_t next =
+            copier->nodes ? lull_nodes_claim_region(copier) : LULL_ADD(evacuator->next_region, 1);
         *cursor = (lull_region_cursor){
             next < evacuator->region_count ? &evacuator->regions[next] : NULL, now};
         if (!cursor->job) return NULL;
@@ -193,11 +198,15 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
     evacuator->survivor_blocks = 0;
+    if (evacuator->nodes) workers = lull_nodes_staff(evacuator, workers);
     evacuator->parallel = workers > 1;
     pause->event.pause.workers = (uint16_t)workers;
     lull_pause_phase(pause, "prepare");
 
-    lull_run_parallel(heap, workers, loop, evacuator);
+    if (evacuator->nodes)
+        lull_nodes_evacuate(evacuator, loop, workers);
+    else
+        lull_run_parallel(heap, workers, loop, evacuator);
     lull_evacuation_totals totals = {.copy_ns = lull_pause_phase(pause, "copy")};
 
     for (unsigned worker = 0; worker < workers; worker++)

@@ -1,3 +1,4 @@
+#include "numa/numa.h"
 #include <lull/kit/heap.h>
 #include <lull/kit/work.h>
 #include <string.h>
@@ -6,7 +7,7 @@ bool lull_work_init(lull_work *work, lull_heap *heap) {
     work->heap = heap;
     work->lane_count = (unsigned)heap->settings.workers;
     work->lanes = lull_metadata_new(heap, work->lane_count * sizeof *work->lanes);
-    return work->lanes;
+    return work->lanes && (!heap->blocks.numa || lull_lanes_init(work));
 }
 
 void lull_work_clear(lull_work *work) {
@@ -29,6 +30,7 @@ static bool any_to_steal(const lull_work *work) {
 /* Only a busy worker holds or shares work, and it goes idle only after finding every lane empty.
  * So once nobody is busy, nothing is left. */
 bool lull_work_await(lull_work *work) {
+    if (work->nodes && work->nodes->staffed) return lull_lanes_await(work);
     __atomic_fetch_sub(&work->busy, 1, __ATOMIC_SEQ_CST);
     for (unsigned turns = 0;; lull_relax(&turns)) {
         if (any_to_steal(work)) {
@@ -51,6 +53,7 @@ static void share(lull_stack *stack, size_t count) {
         lull_packet *packet = lull_packet_new(work->heap);
         packet->count = count;
         memcpy(packet->items, stack->items, count * sizeof *stack->items);
+        if (work->nodes) lull_lanes_note_share(stack);
         LULL_ADD(work->packets, 1);
         lull_pile_push(&work->lanes[stack->lane], packet);
     }
@@ -66,16 +69,22 @@ void lull_stack_flush(lull_stack *stack) {
         share(stack, lull_min(count, LULL_PACKET_ITEMS));
 }
 
+static lull_packet *take(const lull_stack *stack) {
+    lull_work *work = stack->work;
+    lull_packet *packet = NULL;
+    for (unsigned i = 0; !packet && i < work->lane_count && LULL_GET(work->packets); i++)
+        packet = lull_pile_pop(&work->lanes[(stack->lane + i) % work->lane_count]);
+    return packet;
+}
+
 bool lull_stack_refill(lull_stack *stack) {
     lull_work *work = stack->work;
-    for (unsigned i = 0; i < work->lane_count && LULL_GET(work->packets); i++) {
-        lull_packet *packet = lull_pile_pop(&work->lanes[(stack->lane + i) % work->lane_count]);
-        if (!packet) continue;
-        LULL_SUB(work->packets, 1);
-        memcpy(stack->items, packet->items, packet->count * sizeof *stack->items);
-        stack->top = stack->items + packet->count;
-        lull_packet_free(work->heap, packet);
-        return true;
-    }
-    return false;
+    if (!LULL_GET(work->packets)) return false;
+    lull_packet *packet = work->nodes ? lull_lanes_take(stack) : take(stack);
+    if (!packet) return false;
+    LULL_SUB(work->packets, 1);
+    memcpy(stack->items, packet->items, packet->count * sizeof *stack->items);
+    stack->top = stack->items + packet->count;
+    lull_packet_free(work->heap, packet);
+    return true;
 }

@@ -8,6 +8,7 @@
 #include <lull/hotspot.h>
 #include <lull/leaks.h>
 #include <lull/loaders.h>
+#include <lull/numa.h>
 #include <lull/references.h>
 #include <lull/roots.h>
 #include <lull/telemetry.h>

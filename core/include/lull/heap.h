@@ -41,7 +41,9 @@ bool lull_collector_uses(const lull_collector *collector, const char *option);
 const lull_option *lull_heap_options(void);
 
 /* `options` is NULL or "heap=64m pause-target=2ms verify", from the two tables above, separated
- * by white space or commas; see also <lull/hotspot.h>. With a NULL collector it fails and leaves
+ * by white space or commas; see also <lull/hotspot.h>. A comma before a digit separates nothing,
+ * and quotes and backslashes work as in a shell: "bind=0,2 topology='pack:2 pu:2'".
+ * With a NULL collector it fails and leaves
  * `error` as it is, so that the result of lull_collector_find can be passed straight in. */
 lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
                             lull_error *error);

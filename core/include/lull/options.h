@@ -14,6 +14,7 @@ typedef enum lull_option_type {
     LULL_OPTION_TIME,    /* Nanoseconds: 500us, 2ms, 0.1s. A bare number is milliseconds. */
     LULL_OPTION_CHOICE,  /* An index into `choices`. */
     LULL_OPTION_PATH,    /* A file to read, or "none": see lull_option_path. For workloads only. */
+    LULL_OPTION_TEXT,    /* For its owner to parse. lull_option_path gives it. */
 } lull_option_type;
 
 /* A table ends with a row that has no name. */
@@ -47,7 +48,7 @@ typedef struct lull_text {
 bool lull_option_parse(const lull_option *option, const char *text, uint64_t *value,
                        lull_error *error);
 
-/* Exact: it parses back to `value`. The exception is a path, which may be cut short. */
+/* Exact: it parses back to `value`. A path or a text may be cut short. */
 lull_text lull_option_format(const lull_option *option, uint64_t value);
 
 /* "64K to 1T", or "value, random, oldest". */

@@ -44,6 +44,9 @@ typedef struct lull_blocks {
     bool poison;    /* The option. */
     uint8_t *kinds; /* Biased: indexed by address >> shift. */
     lull_block *table;
+    struct lull_numa *numa; /* NULL unless the heap is placed on a machine of several nodes. */
+    uint8_t *nodes;         /* With `numa`: each block's. */
+    unsigned homes;         /* See <lull/kit/numa.h>. */
 
     LULL_CACHE_ALIGNED lull_lock lock;
     uint64_t *free;                     /* One bit for each block. */

@@ -13,6 +13,7 @@
 #ifndef LULL_KIT_EVACUATE_LOOP_H
 #define LULL_KIT_EVACUATE_LOOP_H
 
+#include <lull/kit/evacuate_nodes.h>
 #include <lull/kit/evacuator.h>
 #include <lull/kit/references.h>
 #include <lull/kit/remsets.h>
@@ -40,6 +41,7 @@ typedef struct lull_copy_loop {
     bool parallel;
     lull_refill_hook *refill_old;
     lull_watched_hook *watched;
+    bool on_nodes;
 } lull_copy_loop;
 
 LULL_INLINE unsigned lull_loop_kind(const lull_copy_loop *loop, const void *address) {
@@ -102,6 +104,7 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
     uint64_t header = LULL_ACQUIRE(((lull_header *)object)->bits);
     if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return lull_forwardee(object, header);
 
+    if (loop->on_nodes) loop->eden_middle = lull_copier_meet(copier, object);
     const lull_type *type = &loop->types[lull_header_type(header)];
     size_t bytes = lull_bytes_of(type, object);
     unsigned kind = lull_loop_kind(loop, object), age = lull_header_age(header);
@@ -124,6 +127,7 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
         }
         lull_set_header(copy, header);
         lull_copy_body(copy, object, bytes);
+        if (loop->on_nodes) lull_copier_count(copier, object, copy, bytes);
     } else {
         lull_copier_keep(copier, object, bytes);
     }
@@ -149,6 +153,7 @@ LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
         lull_ref value = LULL_GET(slot->raw);
         /* A slot that was remembered twice has been done already. */
         if (!(lull_loop_kind(loop, value) & LULL_BLOCK_CONDEMNED)) continue;
+        if (loop->on_nodes && lull_copier_hands_over(copier, slot, value)) continue;
         value = lull_loop_forward(loop, value);
         LULL_SET(slot->raw, value);
         if ((lull_loop_kind(loop, value) & ~lull_loop_kind(loop, slot)) & LULL_BLOCK_YOUNG)
@@ -228,7 +233,12 @@ LULL_INLINE void lull_evacuate_loop(lull_evacuator *evacuator, unsigned worker,
                              .watched = watched};
     lull_copy_loop parallel = serial;
     parallel.parallel = true;
-    if (evacuator->parallel)
+    lull_copy_loop on_nodes = serial;
+    on_nodes.on_nodes = true;
+    on_nodes.parallel = evacuator->parallel;
+    if (evacuator->nodes)
+        lull_loop_run(&on_nodes);
+    else if (evacuator->parallel)
         lull_loop_run(&parallel);
     else
         lull_loop_run(&serial);

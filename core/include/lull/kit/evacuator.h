@@ -18,6 +18,7 @@ typedef struct lull_region_job {
     uint32_t block;
     lull_packet *remembered;
     uint64_t ns; /* Out: scanning `remembered`, and copying all that was first reached that way. */
+    bool claimed;
 } lull_region_job;
 
 typedef struct lull_evacuation_totals {
@@ -45,14 +46,16 @@ typedef struct lull_copier {
     lull_packet *remembered_log, *marker_log;
     lull_evacuation_totals totals;
     lull_stack stack;
+    struct lull_copier_nodes *nodes; /* NULL on one node. */
 } lull_copier;
 
 typedef struct lull_evacuator {
     lull_work work;
     lull_heap *heap;
     lull_copier *copiers;
-    lull_queue *remembered; /* Old slots that may refer to young objects. */
-    lull_queue *inbox;      /* A marker's, for lull_copier_shade. */
+    struct lull_evacuator_nodes *nodes; /* NULL on one node. */
+    lull_queue *remembered;             /* Old slots that may refer to young objects. */
+    lull_queue *inbox;                  /* A marker's, for lull_copier_shade. */
 
     /* Set these before each evacuation. */
     unsigned tenuring_age;

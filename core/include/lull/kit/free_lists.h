@@ -23,9 +23,15 @@ typedef struct lull_hole_cache {
     lull_hole *bins[LULL_HOLE_CLASSES];
 } lull_hole_cache;
 
+/* The swept blocks of one home. */
+typedef struct lull_hole_index {
+    uint64_t occupied;
+    lull_block_list by_largest_hole[LULL_HOLE_CLASSES];
+} lull_hole_index;
+
 typedef struct lull_free_lists {
     lull_heap *heap;
-    lull_hole_cache *caches; /* One for each worker, and one for the mutators. */
+    lull_hole_cache *caches; /* One for each worker, and one for the mutators, in each home. */
     struct lull_block_holes *holes;
     lull_sweep sweep;
 
@@ -35,9 +41,8 @@ typedef struct lull_free_lists {
     LULL_CACHE_ALIGNED lull_lock refill_lock;
 
     LULL_CACHE_ALIGNED lull_lock lock;
-    uint64_t occupied;
-    lull_block_list by_largest_hole[LULL_HOLE_CLASSES];
-    size_t bytes; /* In the holes of blocks that no worker has taken. */
+    lull_hole_index *indexes; /* One for each home. */
+    size_t bytes;             /* In the holes of blocks that no worker has taken. */
     /* Fragmentation, over all sweeps: what they found between live objects, and in how many pieces.
      */
     uint64_t hole_count, hole_bytes, small_hole_bytes, sliver_bytes;

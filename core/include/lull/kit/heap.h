@@ -7,6 +7,7 @@
 #include <lull/kit/collector.h>
 #include <lull/kit/layout.h>
 #include <lull/kit/memory.h>
+#include <lull/kit/numa.h>
 #include <lull/kit/threads.h>
 
 enum { LULL_POLICY_LULL, LULL_POLICY_HOTSPOT };
@@ -15,6 +16,7 @@ enum { LULL_POLICY_LULL, LULL_POLICY_HOTSPOT };
 typedef struct lull_heap_settings {
     uint64_t bytes, block_bytes, pause_target_ns, workers, verify, pretouch, events;
     uint64_t step_size, stress_every, stress_cycles, stress_failures, poison;
+    uint64_t numa, bind, bind_collector, topology, numa_survivors, numa_steal, remote_price;
     uint64_t map_heap, census, print_log;
     uint64_t soft_idle_ns, policy, initial_bytes, ignore_requests, concurrent_requests;
 } lull_heap_settings;

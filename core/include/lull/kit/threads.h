@@ -26,6 +26,10 @@ struct lull_thread {
     bool stalled, handling_shortage;
     bool is_own; /* A mutator that lull attached. */
     lull_error error;
+
+    struct lull_seating *seating; /* Its CPU, if the heap deals them. */
+    uint8_t node, span_node;      /* Where it last allocated, and where that memory was. */
+    bool claimed;                 /* By a worker, in an evacuation on several nodes. */
 };
 
 LULL_INLINE lull_thread *lull_thread_of(lull_mutator *m) { return (lull_thread *)m; }

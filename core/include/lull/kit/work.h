@@ -17,6 +17,7 @@ typedef struct lull_work {
     lull_heap *heap;
     lull_pile *lanes;
     unsigned lane_count;
+    struct lull_node_lanes *nodes; /* NULL on one node. */
 
     /* With `limit` packets in the lanes, more go to `overflow` instead. NULL for no limit. */
     void (*overflow)(struct lull_work *work, const uintptr_t *items, size_t count);
@@ -41,6 +42,7 @@ typedef struct lull_stack {
     uintptr_t *top;
     lull_work *work;
     unsigned lane;
+    unsigned robbed_node; /* On several nodes: where its last packet from another came from. */
     uintptr_t items[LULL_STACK_ITEMS];
 } lull_stack;
 

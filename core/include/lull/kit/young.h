@@ -38,6 +38,7 @@ typedef struct lull_young {
     lull_eden_growth growth;
     lull_evacuator evacuator;
     uint64_t copied_bytes, promoted_bytes, promoted_by[LULL_PROMOTIONS], pretenured_bytes, failures;
+    lull_parked_spans parked; /* Beside `open`. */
 } lull_young;
 
 /* Rows for the option table of `owner`, a struct whose member `young` is a lull_young. */
