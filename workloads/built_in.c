@@ -1,7 +1,7 @@
 #include <lull/workload.h>
 
 #define EACH_WORKLOAD(X)                                                                           \
-    X(trees) X(ring) X(cache) X(splay) X(graph) X(exchange) X(synthetic) X(lisp)
+    X(trees) X(ring) X(cache) X(splay) X(graph) X(exchange) X(handoff) X(synthetic) X(lisp)
 #define DECLARE(name) extern const lull_workload LULL_WORKLOAD_SYMBOL(name);
 #define ADDRESS(name) &LULL_WORKLOAD_SYMBOL(name),
 
