@@ -58,6 +58,17 @@ static void print_row(const report *whole, const group *self, const char *name, 
     }
 }
 
+static void print_nodes(const report *whole, const group *self, FILE *out) {
+    for (size_t i = 0; i < self->nodes.count; i++) {
+        const struct node_row *node = &self->nodes.rows[i];
+        for (size_t figure = 0; figure < NODE_METRICS; figure++) {
+            char name[64];
+            snprintf(name, sizeof name, "node%lld_%s", node->number, node_metrics[figure].name);
+            print_row(whole, self, name, sample_mean(&node->figures[figure]), (comparison){0}, out);
+        }
+    }
+}
+
 void print_csv(const report *self, FILE *out) {
     static const char *const overheads[CLOCKS] = {"lbo_wall", "lbo_cpu"};
     fputs("workload,collector,heap,heap_bytes,build,host,runs,failed,out_of_memory,timed_out,"
@@ -71,5 +82,6 @@ void print_csv(const report *self, FILE *out) {
                       compare_with_baseline(row, each->figure), out);
         for (size_t clock = 0; clock < CLOCKS; clock++)
             print_row(self, row, overheads[clock], row->overhead[clock], (comparison){0}, out);
+        print_nodes(self, row, out);
     }
 }

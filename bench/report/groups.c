@@ -27,6 +27,7 @@ static void add_group(report *self, const record *run, size_t setup) {
     added->config = json_deep_copy(run->config);
     added->modules = json_deep_copy(json_object_get(run->json.root, "modules"));
     added->setup = setup;
+    added->simulated = run->simulated;
     added->heap_bytes = run->heap_bytes;
     added->failures = json_object();
     added->pauses = pause_pool_new();
@@ -37,7 +38,7 @@ static void add_group(report *self, const record *run, size_t setup) {
 /* The size in bytes is part of the key, since two sweeps may have measured "2x" differently. */
 static json_t *entry_of(report *self, const record *run) {
     size_t setup = setup_of(self, run);
-    char *key = text_of_json(json_pack("[OIO?O?]", run->config, (json_int_t)setup,
+    char *key = text_of_json(json_pack("[OIbO?O?]", run->config, (json_int_t)setup, run->simulated,
                                        json_object_get(run->json.root, "modules"),
                                        json_object_get(run->json.root, "heap_bytes")));
     json_t *entry = member_of(self->group_keys, key);
@@ -77,6 +78,7 @@ static void add_result(group *self, const record *run, const double figures[FIGU
     self->has_pause_cpu |= run->pauses.cpu_ns != NULL;
     for (size_t i = 0; i < FIGURES; i++) sample_add(&self->figures[i], figures[i]);
     pause_pool_add(&self->pauses, run);
+    node_table_add(&self->nodes, run);
     if (!self->history || (run->map.changes && !self->history_has_map)) {
         free(self->history);
         self->history = text_of_json(history_of(run, files));
@@ -105,6 +107,7 @@ void report_free(report *self) {
         json_decref(each->failures);
         pause_pool_free(&each->pauses);
         free(each->history);
+        free(each->nodes.rows);
         free(each->experiment);
         free(each->series);
         free(each);

@@ -15,7 +15,7 @@ static bool has_option(const lull_option *table, const char *name) {
 /* Whether the option changes what is asked of the collector, rather than how it is done. Between
  * two modules it cannot be told, and counts as work: then unlike runs are never compared. */
 static bool changes_work(const group *self, const char *name) {
-    if (has_option(plan_options, name)) return true;
+    if (has_option(plan_options, name) || strcmp(name, "topology") == 0) return true;
     if (has_option(lull_heap_options(), name)) return false;
     for (const lull_workload *const *each = lull_general_workloads; *each; each++)
         if (strcmp((*each)->name, value_of(self, "workload")) == 0)
@@ -100,6 +100,7 @@ static void name_group(group *self, const json_t *common) {
                text_of("%s=%s", names[i], value_of(self, names[i])));
     }
     free(names);
+    if (self->simulated) append(&self->experiment, text_of("[simulated]"));
 }
 
 void report_name_groups(report *self) {

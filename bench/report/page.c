@@ -32,6 +32,22 @@ static json_t *of_metrics(const group *self) {
     return all;
 }
 
+static json_t *of_nodes(const node_table *self) {
+    json_t *rows = json_array();
+    for (size_t i = 0; i < self->count; i++)
+        json_array_append_new(rows, json_pack("{sI so}", "node", self->rows[i].number, "figures",
+                                              of_curve(self->rows[i].figures, NODE_METRICS)));
+    return rows;
+}
+
+static json_t *of_node_metrics(void) {
+    json_t *columns = json_array();
+    for (const node_metric *each = node_metrics; each < node_metrics + NODE_METRICS; each++)
+        json_array_append_new(columns,
+                              json_pack("{ss sb}", "title", each->title, "is_size", each->is_size));
+    return columns;
+}
+
 static json_t *of_group(const group *self) {
     const group *base = self->baseline;
     const struct {
@@ -53,6 +69,8 @@ static json_t *of_group(const group *self) {
          base ? json_pack("{ss sI}", "series", base->series, "runs", (json_int_t)base->runs)
               : json_null()},
         {"metrics", of_metrics(self)},
+        {"simulated", json_boolean(self->simulated)},
+        {"nodes", of_nodes(&self->nodes)},
         {"lbo_wall", of_estimate(self->overhead[WALL])},
         {"lbo_cpu", of_estimate(self->overhead[CPU])},
         {"pause_curve", of_curve(self->figures + PAUSE_CURVE, LEVELS)},
@@ -76,9 +94,10 @@ static json_t *of_report(const report *self) {
                                                  each->title, "unit", each->unit));
     for (size_t i = 0; i < self->group_count; i++)
         json_array_append_new(groups, of_group(self->groups[i]));
-    return json_pack("{ss sI sO sO so so so so}", "version", LULL_VERSION, "runs",
+    return json_pack("{ss sI sO sO so so so so so}", "version", LULL_VERSION, "runs",
                      (json_int_t)self->runs, "setups", self->setups, "skipped", self->skipped,
-                     "levels", levels, "windows_ns", windows, "metrics", columns, "groups", groups);
+                     "levels", levels, "windows_ns", windows, "metrics", columns, "groups", groups,
+                     "node_metrics", of_node_metrics());
 }
 
 /* Without any '<', no name can end the element or start another. */

@@ -141,6 +141,7 @@ static void read_run(record *self) {
         if (!json_is_string(value)) REJECT(self, "malformed: the option '%.40s'", name);
     }
     self->heap_bytes = json_integer_value(json_object_get(self->json.root, "heap_bytes"));
+    self->simulated = json_is_true(json_object_get(self->json.root, "simulated"));
     self->completed = strcmp(self->outcome, "ok") == 0;
     if (self->completed) read_result(self, json_object_get(self->json.root, "result"));
 }

@@ -39,6 +39,7 @@ typedef struct record {
     json_t *config, *machine;
     const char *version, *build, *outcome;
     json_int_t repeat, heap_bytes;
+    bool simulated;
 
     /* The rest is there only if the run completed. */
     bool completed;

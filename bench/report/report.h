@@ -3,6 +3,7 @@
 #define LULL_REPORT_REPORT_H
 
 #include "figures.h"
+#include "nodes.h"
 #include "pauses.h"
 #include "sample.h"
 #include <stdio.h>
@@ -18,9 +19,10 @@ typedef struct group {
     size_t runs, failed;
     json_t *failures; /* outcome: {count, message} */
     double events_dropped;
-    bool open_loop, has_pause_cpu;
+    bool simulated, open_loop, has_pause_cpu;
     sample figures[FIGURES];
     pause_pool pauses;
+    node_table nodes;
     char *history; /* JSON text, of one run */
     bool history_has_map, history_has_choices;
 

@@ -81,6 +81,17 @@ static void print_comparisons(const group *self, bool open_loop, FILE *out) {
     fputc('\n', out);
 }
 
+static void print_nodes(const group *self, FILE *out) {
+    if (!self->nodes.count) return;
+    char *title = text_of("At %s, the %snodes of %s:", self->heap,
+                          self->simulated ? "simulated " : "", self->series);
+    fputc('\n', out);
+    print_plain(title, out);
+    fputc('\n', out);
+    free(title);
+    node_table_print(&self->nodes, out);
+}
+
 static void print_experiment(group *const *groups, size_t count, FILE *out) {
     size_t heap_width = strlen("heap"), width = strlen("collector");
     bool open_loop = false;
@@ -98,6 +109,7 @@ static void print_experiment(group *const *groups, size_t count, FILE *out) {
     fputc('\n', out);
     for (size_t i = 0; i < count; i++) print_row(groups[i], heap_width, width, open_loop, out);
     for (size_t i = 0; i < count; i++) print_comparisons(groups[i], open_loop, out);
+    for (size_t i = 0; i < count; i++) print_nodes(groups[i], out);
     fputc('\n', out);
 }
 

@@ -17,9 +17,12 @@ typedef struct tables {
 } tables;
 
 static GStrv values_of(const grid *self, const char *list) {
+    /* A topology may have a list of its own, as in "numa:2(indexes=0,2)". */
+    static const char separator[] = ",(?![0-9,]*[0-9]\\))";
     g_autoptr(GStrvBuilder) whole = g_strv_builder_new();
     g_strv_builder_add(whole, list);
-    GStrv values = self->split && *list ? g_strsplit(list, ",", -1) : g_strv_builder_end(whole);
+    GStrv values = self->split && *list ? g_regex_split_simple(separator, list, 0, 0)
+                                        : g_strv_builder_end(whole);
     for (char **value = values; *value; value++)
         if (!*g_strstrip(*value) && *list) quit(EXIT_USAGE, "'%s' has an empty item", list);
     return values;
@@ -94,6 +97,9 @@ static char *canonical(const lull_option *option, const char *text) {
     lull_error error;
     if (!lull_option_parse(option, *text ? text : NULL, &value, &error)) die(&error);
     if (option->type == LULL_OPTION_PATH && value) return input_file(option, text);
+    if (g_str_equal(option->name, "topology") && lull_topology_names_a_file(text))
+        return input_file(option, text);
+    if (option->type == LULL_OPTION_TEXT) return text_of("%s", text);
     return text_of("%s", lull_option_format(option, value).text);
 }
 

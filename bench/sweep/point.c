@@ -84,7 +84,10 @@ static void try_heap(point *self, const run_plan *plan) {
              describe(self->config), error.message);
     self->heap_bytes = lull_stats_read(heap).capacity_bytes;
     self->options = plan_in_force(plan, heap);
+    self->simulated = lull_placement_read(heap).topology;
     const char *pretouch = text_at(self->settings, "pretouch");
+    if (!pretouch && lull_names_match(text_at(self->options, "numa"), "first-touch"))
+        pretouch = "off";
     set_text(self->options, "pretouch",
              pretouch ? pretouch : lull_option_find(plan_heap_options(), "pretouch")->default_text);
     lull_heap_destroy(heap, NULL);

@@ -16,8 +16,9 @@ typedef struct point {
     double multiple;          /* Of the peak live data; 0 if the heap was not given so. */
     uint64_t peak_live_bytes; /* Known after the census, and only with a multiple. */
 
-    uint64_t heap_bytes; /* These two are known after point_try. */
+    uint64_t heap_bytes; /* These three are known after point_try. */
     json_t *options;     /* All that are in force. */
+    bool simulated;
 } point;
 
 point *point_new(void);

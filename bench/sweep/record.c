@@ -1,6 +1,7 @@
 /* The file that one run leaves. docs/sweeps.md describes the format. */
 #include "build.h"
 #include "machine.h"
+#include "numa/numa.h"
 #include "sweep.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -57,6 +58,10 @@ static json_t *record_of(const sweep *self, run each, GStrv command, const child
     json_object_set_new(record, "peak_live_bytes",
                         made->peak_live_bytes ? of_count(made->peak_live_bytes) : json_null());
     json_object_set_new(record, "machine", machine_now());
+    json_object_set_new(record, "simulated", json_boolean(made->simulated));
+    const char *host = text_at(json_object_get(record, "machine"), "host");
+    json_object_set_new(record, "probe",
+                        made->simulated ? json_null() : probe_stored_in(self->folder, host));
     json_object_set_new(record, "order_seed", of_count(self->order_seed));
     json_object_set_new(record, "time_limit_ns", of_count(self->time_limit_ns));
     json_object_set_new(record, "ended_unix_us", json_integer(g_get_real_time()));

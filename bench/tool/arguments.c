@@ -1,6 +1,7 @@
 #include "modules.h"
 #include <argp.h>
 #include <ctype.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@ const char *option_placeholder(const lull_option *option) {
         [LULL_OPTION_FLAG] = "on|off",     [LULL_OPTION_COUNT] = "N",
         [LULL_OPTION_PERCENT] = "PERCENT", [LULL_OPTION_SIZE] = "SIZE",
         [LULL_OPTION_TIME] = "TIME",       [LULL_OPTION_CHOICE] = "NAME",
-        [LULL_OPTION_PATH] = "FILE"};
+        [LULL_OPTION_PATH] = "FILE",       [LULL_OPTION_TEXT] = "TEXT"};
     return placeholders[option->type];
 }
 
@@ -304,8 +305,10 @@ char *arguments_heap_options(const arguments *given) {
             if (!read_mentions(given, option, &value) ||
                 (value == LULL_AUTO && strcmp(option->name, "heap") == 0))
                 continue;
-            char *longer =
-                text_of("%s --%s=%s", text, option->name, lull_option_format(option, value).text);
+            g_autofree char *word = option->type == LULL_OPTION_TEXT
+                                        ? g_shell_quote(lull_option_path(value))
+                                        : g_strdup(lull_option_format(option, value).text);
+            char *longer = text_of("%s --%s=%s", text, option->name, word);
             free(text);
             text = longer;
         }

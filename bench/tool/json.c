@@ -1,4 +1,5 @@
 /* A result as JSON. docs/running.md describes the format. */
+#include "numa/numa.h"
 #include "result.h"
 #include <inttypes.h>
 #include <jansson.h>
@@ -94,6 +95,7 @@ void print_json(const run_result *result) {
         {"collector", json_string(lull_collector_name(result->plan->collector))},
         {"plug_in", json_boolean(lull_names_a_module(result->plan->collector_text))},
         {"barrier_shape", json_string(result->plan->workload->shape)},
+        {"simulated", json_boolean(result->to.placement.topology)},
         {"complete", json_boolean(!result->interrupted)},
         {"stage", json_string(stage_names[result->measured])},
         {"checksum",
@@ -125,6 +127,7 @@ void print_json(const run_result *result) {
         {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
         {"counters", of_counters(result)},
         {"fragmentation", of_fragmentation(fragmentation_of(result))},
+        {"numa", placement_json(result)},
         {"leaks", findings_json(&result->found)},
         {"region_choices", of_regions(result)},
         {"options", plan_in_force(result->plan, result->heap)},

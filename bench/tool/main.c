@@ -15,6 +15,7 @@ static const struct command {
     {"minheap", "Find the smallest heap in which a run completes", command_minheap},
     {"sweep", "Run every combination of some options, each in a fresh process", command_sweep},
     {"report", "Turn the results of sweeps into a table, CSV and a page of charts", command_report},
+    {"topology", "Show the machine's nodes, cores and caches, and probe them", command_topology},
     {0},
 };
 

@@ -121,7 +121,9 @@ static uint64_t default_heap(const run_plan *plan, const arguments *given) {
 static char *heap_options_for(const run_plan *plan, const arguments *given) {
     const lull_option *table = given->heap_options;
     bool sized = typed_size(given, table, "heap");
-    bool touches = (sized || lull_collector_reclaims(plan->collector)) &&
+    const char *numa = arguments_path(given, "numa");
+    bool touches = !(numa && lull_names_match(numa, "first-touch")) &&
+                   (sized || lull_collector_reclaims(plan->collector)) &&
                    arguments_peek(given, lull_option_find(table, "pretouch")) == LULL_AUTO;
     uint64_t heap = default_heap(plan, given), initial = typed_size(given, table, "initial-heap");
     char *size =
@@ -158,7 +160,7 @@ static void add_in_force(json_t *object, const lull_option *table, const void *v
     for (const lull_option *option = table; option && option->name; option++) {
         uint64_t value =
             values ? *lull_option_place(option, values) : lull_heap_option(heap, option);
-        g_autofree char *text = option->type == LULL_OPTION_PATH && value
+        g_autofree char *text = option->type >= LULL_OPTION_PATH && value
                                     ? g_utf8_make_valid(lull_option_path(value), -1)
                                     : g_strdup(lull_option_format(option, value).text);
         json_object_set_new(object, option->name, json_string(text));

@@ -25,6 +25,7 @@ snapshot snapshot_take(const lull_heap *heap) {
     snapshot now = {lull_now_ns(), (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec,
                     lull_stats_read(heap)};
     now.counter_count = lull_counters_read(heap, now.counters);
+    now.placement = lull_placement_read(heap);
     return now;
 }
 

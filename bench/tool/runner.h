@@ -16,6 +16,7 @@ typedef struct snapshot {
     lull_stats stats;
     lull_counter counters[LULL_MAX_COUNTERS];
     size_t counter_count;
+    lull_placement placement;
 } snapshot;
 
 snapshot snapshot_take(const lull_heap *heap);

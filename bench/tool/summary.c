@@ -1,4 +1,5 @@
 /* A result for people. */
+#include "numa/numa.h"
 #include "result.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,6 +16,9 @@ static void print_heading(const run_result *result) {
         printf("INCOMPLETE: interrupted in the %s part%s\n\n", stage_names[result->measured],
                result->measured == STAGE_TIMED ? ""
                                                : "; nothing was timed, and this is all so far");
+    if (result->to.placement.topology)
+        printf("A simulated machine, %s: the times say nothing of placement\n\n",
+               result->to.placement.topology);
     printf("%s on %s: %" PRIu64 " thread%s, heap %s, pause target %s, %s barriers\n",
            plan->workload->name, lull_collector_name(plan->collector), plan->threads,
            plan->threads == 1 ? "" : "s", SIZE(result->to.stats.capacity_bytes),
@@ -157,6 +161,7 @@ void print_summary(const run_result *result) {
     print_tallies("Stalls", events->stall_kinds);
     print_tallies("Concurrent", events->concurrent_phases);
     print_counters(result);
+    print_placement(result);
     print_fragmentation(result);
     print_regions(events);
     findings_print(&result->found, stdout, HISTOGRAM_ROWS);

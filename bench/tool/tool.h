@@ -14,6 +14,7 @@ int command_new(int argc, char **argv);
 int command_minheap(int argc, char **argv);
 int command_sweep(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_topology(int argc, char **argv);
 
 /* Prints the message and exits with the status that belongs to it, whatever other threads do. */
 _Noreturn void die(const lull_error *error);

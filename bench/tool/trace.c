@@ -52,7 +52,12 @@ void trace_begin(recording *self) {
     fprintf(self->trace,
             "[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":%s}}",
             quoted(self, lull_collector_name(self->plan->collector)));
-    trace_name_thread(self, PAUSE_TRACK, "pauses");
+    bool simulated = lull_placement_read(self->heap).topology;
+    if (simulated)
+        fputs(",\n{\"ph\":\"M\",\"name\":\"process_labels\",\"pid\":1,"
+              "\"args\":{\"labels\":\"simulated\"}}",
+              self->trace);
+    trace_name_thread(self, PAUSE_TRACK, simulated ? "pauses (simulated)" : "pauses");
 }
 
 void trace_name_thread(recording *self, uint32_t thread, const char *role) {

@@ -1,6 +1,6 @@
 /* The three choices at the top of the page, and what each of them redraws. */
 /* global block, element, distinct, fillSection, showScope, showSummary, showCost,
-   showResponsiveness, pauseCharts, framesOf, occupancyChart, showRegions */
+   showResponsiveness, pauseCharts, framesOf, occupancyChart, showRegions, showNodes */
 "use strict";
 
 const report = block("report", 0);
@@ -37,6 +37,7 @@ function showHeap(groups) {
 
 function showExperiment(groups) {
     showSummary(groups);
+    showNodes(groups);
     showCost(groups);
     const isAmbiguous = group =>
         groups.some(other => other !== group && other.heap === group.heap && other.series === group.series);

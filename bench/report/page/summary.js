@@ -1,6 +1,6 @@
 /* The tables, and the warnings above them. */
-/* global report, element, table, fillSection, colour, counted, rounded, withMargin */
-/* exported showSummary, showScope */
+/* global report, element, table, fillSection, colour, counted, rounded, size, withMargin */
+/* exported showSummary, showNodes, showScope */
 "use strict";
 
 function small(text, className = "") {
@@ -39,6 +39,19 @@ function showSummary(groups) {
             "difference whose own interval includes zero is within the noise."));
 }
 
+function showNodes(groups) {
+    const columns = report.node_metrics;
+    const cell = (mean, i) => mean ? (columns[i].is_size ? size : rounded)(mean[0]) : "";
+    const rows = groups.flatMap(group => group.nodes.map(({node, figures}) =>
+        [group.heap, group.series, String(node), ...figures.map(cell)]));
+    fillSection("nodes", ...rows.length ? [
+        element("h2", {}, groups[0].simulated ? "Nodes (simulated)" : "Nodes"),
+        table(["heap", "collector", "node", ...columns.map(({title}) => title)], rows),
+        element("p", {}, "Means over the completed runs. A copy is within a node only if its " +
+            "source, its destination and its worker were all there."),
+    ] : []);
+}
+
 function warning(title, lines) {
     return lines.length && element("details", {open: lines.length <= 3}, element("summary", {}, title),
         element("ul", {}, ...lines.map(line => element("li", {}, line))));
@@ -52,6 +65,8 @@ function showScope() {
         `${counted(report.runs, "run")} of ${counted(groups.length, "configuration")}, ` +
         `reported by lull ${report.version}.`;
     fillSection("warnings",
+        warning("Some runs are on a simulated machine; their times say nothing of placement",
+            groups.filter(group => group.simulated).map(name)),
         warning(`${counted(failed, "run")} failed; means cover only the others`,
             groups.flatMap(group => Object.entries(group.failures).map(([how, {count, message}]) =>
                 `${name(group)}: ${count} ${how}${message ? ` (${message.trim()})` : ""}`))),

@@ -1,0 +1,59 @@
+/* A run's placement, as JSON and for people. */
+#include "numa.h"
+#include <inttypes.h>
+
+#define OF_NODE(field) MEASURED(result, placement.figures[node].field)
+#define SIZE(bytes) lull_format_size(bytes).text
+
+static json_t *of_node(const run_result *result, unsigned node, const lull_page_sample *pages) {
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counts[] = {
+        {"node", result->to.placement.numbers[node]},
+        {"allocated_bytes", OF_NODE(allocated_bytes)},
+        {"copied_within_bytes", OF_NODE(copied_within_bytes)},
+        {"copied_across_bytes", OF_NODE(copied_across_bytes)},
+        {"steals_within", OF_NODE(steals_within)},
+        {"steals_across", OF_NODE(steals_across)},
+        {"spills", OF_NODE(spills)},
+        {"spilled_bytes", OF_NODE(spilled_bytes)},
+    };
+    json_t *object = json_object();
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        json_object_set_new(object, counts[i].key, json_integer((json_int_t)counts[i].value));
+    json_object_set_new(object, "sampled_pages",
+                        pages ? json_integer((json_int_t)pages->found[node]) : json_null());
+    json_object_set_new(object, "misplaced_pages",
+                        pages ? json_integer((json_int_t)pages->misplaced[node]) : json_null());
+    return object;
+}
+
+json_t *placement_json(const run_result *result) {
+    const lull_placement *placement = &result->to.placement;
+    lull_page_sample pages;
+    bool sampled = lull_pages_sample(result->heap, &pages);
+    json_t *nodes = json_array();
+    for (unsigned node = 0; node < placement->node_count; node++)
+        json_array_append_new(nodes, of_node(result, node, sampled ? &pages : NULL));
+    return json_pack("{ss so}", "policy", placement->policy, "nodes", nodes);
+}
+
+void print_placement(const run_result *result) {
+    const lull_placement *placement = &result->to.placement;
+    if (!placement->node_count) return;
+    lull_page_sample pages;
+    bool sampled = lull_pages_sample(result->heap, &pages);
+    printf("\nPlacement: %s%s\n%-8s%11s%15s%11s%15s%8s%11s%s\n", placement->policy,
+           placement->topology ? ", simulated" : "", "  node", "allocated", "copied within",
+           "across", "steals within", "across", "spilled",
+           sampled ? "  sampled pages  misplaced" : "");
+    for (unsigned node = 0; node < placement->node_count; node++) {
+        printf("  %-6u%11s%15s%11s%15" PRIu64 "%8" PRIu64 "%11s", placement->numbers[node],
+               SIZE(OF_NODE(allocated_bytes)), SIZE(OF_NODE(copied_within_bytes)),
+               SIZE(OF_NODE(copied_across_bytes)), OF_NODE(steals_within), OF_NODE(steals_across),
+               SIZE(OF_NODE(spilled_bytes)));
+        if (sampled) printf("%15" PRIu64 "%11" PRIu64, pages.found[node], pages.misplaced[node]);
+        putchar('\n');
+    }
+}
