@@ -78,6 +78,7 @@ static void print_as_json(const point *each, bounds found) {
         json_pack("{sO sI sI ss?}", "config", each->config, "heap_bytes", (json_int_t)found.enough,
                   "too_small_bytes", (json_int_t)found.too_small, "too_small_outcome",
                   found.too_small ? outcome_names[found.failure] : NULL);
+    if (each->simulated) json_object_set_new(object, "simulated", json_true());
     json_dumpf(object, stdout, 0);
     putchar('\n');
 }
@@ -90,7 +91,7 @@ static void print_for_people(const point *each, bounds found) {
     if (found.too_small)
         printf("; %s at %s", outcome_names[found.failure],
                lull_option_format(heap, found.too_small).text);
-    putchar('\n');
+    puts(each->simulated ? "; simulated" : "");
 }
 
 int command_minheap(int argc, char **argv) {
