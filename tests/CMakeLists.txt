@@ -56,6 +56,14 @@ foreach(name cms g1 starter generational concurrent baker)
   add_test(NAME check.${name} COMMAND lull check ${collector} --seed=1 --rounds=${rounds})
 endforeach()
 
+# Placement as a kernel with several nodes tells it.
+add_executable(numa.placement numa/placement.c)
+target_link_libraries(numa.placement PRIVATE lull::lull Threads::Threads)
+add_test(NAME numa.guest COMMAND Python3::Interpreter -B -m unittest guest
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/numa)
+set_tests_properties(numa.guest PROPERTIES LABELS unsanitized TIMEOUT 900 ENVIRONMENT
+  "LULL=$<TARGET_FILE:lull>;PLACEMENT=$<TARGET_FILE:numa.placement>;PYTHONPATH=../tool")
+
 # Each tool/test_NAME.py drives the command line. Only `stress` is worth a sanitizer's time.
 file(GLOB scripts CONFIGURE_DEPENDS tool/test_*.py)
 foreach(script ${scripts})
