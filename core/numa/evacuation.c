@@ -101,7 +101,7 @@ static bool may_claim(const lull_copier *copier, unsigned node, bool passed_own)
                       : node == copier->nodes->node;
 }
 
-static bool claim(bool *claimed) { return !__atomic_exchange_n(claimed, true, __ATOMIC_SEQ_CST); }
+#define CLAIM(item) (!__atomic_exchange_n(&(item)->claimed, true, __ATOMIC_SEQ_CST))
 
 lull_thread *lull_nodes_claim_thread(lull_evacuator *evacuator) {
     lull_copier_nodes *nodes = running_copier->nodes;
@@ -112,8 +112,7 @@ lull_thread *lull_nodes_claim_thread(lull_evacuator *evacuator) {
         }
         lull_thread *thread = nodes->next_thread;
         nodes->next_thread = thread->next;
-        if (may_claim(running_copier, thread->node, nodes->passed_own_threads) &&
-            claim(&thread->claimed))
+        if (may_claim(running_copier, thread->node, nodes->passed_own_threads) && CLAIM(thread))
             return thread;
     }
     return NULL;
@@ -126,8 +125,7 @@ uint32_t lull_nodes_claim_region(lull_copier *copier) {
     while (nodes->regions_passed < 2 * count) {
         uint32_t turn = nodes->regions_passed++;
         lull_region_job *job = &evacuator->regions[turn % count];
-        if (may_claim(copier, nodes->blocks->nodes[job->block], turn >= count) &&
-            claim(&job->claimed))
+        if (may_claim(copier, nodes->blocks->nodes[job->block], turn >= count) && CLAIM(job))
             return turn % count;
     }
     return count;
