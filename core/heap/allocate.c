@@ -1,5 +1,6 @@
 /* Allocation's slow path: pace, ask the collector for memory, and make an object of it. */
 #include "heap/runtime.h"
+#include "numa/numa.h"
 #include <lull/kit/packs.h>
 #include <lull/kit/young.h>
 #include <string.h>
@@ -18,6 +19,10 @@
 
 void lull_report_allocation(lull_thread *thread) {
     LULL_ADD(thread->heap->stats.allocated_bytes, (uint64_t)thread->unreported_bytes);
+    lull_numa *numa = thread->heap->blocks.numa;
+    if (LULL_UNLIKELY(numa))
+        LULL_ADD(numa->figures[thread->span_node].of.allocated_bytes,
+                 (uint64_t)thread->unreported_bytes);
     thread->unreported_bytes = 0;
 }
 
@@ -149,6 +154,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         (!(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG) ||
          (m->cursor != m->limit && !(lull_kind_at(&heap->blocks, m->cursor) & LULL_BLOCK_YOUNG))))
         m->barriers |= LULL_BARRIER_FRESH_OLD;
+    if (LULL_UNLIKELY(heap->blocks.numa)) lull_numa_note_span(thread, span);
     thread->unreported_bytes += (int64_t)lull_span_bytes(span);
     if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
     return object;

@@ -1,5 +1,6 @@
 /* An allocation that finds no room: collect, collect fully, give up. */
 #include "heap/runtime.h"
+#include "numa/numa.h"
 #include <lull/kit/cycle.h>
 #include <stdio.h>
 
@@ -88,9 +89,14 @@ static void close_zeroing(lull_thread *thread) {
 }
 
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
+    if (thread->heap->blocks.numa) lull_numa_await_run(thread->heap->blocks.numa, bytes);
     lull_span span = {0};
     const lull_cycle *cycle = thread->heap->cycle;
-    if (cycle && cycle->in_flight && (span = lull_flight_await_memory(thread, bytes)).cursor)
+    /* Cycles that each free a little would go on for ever, out of the overhead limit's sight. */
+    bool worth_a_cycle = LULL_GET(thread->heap->stats.live_bytes) / (100 - FUTILE_FREE_PERCENT) <
+                         thread->heap->blocks.capacity / 100;
+    if (cycle && cycle->in_flight && worth_a_cycle &&
+        (span = lull_flight_await_memory(thread, bytes)).cursor)
         return span;
     prospects left = {0};
     unsigned waits = 0, overtaken = 0;

@@ -10,8 +10,10 @@ bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->sweep.heap = heap;
     lists->is_apart = lists != heap->free_lists;
     lists->caches = lull_metadata_new(heap, cache_count(heap) * sizeof *lists->caches);
-    lists->holes = lull_table_new(heap, heap->blocks.count * sizeof *lists->holes);
-    return lists->caches && lists->holes;
+    lists->holes =
+        lull_side_table_new(heap, heap->blocks.count * sizeof *lists->holes, heap->blocks.capacity);
+    lists->indexes = lull_metadata_new(heap, heap->blocks.homes * sizeof *lists->indexes);
+    return lists->caches && lists->holes && lists->indexes;
 }
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
@@ -27,8 +29,7 @@ bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
 
 static void forget_holes(lull_free_lists *lists) {
     memset(lists->caches, 0, cache_count(lists->heap) * sizeof *lists->caches);
-    memset(lists->by_largest_hole, 0, sizeof lists->by_largest_hole);
-    lists->occupied = 0;
+    memset(lists->indexes, 0, lists->heap->blocks.homes * sizeof *lists->indexes);
     LULL_SET(lists->bytes, 0);
     /* Pairs with the acquire of a thread that empties its cache: it then sees the horizon. */
     LULL_RELEASE(lists->epoch, lists->epoch + 1);
@@ -108,8 +109,9 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
     LULL_SET(lists->hole_bytes, lists->hole_bytes + found.bytes);
     LULL_SET(lists->small_hole_bytes, lists->small_hole_bytes + small);
     lists->holes[block] = found;
-    lull_block_list_push(&heap->blocks, &lists->by_largest_hole[class_of(largest)], block);
-    lists->occupied |= UINT64_C(1) << class_of(largest);
+    lull_hole_index *index = &lists->indexes[lull_home_of(&heap->blocks, block)];
+    lull_block_list_push(&heap->blocks, &index->by_largest_hole[class_of(largest)], block);
+    index->occupied |= UINT64_C(1) << class_of(largest);
     LULL_SET(lists->bytes, lists->bytes + found.bytes);
     lull_lock_drop(&lists->lock);
 }
@@ -137,11 +139,13 @@ void lull_free_lists_retire(lull_free_lists *lists) {
     LULL_SET(lists->sweep.blocks.end, 0);
     lull_lock_take(&lists->refill_lock);
     lull_lock_take(&lists->lock);
-    for (unsigned size_class = LULL_HOLE_CLASSES; size_class-- > 0;)
-        while (bridge.count < wanted && lists->by_largest_hole[size_class].count)
-            lull_block_list_push(
-                &heap->blocks, &bridge,
-                lull_block_list_pop(&heap->blocks, &lists->by_largest_hole[size_class]));
+    for (size_t home = 0, homes = heap->blocks.homes; home < homes; home++) {
+        lull_block_list *first = lists->indexes[home].by_largest_hole;
+        for (lull_block_list *list = first + LULL_HOLE_CLASSES; list-- > first;)
+            while (list->count && bridge.count < wanted * (home + 1) / homes)
+                lull_block_list_push(&heap->blocks, &bridge,
+                                     lull_block_list_pop(&heap->blocks, list));
+    }
     LULL_SET(lists->sweep.horizon, lull_blocks_allocate_white(&heap->blocks));
     forget_holes(lists);
     lull_lock_drop(&lists->lock);
@@ -177,9 +181,12 @@ static void declare_cache(lull_verifier *verifier, const lull_hole_cache *cache)
 void lull_free_lists_declare(const lull_free_lists *lists, lull_verifier *verifier) {
     lull_heap *heap = lists->heap;
     verifier->marked_until = lists->sweep.horizon;
-    for (unsigned size_class = 0; size_class < LULL_HOLE_CLASSES; size_class++)
-        for (lull_block_list list = lists->by_largest_hole[size_class]; list.count;)
-            declare_chain(verifier, lists->holes[lull_block_list_pop(&heap->blocks, &list)].first);
+    for (unsigned home = 0; home < heap->blocks.homes; home++)
+        for (unsigned size_class = 0; size_class < LULL_HOLE_CLASSES; size_class++)
+            for (lull_block_list list = lists->indexes[home].by_largest_hole[size_class];
+                 list.count;)
+                declare_chain(verifier,
+                              lists->holes[lull_block_list_pop(&heap->blocks, &list)].first);
     for (unsigned worker = 0; worker < cache_count(heap); worker++)
         declare_cache(verifier, &lists->caches[worker]);
     LULL_EACH_THREAD (thread, heap)

@@ -85,6 +85,7 @@ bool lull_flight_set_barriers(lull_cycle *cycle, unsigned barriers) {
 static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
     lull_references *refs = heap->references;
+    lull_yield_point(cycle->leader, "remark");
     for (;;) {
         __atomic_store_n(&refs->closing, LULL_CLOSING, __ATOMIC_SEQ_CST);
         size_t before = LULL_GET(heap->marker->marked_bytes);

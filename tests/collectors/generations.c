@@ -93,10 +93,10 @@ static bool what_outgrows_eden_is_born_old(scene *s) {
 }
 
 static bool large_objects_age_in_place(scene *s) {
-    blob *b = new_blob(s, 2 * BLOCK);
+    blob *b = new_blob(s, 2 * BLOCK - sizeof *b);
     set_root(s, KEPT, b);
     return is_promoted_at(s, 3) && rooted(s, KEPT) == b && blob_is_intact(b) &&
-           promoted(s, LULL_PROMOTED_BY_AGE, sizeof *b + 2 * BLOCK);
+           promoted(s, LULL_PROMOTED_BY_AGE, 2 * BLOCK);
 }
 
 static bool a_pinned_object_is_promoted_in_place(scene *s) {

@@ -12,7 +12,7 @@ LOST = ("lost or changed|reachability|marking|cards|remembered set|stale record|
         "|not cleared together")
 FLUSH = "    (void)reason;\n"
 START = "gc->started_at = allocated(heap);"
-FINISH = "lull_marker_finish_fully(&gc->marker, pause);"
+FINISH = "lull_free_lists_collect(&gc->space, &gc->compactor, pause, false);"
 SLICE = "size_t before = gc->marker.marked_bytes;"
 
 
@@ -91,16 +91,19 @@ FAULTS = (
           "if (gc->marker.marked_bytes > gc->expected_live / 2)"
           "lull_references_begin_clearing(heap);" + SLICE),
     Fault("finalizing before revived references are cleared", "incremental", FINISH,
+          "lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);"
           "while (lull_marker_finishing_step(&gc->marker, 0, true))"
           "if (heap->references->stage == LULL_REFERENCES_CLEARING_REVIVED)"
-          "heap->references->stage++;" + FINISH, "out of order"),
+          "heap->references->stage++;"
+          "lull_bitmap_clear(heap->marks, heap->blocks.base, heap->blocks.capacity);" + FINISH,
+          "out of order"),
     Fault("a compaction that drops the marks before the clearing is settled", "concurrent",
           "lull_cycle_abort(&gc->cycle);", "lull_bitmap_clear(pause->heap->marks,"
           "pause->heap->blocks.base, pause->heap->blocks.capacity); lull_cycle_abort(&gc->cycle);"),
     Fault("a cycle that clears less than it declares", "baker", "    gc->flip_at = heap->",
           "    gc->marker.lists_references = true;\n    gc->flip_at = heap->", "not cleared"),
-    Fault("dead loaders forgotten", "incremental", "pause->did_its_utmost = true;",
-          "pause->did_its_utmost = true; heap->references->dead_loaders = NULL;", "not unloaded"),
+    Fault("dead loaders forgotten", "incremental", FINISH,
+          FINISH + "heap->references->dead_loaders = NULL;", "not unloaded"),
     Fault("due finalizers forgotten", "incremental", START,
           "lull_own_global(heap, LULL_FINALIZER_QUEUE)->raw = NULL;" + START,
           "not finalized|not cleared"),

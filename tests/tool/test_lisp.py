@@ -125,7 +125,7 @@ class Lisp(unittest.TestCase):
 
     def test_no_guard_catches_a_full_heap(self) -> None:
         done = self.run_program("(display 1) (guard (e (#t 0)) (let f ((l 0)) (f (cons l l))))")
-        self.assertEqual((done.returncode, done.stdout), (3, "1\n"))
+        self.assertEqual((done.returncode, done.stdout), (3, "1"))
 
     def test_line_endings_and_byte_order_mark(self) -> None:
         clean = '; note\n(display "a\nb") ; note\n(display 1) ; note\n'

@@ -87,7 +87,7 @@ class Input(ReportCase):
                          ["$(x)", "<script>", "'=1+1", "'@a", names[-1]])
 
     def test_results_of_every_release_are_read(self) -> None:
-        releases = [path for path in RELEASES.iterdir() if path.is_dir()]
+        releases = list(RELEASES.glob("[0-9]*"))
         self.assertTrue(releases)
         for release in releases:
             done = lull("report", str(release), f"--out={self.folder}")
