@@ -2,22 +2,30 @@
 #include "logs.h"
 #include <lull/kit/verifier.h>
 
-static void keep_unmarked_old(const lull_heap *heap, lull_packet *log) {
-    size_t kept = 0;
-    for (size_t i = 0; i < log->count; i++) {
-        lull_ref object = (lull_ref)(log->items[kept] = log->items[i]);
+static void keep_unmarked_old(lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
+    lull_packet *log = thread->logs[SNAPSHOT_LOG];
+    uintptr_t *kept = log->items,
+              no_object = (uintptr_t)lull_root_table_slots(heap, LULL_GLOBALS).first;
+    for (const uintptr_t *item = kept; item < thread->mutator.snapshot_cursor; item++) {
+        lull_ref object = (lull_ref)(*kept = lull_is_object((lull_ref)*item) ? *item : no_object);
         size_t old = lull_kind_at(&heap->blocks, object) / LULL_BLOCK_OLD & 1;
         kept += old & (size_t)!lull_bitmap_test(heap->marks, object); /* No branch to mispredict. */
     }
-    log->count = kept;
+    log->count = (size_t)(kept - log->items);
 }
 
-void lull_snapshot_filter(lull_thread *thread) {
+void lull_snapshot_make_room(lull_thread *thread) {
     lull_packet **log = &thread->logs[SNAPSHOT_LOG];
     lull_queue *inbox = thread->heap->barriers->inbox;
-    keep_unmarked_old(thread->heap, *log);
-    if ((*log)->count > LULL_PACKET_ITEMS / 2) lull_log_flush(log, inbox);
+    if (*log) keep_unmarked_old(thread);
+    if (*log && (*log)->count > LULL_PACKET_ITEMS / 2) lull_log_flush(log, inbox);
     if (LULL_GET(inbox->length) > inbox->budget) lull_request_collection(thread);
+    if (!*log) *log = lull_packet_new(thread->heap);
+    thread->mutator.snapshot_cursor = (*log)->items + (*log)->count;
+    /* A scheduler may switch threads only on the slow path, so then each store takes it. */
+    thread->mutator.snapshot_limit = lull_thread_scheduler ? thread->mutator.snapshot_cursor + 1
+                                                           : (*log)->items + LULL_PACKET_ITEMS;
 }
 
 void lull_remembered_flush(lull_thread *thread) {
@@ -35,7 +43,8 @@ void lull_remembered_flush(lull_thread *thread) {
 
 /* A pause flushes before it moves anything, so no young reference in a log goes stale. */
 static void flush_logs(lull_thread *thread) {
-    if (thread->logs[SNAPSHOT_LOG]) keep_unmarked_old(thread->heap, thread->logs[SNAPSHOT_LOG]);
+    if (thread->logs[SNAPSHOT_LOG]) keep_unmarked_old(thread);
+    thread->mutator.snapshot_cursor = thread->mutator.snapshot_limit = NULL;
     lull_barriers *barriers = thread->heap->barriers;
     lull_remembered_flush(thread);
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);

@@ -46,14 +46,12 @@ LULL_INLINE void dirty_card(lull_thread *thread, const lull_slot *slot) {
 
 /* Drops what the marker has no use for: young objects, because marking starts with none and
  * promotion marks them, and marked ones. In a batch, the tests' cache misses overlap. */
-void lull_snapshot_filter(lull_thread *thread);
+void lull_snapshot_make_room(lull_thread *thread);
 
 LULL_INLINE void keep_in_snapshot(lull_thread *thread, lull_ref value) {
-    if (!lull_is_object(value)) return;
-    lull_packet **log = &thread->logs[SNAPSHOT_LOG];
-    if (LULL_UNLIKELY(!*log)) *log = lull_packet_new(thread->heap);
-    (*log)->items[(*log)->count++] = (uintptr_t)value;
-    if (LULL_UNLIKELY((*log)->count == LULL_PACKET_ITEMS)) lull_snapshot_filter(thread);
+    lull_mutator *m = &thread->mutator;
+    if (LULL_UNLIKELY(m->snapshot_cursor == m->snapshot_limit)) lull_snapshot_make_room(thread);
+    *m->snapshot_cursor++ = (uintptr_t)value;
 }
 
 #endif

@@ -34,6 +34,7 @@ static void forget_poison(void *argument) {
 static bool reserve(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
     blocks->size = heap->settings.block_bytes;
+    blocks->watch_floor = UINTPTR_MAX;
     blocks->poison = heap->settings.poison;
     blocks->shift = lull_log2(blocks->size);
     blocks->count = (uint32_t)(heap->settings.bytes >> blocks->shift);

@@ -4,6 +4,8 @@
 /* Before a fresh block, try this many steps of the sweep. */
 enum { LAZY_STEPS = 4 };
 
+enum { NEIGHBOUR_BYTES = 32 };
+
 /* The tightest block that will do, so that the long holes are left for long objects. */
 static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
     lull_hole *chain = NULL;
@@ -42,20 +44,28 @@ LULL_INLINE lull_span unlink_hole(lull_hole **link) {
     return (lull_span){(char *)hole, (char *)hole + hole->bytes};
 }
 
-LULL_INLINE lull_span take(lull_free_lists *lists, lull_hole_cache *cache, size_t bytes) {
+LULL_INLINE lull_span take_from_bins(lull_hole_cache *cache, size_t bytes) {
     uint64_t fitting = cache->occupied & classes_for(bytes);
-    if (fitting) {
-        unsigned size_class = lull_lowest_bit(fitting);
-        lull_span span = unlink_hole(&cache->bins[size_class]);
-        if (!cache->bins[size_class]) cache->occupied &= ~(UINT64_C(1) << size_class);
-        return span;
-    }
+    if (!fitting) return (lull_span){0};
+    unsigned size_class = lull_lowest_bit(fitting);
+    lull_span span = unlink_hole(&cache->bins[size_class]);
+    if (!cache->bins[size_class]) cache->occupied &= ~(UINT64_C(1) << size_class);
+    return span;
+}
+
+LULL_INLINE lull_span take_from_chains(lull_free_lists *lists, lull_hole_cache *cache,
+                                       size_t bytes) {
     while (cache->chain || (cache->chain = take_chain(lists, bytes))) {
         lull_span span = unlink_hole(&cache->chain);
         if (lull_span_bytes(span) >= bytes) return span;
         put_in_bin(cache, span);
     }
     return (lull_span){0};
+}
+
+LULL_INLINE lull_span take(lull_free_lists *lists, lull_hole_cache *cache, size_t bytes) {
+    lull_span span = take_from_bins(cache, bytes);
+    return span.cursor ? span : take_from_chains(lists, cache, bytes);
 }
 
 lull_span lull_free_lists_take(lull_free_lists *lists, unsigned worker, lull_span rest,
@@ -76,7 +86,7 @@ static lull_span sweep_or_grow(lull_free_lists *lists, lull_hole_cache *cache, s
     bool sweeping = true;
     for (unsigned steps = 1; sweeping && !span.cursor; steps++) {
         sweeping = lull_free_lists_sweep_step(lists, 0, false);
-        span = take(lists, cache, bytes);
+        span = take_from_chains(lists, cache, bytes);
         if (!span.cursor && (steps >= LAZY_STEPS || !sweeping)) span = lull_blocks_take_old(blocks);
     }
     lull_stall_end(thread, stall, "sweep");
@@ -93,8 +103,11 @@ LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, s
                                size_t max_bytes, lull_thread *thread) {
     if (lull_span_bytes(cache->open) < min_bytes) {
         put_in_bin(cache, cache->open);
-        cache->open = take(lists, cache, min_bytes);
+        /* A tight fit comes last: it would part the object from the next, which often holds it. */
+        cache->open = take_from_bins(cache, min_bytes + NEIGHBOUR_BYTES);
+        if (!cache->open.cursor) cache->open = take_from_chains(lists, cache, min_bytes);
         if (!cache->open.cursor) cache->open = sweep_or_grow(lists, cache, min_bytes, thread);
+        if (!cache->open.cursor) cache->open = take_from_bins(cache, min_bytes);
     }
     return lull_span_cut(&cache->open, max_bytes);
 }

@@ -3,6 +3,7 @@
 
 bool lull_remsets_init(lull_remsets *remsets, lull_heap *heap) {
     remsets->heap = heap;
+    heap->remsets = remsets;
     remsets->packet_limit = lull_max(heap->blocks.capacity / 16, LULL_MIB) / sizeof(lull_packet);
     remsets->sets = lull_side_table_new(heap, heap->blocks.count * sizeof *remsets->sets,
                                         heap->blocks.capacity);
@@ -10,6 +11,7 @@ bool lull_remsets_init(lull_remsets *remsets, lull_heap *heap) {
 }
 
 void lull_remsets_track(lull_remsets *remsets, uint32_t block) {
+    LULL_ADD(remsets->tracked, 1);
     lull_set_kind(&remsets->heap->blocks, block, LULL_BLOCK_OLD | LULL_BLOCK_TRACKED);
 }
 
@@ -17,6 +19,8 @@ lull_packet *lull_remsets_take(lull_remsets *remsets, uint32_t block) {
     lull_remset *set = &remsets->sets[block];
     lull_packet *packets = set->packets;
     LULL_SUB(remsets->packets, (set->slots + LULL_PACKET_ITEMS - 1) / LULL_PACKET_ITEMS);
+    if (lull_kind_of(&remsets->heap->blocks, block) & LULL_BLOCK_TRACKED)
+        LULL_SUB(remsets->tracked, 1);
     set->packets = NULL;
     LULL_SET(set->slots, 0);
     lull_set_kind(&remsets->heap->blocks, block, LULL_BLOCK_OLD);

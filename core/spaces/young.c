@@ -1,5 +1,6 @@
 /* Collecting the young generation, and learning from it. */
 #include <lull/kit/cycle.h>
+#include <lull/kit/remsets.h>
 #include <lull/kit/young.h>
 #include <string.h>
 
@@ -102,7 +103,20 @@ static void log_ages(const lull_young *young, lull_pause *pause, lull_age_detail
                                pause->event.start_ns, .ages = ages};
 }
 
+/* A plug-in may track blocks in a way of its own, so that takes the kit's remembered sets. */
+static void raise_watch_floor(lull_young *young) {
+    lull_heap *heap = young->heap;
+    unsigned watched = heap->world.watched_kinds;
+    if (heap->remsets && !LULL_GET(heap->remsets->tracked))
+        watched &= ~(unsigned)LULL_BLOCK_TRACKED;
+    if (watched != LULL_BLOCK_YOUNG) return;
+    heap->blocks.watch_floor = UINTPTR_MAX;
+    for (lull_block_list rest = young->blocks; rest.count;)
+        lull_watch_down_to(&heap->blocks, lull_block_list_pop(&heap->blocks, &rest));
+}
+
 static void start_over(lull_young *young, const lull_survival_sample *survivors) {
+    raise_watch_floor(young);
     young->open = (lull_span){0};
     young->eden_used = young->older_eden_bytes = young->born_old = young->survivor_bytes = 0;
     young->held = young->blocks.count

@@ -15,6 +15,7 @@ static lull_thread *new_thread(lull_heap *heap) {
     lull_thread *thread = lull_metadata_new(heap, sizeof *thread);
     if (!thread) return NULL;
     thread->heap = heap;
+    thread->mutator.watch_floor = &heap->blocks.watch_floor;
     thread->mutator.block_kinds = heap->blocks.kinds;
     thread->mutator.block_shift = (uint8_t)heap->blocks.shift;
     return thread;
@@ -165,6 +166,8 @@ void lull_root_stack_full(lull_mutator *m) {
 }
 
 void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds) {
+    if (watched_kinds & ~(unsigned)(LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))
+        lull_watch_down_to(&heap->blocks, 0);
     heap->world.barriers = (uint16_t)barriers;
     heap->world.watched_kinds = (uint8_t)watched_kinds;
     LULL_EACH_ACTIVE_THREAD (thread, heap) {

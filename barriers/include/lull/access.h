@@ -20,7 +20,9 @@ LULL_INLINE uint8_t lull_block_kind_at(const lull_mutator *m, const void *addres
 }
 
 LULL_INLINE bool lull_is_watched(const lull_mutator *m, const lull_slot *slot, lull_ref value) {
-    return lull_is_object(value) && (lull_block_kind_at(m, value) & m->watched_kinds) &&
+    /* Relaxed: it is lowered before any object in the block is published. */
+    return LULL_UNLIKELY((uintptr_t)value >= __atomic_load_n(m->watch_floor, __ATOMIC_RELAXED)) &&
+           !lull_is_immediate(value) && (lull_block_kind_at(m, value) & m->watched_kinds) &&
            !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG);
 }
 
@@ -85,8 +87,18 @@ LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot 
 #endif
 }
 
+/* Returns false if the store must take the slow path. What is no object is dropped later, so that
+ * no branch waits for the slot to be fetched. */
+LULL_INLINE bool lull_logged_inline(lull_mutator *m, lull_slot *slot) {
+    if (m->barriers != LULL_BARRIER_SNAPSHOT || m->snapshot_cursor == m->snapshot_limit)
+        return false;
+    *m->snapshot_cursor++ = (uintptr_t)__atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
+    return true;
+}
+
 LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    if (!lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE))
+    if (!lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE) ||
+        lull_logged_inline(m, slot))
         lull_store_and_watch(m, slot, value);
     else if (!lull_stored_inline(m, holder, slot, value, false))
         lull_store_slow(m, holder, slot, value);

@@ -19,11 +19,13 @@ struct lull_mutator {
     char *cursor, *limit;   /* The zeroed span that the thread allocates from. */
     uintptr_t to_next_span; /* From this span to the likely next one, which is fetched meanwhile. */
     lull_root *root_top, *root_limit;
-    lull_root *root_watermark;  /* No root below it has changed since the collector saw it. */
-    const uint8_t *block_kinds; /* Indexed by address >> block_shift. */
-    uintptr_t *log_cursor, *log_limit; /* Room for remembered slots. */
-    uint32_t poll;                     /* Not 0: go to a safepoint. */
-    uint16_t barriers;                 /* LULL_BARRIER_* */
+    lull_root *root_watermark;    /* No root below it has changed since the collector saw it. */
+    const uintptr_t *watch_floor; /* No watched block lies below this address. */
+    const uint8_t *block_kinds;   /* Indexed by address >> block_shift. */
+    uintptr_t *log_cursor, *log_limit;           /* Room for remembered slots. */
+    uintptr_t *snapshot_cursor, *snapshot_limit; /* And for overwritten references. */
+    uint32_t poll;                               /* Not 0: go to a safepoint. */
+    uint16_t barriers;                           /* LULL_BARRIER_* */
     uint8_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
     uint8_t block_shift;
 };

@@ -51,10 +51,13 @@ typedef struct lull_blocks {
     uint8_t *nodes;         /* With `numa`: each block's. */
     unsigned homes;         /* See <lull/kit/numa.h>. */
 
+    LULL_CACHE_ALIGNED uintptr_t watch_floor; /* See lull_mutator. It is never 0. */
+
     LULL_CACHE_ALIGNED lull_lock lock;
     uint64_t *free;                     /* One bit for each block. */
     uint32_t free_count;                /* That may be taken. */
     uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
+
     uint64_t clock;
     uint64_t black_until; /* What is allocated in a block that was born by then is marked. */
 } lull_blocks;
@@ -92,7 +95,17 @@ LULL_INLINE unsigned lull_kind_of(const lull_blocks *blocks, uint32_t index) {
     return LULL_ACQUIRE(*lull_kind_cell(blocks, index));
 }
 
+/* With a margin, so that the mutators' copy of its cache line seldom goes stale. */
+LULL_INLINE void lull_watch_down_to(lull_blocks *blocks, uint32_t index) {
+    uintptr_t start = (uintptr_t)lull_block_start(blocks, index),
+              floor = LULL_GET(blocks->watch_floor);
+    while (start < floor && !LULL_CAS(blocks->watch_floor, floor,
+                                      lull_max(lull_minus(start, blocks->capacity / 128), 1))) {
+    }
+}
+
 LULL_INLINE void lull_set_kind(lull_blocks *blocks, uint32_t index, unsigned kind) {
+    if (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED)) lull_watch_down_to(blocks, index);
     LULL_RELEASE(*lull_kind_cell(blocks, index), (uint8_t)kind);
 }
 

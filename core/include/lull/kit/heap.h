@@ -53,6 +53,7 @@ struct lull_heap {
     struct lull_young *young;
     struct lull_marker *marker;
     struct lull_packs *packs;
+    struct lull_remsets *remsets;
     struct lull_free_lists *free_lists;
     const size_t *listed_bytes; /* On free lists. */
     size_t unswept_garbage;     /* What a lazy sweep has yet to find. */

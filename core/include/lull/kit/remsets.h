@@ -20,6 +20,7 @@ typedef struct lull_remsets {
     lull_heap *heap;
     lull_remset *sets;
     size_t packets, packet_limit;
+    uint32_t tracked; /* Blocks. */
     uint64_t abandoned;
 } lull_remsets;
 
