@@ -45,6 +45,8 @@ void lull_unpark(lull_thread *thread, bool stays_stopped) {
     __atomic_fetch_and(&thread->mutator.poll,
                        ~(uint32_t)(POLL_PARKED | (stays_stopped ? 0 : POLL_STOP)),
                        __ATOMIC_SEQ_CST);
+    /* A waking thread that has seen STOP, and then does not see PARKED, waits for this. */
+    if (!stays_stopped) lull_signal_raise(&world->released);
 }
 
 void lull_reset_watermarks(lull_heap *heap) {
