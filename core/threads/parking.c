@@ -19,10 +19,16 @@ static bool has_young_roots(const lull_thread *thread) {
     return thread->heap->young && thread->mutator.root_watermark < thread->mutator.root_top;
 }
 
+/* The holder of the world lock may wait for a thread that is zeroing to come back, so that thread
+ * must not need the lock. It was counted before it changed its poll word, which orders this read. */
+static bool may_be_zeroing(const lull_thread *thread) {
+    return LULL_GET(runtime_of(thread->heap)->zeroing);
+}
+
 bool lull_park_if_idle(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
     if (!world->parks || !lull_is_mutator(thread) || thread->idle_pauses < IDLE_PAUSES ||
-        has_young_roots(thread))
+        has_young_roots(thread) || may_be_zeroing(thread))
         return false;
     __atomic_fetch_or(&thread->mutator.poll, POLL_PARKED, __ATOMIC_SEQ_CST);
     thread->visited_in = world->visits;
