@@ -100,7 +100,7 @@ void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared)
     if (!(kind & LULL_BLOCK_OLD)) return;
     if (kind & LULL_BLOCK_LARGE)
         scan_large_part(&self, block, head);
-    else
+    else if (block == head) /* Otherwise its run has just become a pack, and holds nothing older. */
         lull_visit_marked(remsets->heap, block, scan_object, &self);
 }
 
