@@ -1,14 +1,18 @@
 /* After fork, the child has a heap's memory but none of its threads. Each process therefore has a
  * generation: a heap from an earlier one refuses to collect, and a lock from one counts as free. */
 #include "heap/runtime.h"
+#include "threads/rcu.h"
 #include <pthread.h>
 
 uint32_t lull_generation;
 
-static void enter_child(void) { lull_generation += LULL_LOCK_STATES; }
+static void enter_child(void) {
+    lull_generation += LULL_LOCK_STATES;
+    rcu_after_fork_in_child();
+}
 
 __attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, enter_child);
+    pthread_atfork(rcu_before_fork, rcu_after_fork_in_parent, enter_child);
 }
 
 bool lull_fail_forked(lull_error *error) {

@@ -35,6 +35,11 @@ LULL_INLINE void rcu_await_readers(void *registry) {
     HAPPENS_AFTER(registry);
 }
 
+/* Without these, a child's grace period would wait for the parent's readers, and for its locks. */
+LULL_INLINE void rcu_before_fork(void) { urcu_bp_before_fork(); }
+LULL_INLINE void rcu_after_fork_in_parent(void) { urcu_bp_after_fork_parent(); }
+LULL_INLINE void rcu_after_fork_in_child(void) { urcu_bp_after_fork_child(); }
+
 typedef struct lull_queue_ends {
     struct __cds_wfcq_head head;
     LULL_CACHE_ALIGNED struct cds_wfcq_tail tail;
