@@ -31,6 +31,7 @@ static void *serve(void *argument) {
 }
 
 bool lull_serve_finalizers(lull_heap *heap, void (*action)(lull_mutator *m), lull_error *error) {
+    if (lull_is_inherited(heap)) return lull_fail_forked(error);
     bool *started = &heap->references->has_finalizer_thread;
     if (__atomic_exchange_n(started, true, __ATOMIC_SEQ_CST)) return true;
     runtime_of(heap)->run_finalizers = action;

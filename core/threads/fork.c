@@ -24,6 +24,7 @@ bool lull_fail_forked(lull_error *error) {
 
 void lull_resume_in_child(lull_thread *thread) {
     uint32_t word = __atomic_exchange_n(&thread->mutator.poll, 0, __ATOMIC_RELAXED);
+    thread->mutator.watched_kinds = 0; /* A handshake may have left its log half flushed. */
     lull_fail_forked(&thread->error);
     if (!(word & POLL_AT_SAFEPOINT && LULL_GET(thread->heap->world.pause_clock) & 1)) return;
     lull_error error;
