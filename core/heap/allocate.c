@@ -50,6 +50,15 @@ LULL_INLINE lull_span claim_in_pack(lull_heap *heap, const lull_type *type, size
     return (lull_span){start, start ? start + bytes : NULL};
 }
 
+/* A collection claims a run of the object's own, and may have made room in a pack too. */
+static bool trade_for_pack(lull_heap *heap, const lull_type *type, size_t bytes, lull_span *run) {
+    lull_span room = claim_in_pack(heap, type, bytes);
+    if (!room.cursor) return false;
+    lull_blocks_free(&heap->blocks, lull_block_index(&heap->blocks, run->cursor));
+    *run = room;
+    return true;
+}
+
 /* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
 LULL_INLINE void zero(lull_mutator *m, lull_span span) {
     runtime *rt = runtime_of(lull_heap_of(m));
@@ -113,7 +122,8 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     lull_span span = heap->packs ? claim_in_pack(heap, type, bytes) : (lull_span){0};
     bool packed = span.cursor;
     if (!packed) span = claim(thread, bytes);
-    if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
+    if (!span.cursor && (span = lull_collect_and_claim(thread, bytes)).cursor)
+        packed = trade_for_pack(heap, type, bytes, &span);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
     if (packed)
         memset(span.cursor, 0, bytes);
