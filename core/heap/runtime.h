@@ -115,6 +115,7 @@ enum { LULL_LOCK_STATES = 4 };
 LULL_INLINE bool lull_is_inherited(const lull_heap *heap) {
     return LULL_UNLIKELY(runtime_of(heap)->generation != lull_generation);
 }
+bool lull_probe_between_forks(lull_machine *machine);
 bool lull_fail_forked(lull_error *error);
 void lull_resume_in_child(lull_thread *thread);
 _Noreturn void lull_die_corrupt(const lull_heap *heap, const lull_error *error);

@@ -6,13 +6,34 @@
 
 uint32_t lull_generation;
 
+/* hwloc has a lock of its own, which a child would find taken for ever. */
+static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
+
+bool lull_probe_between_forks(lull_machine *machine) {
+    pthread_mutex_lock(&probing);
+    bool probed = lull_machine_probe(machine);
+    pthread_mutex_unlock(&probing);
+    return probed;
+}
+
+static void prepare_fork(void) {
+    pthread_mutex_lock(&probing);
+    rcu_before_fork();
+}
+
+static void resume_parent(void) {
+    rcu_after_fork_in_parent();
+    pthread_mutex_unlock(&probing);
+}
+
 static void enter_child(void) {
     lull_generation += LULL_LOCK_STATES;
     rcu_after_fork_in_child();
+    pthread_mutex_unlock(&probing);
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(rcu_before_fork, rcu_after_fork_in_parent, enter_child);
+    pthread_atfork(prepare_fork, resume_parent, enter_child);
 }
 
 bool lull_fail_forked(lull_error *error) {
