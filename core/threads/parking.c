@@ -20,7 +20,7 @@ static bool has_young_roots(const lull_thread *thread) {
 }
 
 /* The holder of the world lock may wait for a thread that is zeroing to come back, so that thread
- * must not need the lock. It was counted before it changed its poll word, which orders this read. */
+ * must not need the lock. Its change of its poll word comes between its count and this read. */
 static bool may_be_zeroing(const lull_thread *thread) {
     return LULL_GET(runtime_of(thread->heap)->zeroing);
 }
