@@ -17,6 +17,7 @@ foreach(folder unit collectors)
     set_tests_properties(${folder}.${name} PROPERTIES LABELS ${folder} TIMEOUT 600)
   endforeach()
 endforeach()
+target_link_libraries(collectors.fork PRIVATE PkgConfig::URCU)
 
 # The embedding guide's example, against each library and as C++.
 enable_language(CXX)
