@@ -51,12 +51,14 @@ LULL_INLINE lull_span claim_in_pack(lull_heap *heap, const lull_type *type, size
 }
 
 /* A collection claims a run of the object's own, and may have made room in a pack too. */
-static bool trade_for_pack(lull_heap *heap, const lull_type *type, size_t bytes, lull_span *run) {
-    lull_span room = claim_in_pack(heap, type, bytes);
-    if (!room.cursor) return false;
-    lull_blocks_free(&heap->blocks, lull_block_index(&heap->blocks, run->cursor));
-    *run = room;
-    return true;
+static lull_span claim_by_collecting(lull_thread *thread, const lull_type *type, size_t bytes,
+                                     bool *packed) {
+    lull_heap *heap = thread->heap;
+    lull_span run = lull_collect_and_claim(thread, bytes);
+    lull_span room = run.cursor ? claim_in_pack(heap, type, bytes) : run;
+    if (!(*packed = room.cursor)) return run;
+    lull_blocks_free(&heap->blocks, lull_block_index(&heap->blocks, run.cursor));
+    return room;
 }
 
 /* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
@@ -122,8 +124,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     lull_span span = heap->packs ? claim_in_pack(heap, type, bytes) : (lull_span){0};
     bool packed = span.cursor;
     if (!packed) span = claim(thread, bytes);
-    if (!span.cursor && (span = lull_collect_and_claim(thread, bytes)).cursor)
-        packed = trade_for_pack(heap, type, bytes, &span);
+    if (!span.cursor) span = claim_by_collecting(thread, type, bytes, &packed);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
     if (packed)
         memset(span.cursor, 0, bytes);

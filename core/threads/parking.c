@@ -11,8 +11,9 @@ static void move_to(lull_link *ring, lull_thread *thread) {
 }
 
 void lull_parking_init(lull_world *world) {
-    lull_link *rings[] = {&world->active, &world->parked, &world->unvisited};
-    for (size_t i = 0; i < LULL_COUNT_OF(rings); i++) *rings[i] = (lull_link){rings[i], rings[i]};
+    world->active = (lull_link){&world->active, &world->active};
+    world->parked = (lull_link){&world->parked, &world->parked};
+    world->unvisited = (lull_link){&world->unvisited, &world->unvisited};
 }
 
 static bool has_young_roots(const lull_thread *thread) {

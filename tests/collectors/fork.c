@@ -2,6 +2,7 @@
  * the heap's threads, and can have a heap of its own. */
 #include "support/shapes.h"
 #include "threads/rcu.h"
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -21,12 +22,15 @@ static void assert_child_succeeds(scene *s, void (*run)(scene *s)) {
     assert_int_not_equal(child, -1);
     if (!child) {
         setenv("CMOCKA_TEST_ABORT", "1", true); /* Or a failure would go on to the next test. */
-        alarm(HANG_SECONDS);
         run(s);
         _exit(0);
     }
     int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
+    /* An alarm would not do: liburcu blocks signals while it waits. */
+    for (unsigned naps = 0; waitpid(child, &status, WNOHANG) != child; naps++) {
+        if (naps == HANG_SECONDS * 1000) kill(child, SIGKILL);
+        lull_sleep(LULL_MILLISECOND);
+    }
     assert_int_equal(status, 0);
 }
 
@@ -110,12 +114,14 @@ static bool linger_in_pause(scene *s, void *context) {
 }
 
 static bool linger_in_locks(scene *s, void *context) {
-    lull_lock *locks[] = {&s->heap->world.lock, &s->heap->root_tables[LULL_HANDLES].lock};
-    for (size_t i = 0; i < LULL_COUNT_OF(locks); i++) lull_lock_take(locks[i]);
+    lull_lock *handles = &s->heap->root_tables[LULL_HANDLES].lock;
+    lull_lock_take(&s->heap->world.lock);
+    lull_lock_take(handles);
     rcu_begin_reading();
     linger(context);
     rcu_end_reading(&s->heap->world);
-    for (size_t i = 0; i < LULL_COUNT_OF(locks); i++) lull_lock_drop(locks[i]);
+    lull_lock_drop(handles);
+    lull_lock_drop(&s->heap->world.lock);
     return true;
 }
 
