@@ -121,7 +121,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
         lull_heap_release_some(thread);
     lull_unload_dead_loaders(thread);
-    lull_span span = heap->packs ? claim_in_pack(heap, type, bytes) : (lull_span){0};
+    lull_span span = claim_in_pack(heap, type, bytes);
     bool packed = span.cursor;
     if (!packed) span = claim(thread, bytes);
     if (!span.cursor) span = claim_by_collecting(thread, type, bytes, &packed);
