@@ -20,6 +20,7 @@ foreach(folder unit collectors)
   endforeach()
 endforeach()
 set_property(TEST collectors.textbook APPEND PROPERTY LABELS unsanitized)
+target_link_libraries(collectors.fork PRIVATE PkgConfig::URCU)
 
 # The embedding guide's example, against each library and as C++.
 enable_language(CXX)

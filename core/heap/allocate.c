@@ -55,6 +55,17 @@ LULL_INLINE lull_span claim_in_pack(lull_heap *heap, const lull_type *type, size
     return (lull_span){start, start ? start + bytes : NULL};
 }
 
+/* A collection claims a run of the object's own, and may have made room in a pack too. */
+static lull_span claim_by_collecting(lull_thread *thread, const lull_type *type, size_t bytes,
+                                     bool *packed) {
+    lull_heap *heap = thread->heap;
+    lull_span run = lull_collect_and_claim(thread, bytes);
+    lull_span room = run.cursor ? claim_in_pack(heap, type, bytes) : run;
+    if (!(*packed = room.cursor)) return run;
+    lull_blocks_free(&heap->blocks, lull_block_index(&heap->blocks, run.cursor));
+    return room;
+}
+
 /* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
 LULL_INLINE void zero(lull_mutator *m, lull_span span) {
     runtime *rt = runtime_of(lull_heap_of(m));
@@ -121,10 +132,10 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
         lull_heap_release_some(thread);
     lull_unload_dead_loaders(thread);
-    lull_span span = heap->packs ? claim_in_pack(heap, type, bytes) : (lull_span){0};
+    lull_span span = claim_in_pack(heap, type, bytes);
     bool packed = span.cursor;
     if (!packed) span = claim(thread, bytes);
-    if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
+    if (!span.cursor) span = claim_by_collecting(thread, type, bytes, &packed);
     if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
     if (packed)
         memset(span.cursor, 0, bytes);

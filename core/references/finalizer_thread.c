@@ -43,6 +43,7 @@ void lull_stop_finalizer_thread(lull_heap *heap) {
 }
 
 bool lull_serve_finalizers(lull_heap *heap, void (*action)(lull_mutator *m), lull_error *error) {
+    if (lull_is_inherited(heap)) return lull_fail_forked(error);
     bool *started = &heap->references->has_finalizer_thread;
     if (__atomic_exchange_n(started, true, __ATOMIC_SEQ_CST)) return true;
     runtime_of(heap)->run_finalizers = action;

@@ -1,14 +1,39 @@
 /* After fork, the child has a heap's memory but none of its threads. Each process therefore has a
  * generation: a heap from an earlier one refuses to collect, and a lock from one counts as free. */
 #include "heap/runtime.h"
+#include "threads/rcu.h"
 #include <pthread.h>
 
 uint32_t lull_generation;
 
-static void enter_child(void) { lull_generation += LULL_LOCK_STATES; }
+/* hwloc has a lock of its own, which a child would find taken for ever. */
+static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
+
+bool lull_probe_between_forks(lull_machine *machine) {
+    pthread_mutex_lock(&probing);
+    bool probed = lull_machine_probe(machine);
+    pthread_mutex_unlock(&probing);
+    return probed;
+}
+
+static void prepare_fork(void) {
+    pthread_mutex_lock(&probing);
+    rcu_before_fork();
+}
+
+static void resume_parent(void) {
+    rcu_after_fork_in_parent();
+    pthread_mutex_unlock(&probing);
+}
+
+static void enter_child(void) {
+    lull_generation += LULL_LOCK_STATES;
+    rcu_after_fork_in_child();
+    pthread_mutex_unlock(&probing);
+}
 
 __attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, enter_child);
+    pthread_atfork(prepare_fork, resume_parent, enter_child);
 }
 
 bool lull_fail_forked(lull_error *error) {
@@ -20,6 +45,7 @@ bool lull_fail_forked(lull_error *error) {
 
 void lull_resume_in_child(lull_thread *thread) {
     uint32_t word = __atomic_exchange_n(&thread->mutator.poll, 0, __ATOMIC_RELAXED);
+    thread->mutator.watched_kinds = 0; /* A handshake may have left its log half flushed. */
     lull_fail_forked(&thread->error);
     if (!(word & POLL_AT_SAFEPOINT && LULL_GET(thread->heap->world.pause_clock) & 1)) return;
     lull_error error;

@@ -11,18 +11,25 @@ static void move_to(lull_link *ring, lull_thread *thread) {
 }
 
 void lull_parking_init(lull_world *world) {
-    lull_link *rings[] = {&world->active, &world->parked, &world->unvisited};
-    for (size_t i = 0; i < LULL_COUNT_OF(rings); i++) *rings[i] = (lull_link){rings[i], rings[i]};
+    world->active = (lull_link){&world->active, &world->active};
+    world->parked = (lull_link){&world->parked, &world->parked};
+    world->unvisited = (lull_link){&world->unvisited, &world->unvisited};
 }
 
 static bool has_young_roots(const lull_thread *thread) {
     return thread->heap->young && thread->mutator.root_watermark < thread->mutator.root_top;
 }
 
+/* The holder of the world lock may wait for a thread that is zeroing to come back, so that thread
+ * must not need the lock. Its change of its poll word comes between its count and this read. */
+static bool may_be_zeroing(const lull_thread *thread) {
+    return LULL_GET(runtime_of(thread->heap)->zeroing);
+}
+
 bool lull_park_if_idle(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
     if (!world->parks || !lull_is_mutator(thread) || thread->idle_pauses < IDLE_PAUSES ||
-        has_young_roots(thread))
+        has_young_roots(thread) || may_be_zeroing(thread))
         return false;
     __atomic_fetch_or(&thread->mutator.poll, POLL_PARKED, __ATOMIC_SEQ_CST);
     thread->visited_in = world->visits;
@@ -45,6 +52,8 @@ void lull_unpark(lull_thread *thread, bool stays_stopped) {
     __atomic_fetch_and(&thread->mutator.poll,
                        ~(uint32_t)(POLL_PARKED | (stays_stopped ? 0 : POLL_STOP)),
                        __ATOMIC_SEQ_CST);
+    /* A waking thread that has seen STOP, and then does not see PARKED, waits for this. */
+    if (!stays_stopped) lull_signal_raise(&world->released);
 }
 
 void lull_reset_watermarks(lull_heap *heap) {
