@@ -18,12 +18,13 @@ SHAPES = {
     "half-region": "buffers --buffer-size=32k --size=4000 --heap=320m --warmup=10k --ops=60k",
     "one-region": "buffers --buffer-size=64k --size=2000 --heap=320m --warmup=5k --ops=30k",
     "tables": "tables --size=100m --heap=320m --warmup=1m --ops=8m",
+    "tables-in-arrays": "tables --page=0 --size=100m --heap=320m --warmup=1m --ops=8m",
     "sleepers": "sleepers --sleepers=2000 --size=1m --heap=200m --warmup=2m --ops=12m",
     "roots": "roots --size=1m --heap=320m --warmup=1m --ops=6m",
     "popular": "popular --size=1m --heap=180m --warmup=2m --ops=12m",
     "survival-jump": "synthetic --size=100m --heap=256m --survival=1 --phase-survival=100"
                      " --phase-steps=300k --warmup=0 --ops=2m",
-    "rate-jump": "synthetic --size=100m --heap=256m --allocation-rate=100m --phase-rate=1000m"
+    "rate-jump": "synthetic --size=100m --heap=256m --allocation-rate=100m --phase-rate=1000"
                  " --phase-steps=300k --warmup=0 --ops=1200k",
     "weak": "references --kind=weak --die-together --size=1m --heap=400m --ops=10m",
     "finalizable": "references --kind=finalizable --die-together --size=1m --heap=400m --ops=10m",

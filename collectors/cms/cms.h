@@ -38,6 +38,7 @@ typedef struct cms {
 
     bool marking;
     bool took_from_eden; /* Promotion has had to use blocks that the young generation needs. */
+    size_t held_back; /* Of the headroom, since promotion has met holes that were all too small. */
     uint64_t concurrent_mode_failures;
 } cms;
 

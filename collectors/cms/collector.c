@@ -3,11 +3,8 @@
 #include <lull/kit/verifier.h>
 
 static const lull_option options[] = {
-    LULL_YOUNG_OPTIONS(cms, "6"),
-    LULL_GUARANTEE_OPTION(cms),
-    LULL_CYCLE_OPTIONS(cms),
-    LULL_MARKER_OPTIONS(cms),
-    {0},
+    LULL_YOUNG_OPTIONS(cms, "6"), LULL_GUARANTEE_OPTION(cms), LULL_IN_PLACE_OPTION(cms),
+    LULL_CYCLE_OPTIONS(cms),      LULL_MARKER_OPTIONS(cms),   {0},
 };
 
 static bool start(lull_heap *heap, lull_error *error) {
@@ -52,5 +49,5 @@ LULL_COLLECTOR = {
     .collect = cms_collect,
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseConcMarkSweepGC UseParNewGC",
-    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off",
+    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off promote-in-place=off",
 };

@@ -38,6 +38,7 @@ bool cms_run_cycle(lull_heap *heap) {
     lull_evacuator_retire_spans(&gc->young.evacuator);
     lull_free_lists_begin_sweep(&gc->old);
     gc->took_from_eden = false;
+    LULL_SET(gc->held_back, gc->held_back - gc->held_back / 64);
     LULL_SET(heap->stats.live_bytes, gc->marker.marked_bytes);
     lull_cycle_delivered(cycle);
     lull_pause_end(&remark);

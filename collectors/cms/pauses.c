@@ -11,6 +11,13 @@ static size_t eden_reserve(const cms *gc) {
 /* Before a fresh block, try this many steps of a sweep that the cycle's thread is behind with. */
 enum { LAZY_SWEEP_STEPS = 8 };
 
+/* The blocks with the longest holes are filled last, so what is held back is those; and left alone,
+ * they become free. */
+static void hold_back_unusable_holes(cms *gc) {
+    size_t bytes = lull_min(2 * LULL_GET(gc->old.bytes), gc->old.heap->blocks.committed / 4);
+    if (bytes > LULL_GET(gc->held_back)) LULL_SET(gc->held_back, bytes);
+}
+
 static lull_span refill_without_holes(cms *gc, unsigned worker, size_t bytes) {
     lull_blocks *blocks = &gc->old.heap->blocks;
     for (unsigned steps = 0;; steps++) {
@@ -18,6 +25,7 @@ static lull_span refill_without_holes(cms *gc, unsigned worker, size_t bytes) {
         if ((spare_blocks && steps >= LAZY_SWEEP_STEPS && lull_free_bytes(blocks)) ||
             !lull_free_lists_sweep_step(&gc->old, worker, false)) {
             if (!spare_blocks) LULL_SET(gc->took_from_eden, true);
+            hold_back_unusable_holes(gc);
             return lull_blocks_take_old(blocks);
         }
         lull_span hole = lull_free_lists_take(&gc->old, worker, (lull_span){0}, bytes);
@@ -49,6 +57,7 @@ lull_occupancy cms_occupancy(const lull_heap *heap) {
     const cms *gc = heap->state;
     size_t blocks = lull_young_room(&gc->young), holes = LULL_GET(gc->old.bytes);
     size_t headroom = lull_minus(blocks, eden_reserve(gc)) + holes;
+    headroom -= lull_min(LULL_GET(gc->held_back), headroom / 8 * 7);
     return (lull_occupancy){lull_minus(heap->blocks.committed, blocks + holes),
                             lull_minus(headroom, lull_young_pending_bytes(&gc->young)),
                             gc->young.eden_budget};
@@ -70,6 +79,7 @@ static void compact(cms *gc, lull_pause *pause) {
     lull_barriers_clear(&gc->barriers);
     lull_free_lists_clear(&gc->old);
     gc->took_from_eden = false;
+
     lull_compact(&gc->compactor, pause);
     lull_young_forget(&gc->young);
 }

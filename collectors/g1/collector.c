@@ -7,6 +7,7 @@ static const char *const choices[] = {
 
 static const lull_option options[] = {
     LULL_YOUNG_OPTIONS(g1, "15"),
+    LULL_IN_PLACE_OPTION(g1),
     LULL_CYCLE_OPTIONS(g1),
     LULL_MARKER_OPTIONS(g1),
     {"region-choice", LULL_OPTION_CHOICE, offsetof(g1, choice), "value",
@@ -70,6 +71,6 @@ LULL_COLLECTOR = {
     .collect = g1_collect,
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseG1GC",
-    .hotspot_defaults =
-        LULL_YOUNG_HOTSPOT_DEFAULTS " min-young-share=5 pause-target=200ms waste=5 pacing=off",
+    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS
+    " min-young-share=5 pause-target=200ms waste=5 pacing=off promote-in-place=off",
 };

@@ -43,7 +43,9 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
     }
     if (heap->collector->admit_large && !heap->collector->admit_large(heap, bytes))
         return (lull_span){0};
-    uint32_t first = lull_blocks_take_low(blocks, lull_blocks_for(blocks, bytes));
+    uint32_t run = lull_blocks_for(blocks, bytes), first = lull_blocks_take_low(blocks, run);
+    if (run > LULL_GET(blocks->longest_run) && LULL_GET(heap->stats.live_bytes))
+        LULL_SET(blocks->longest_run, run);
     if (first == LULL_NO_BLOCK) return (lull_span){0};
     return (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first) + bytes};
 }

@@ -8,10 +8,13 @@
 #define MIN_HEADROOM_SHARE 0.08
 
 /* A cycle is on schedule while it has used no more of its headroom than GRACE, plus what its
- * progress has earned, up to nearly all of it at the end. */
-#define GRACE 0.35
-#define EARNED 0.6
-#define CRITICAL 0.85
+ * progress has earned, and help is rationed until it has used CRITICAL. */
+#define GRACE 0.15
+#define EARNED 0.65
+#define CRITICAL 0.9
+#define COLLECTORS_SHARE 0.42
+#define MOST_CREDIT_NS 500000.0
+
 #define USUAL_SLICE_NS (100 * LULL_MICROSECOND)
 
 void lull_trigger_learn_growth(lull_trigger *trigger, size_t bytes, uint64_t ns) {
@@ -34,9 +37,22 @@ bool lull_trigger_due(const lull_trigger *trigger, lull_occupancy occupancy) {
     return (double)occupancy.headroom <= needed + (double)occupancy.next_growth;
 }
 
+static double used_share(size_t headroom, size_t headroom_at_start) {
+    return 1 - (double)headroom / (double)(headroom_at_start + 1);
+}
+
+bool lull_pacer_is_critical(size_t headroom, size_t headroom_at_start) {
+    return used_share(headroom, headroom_at_start) > CRITICAL;
+}
+
+int64_t lull_pacer_credit_ns(int64_t credit_ns, uint64_t elapsed_ns, uint64_t paused_ns) {
+    double credit = (double)credit_ns + COLLECTORS_SHARE * (double)elapsed_ns - (double)paused_ns;
+    return (int64_t)fmin(fmax(credit, -MOST_CREDIT_NS), MOST_CREDIT_NS);
+}
+
 uint64_t lull_pacer_slice_ns(double progress, size_t headroom, size_t headroom_at_start,
                              uint64_t target_ns) {
-    double used = 1 - (double)headroom / (double)(headroom_at_start + 1);
+    double used = used_share(headroom, headroom_at_start);
     if (used <= GRACE + EARNED * progress) return 0;
     return used > CRITICAL ? target_ns / 4 : lull_min(USUAL_SLICE_NS, target_ns / 16);
 }

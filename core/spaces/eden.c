@@ -1,5 +1,6 @@
 /* Allocation in the young generation. */
 #include "numa/numa.h"
+#include "spaces/in_place.h"
 #include <lull/kit/packs.h>
 #include <lull/kit/young.h>
 
@@ -24,6 +25,7 @@ static bool open_block(lull_young *young) {
     if (index == LULL_NO_BLOCK) return false;
     hold(young, index, LULL_BLOCK_YOUNG);
     LULL_SET(young->eden_used, young->eden_used + lull_span_bytes(young->open));
+    lull_end_block_at(young->open);
     young->open = lull_block_span(blocks, index);
     if (young->eden_used <= young->eden_budget / 2) {
         young->evacuator.eden_middle = (uintptr_t)young->open.limit;
@@ -114,8 +116,9 @@ char *lull_young_pack(lull_heap *heap, const lull_type *type, size_t bytes) {
     lull_young *young = heap->young;
     lull_lock_take(&young->lock);
     bool pretenured = is_pretenured(young, bytes);
-    char *start =
-        (pretenured || type->has_refs) && admits(young, bytes) ? lull_pack_take(heap, bytes) : NULL;
+    char *start = (pretenured || type->has_refs || young->in_place_left) && admits(young, bytes)
+                      ? lull_pack_take(heap, bytes)
+                      : NULL;
     if (start) count_born_old(young, bytes, pretenured);
     lull_lock_drop(&young->lock);
     return start;

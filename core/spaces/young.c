@@ -1,4 +1,5 @@
 /* Collecting the young generation, and learning from it. */
+#include "spaces/in_place.h"
 #include <lull/kit/cycle.h>
 #include <lull/kit/remsets.h>
 #include <lull/kit/young.h>
@@ -126,8 +127,8 @@ static void start_over(lull_young *young, const lull_survival_sample *survivors)
         young->survivor_bytes += survivors->bytes_by_age[age];
 }
 
-lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
-                                          lull_young_request request) {
+static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
+                                       lull_young_request request) {
     lull_heap *heap = young->heap;
     lull_evacuator *evacuator = &young->evacuator;
     bool mixed = request.region_count;
@@ -137,7 +138,7 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
     evacuator->watched_kinds = request.watched_kinds;
     evacuator->regions = request.regions;
     evacuator->region_count = request.region_count;
-    pause->event.kind = mixed ? "mixed" : "young";
+
     pause->event.pause.predicted_ns = lull_predict_pause_ns(&young->predictor, work, mixed);
 
     unsigned workers = (unsigned)lull_clamp(
@@ -150,6 +151,19 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
     account_for_promotions(young, &totals, request.promote_all, ages.promoted_bytes);
     learn(young, pause, &totals);
     if (young->settings.log_ages) log_ages(young, pause, ages, &totals.survival);
+    lull_in_place_learn(young, pause, &totals);
+    return totals;
+}
+
+lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
+                                          lull_young_request request) {
+    lull_heap *heap = young->heap;
+    bool mixed = request.region_count;
+    pause->event.kind = mixed ? "mixed" : "young";
+    lull_evacuation_totals totals = !mixed && lull_may_promote_in_place(young, &request)
+                                        ? lull_promote_in_place(young, pause, &request)
+                                        : evacuate(young, pause, request);
+    young->last_pause_ns = lull_now_ns();
     size_t promoted = lull_minus(totals.promoted, totals.from_old);
     if (young->eden_used > young->born_old)
         young->promotion_ratio = (double)promoted / (double)(young->eden_used - young->born_old);
@@ -173,4 +187,5 @@ void lull_young_forget(lull_young *young) {
     lull_evacuator_retire_spans(&young->evacuator);
     young->pretenured.open = (lull_span){0};
     young->just_compacted = true;
+    young->in_place_left = 0;
 }

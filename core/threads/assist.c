@@ -7,14 +7,24 @@ void lull_nap(lull_thread *thread) {
     lull_leave_blocking(&thread->mutator);
 }
 
-static uint64_t owed_ns(const lull_cycle *cycle) {
+/* Unless memory is about to run out, pauses and help leave a thread over half of its time. */
+static uint64_t owed_ns(lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
+    const lull_cycle *cycle = heap->cycle;
     uint32_t progress = LULL_GET(cycle->progress);
     if (progress == NOT_PACING) return 0;
-    uint64_t longest = cycle->slice_ns ? 16 * cycle->slice_ns : UINT64_MAX;
-    return lull_pacer_slice_ns((double)progress / MILLION,
-                               cycle->hooks.occupancy(cycle->heap).headroom,
-                               LULL_GET(cycle->headroom_at_start),
-                               lull_min(cycle->heap->settings.pause_target_ns, longest));
+    uint64_t target = lull_min(heap->settings.pause_target_ns,
+                               cycle->slice_ns ? 16 * cycle->slice_ns : UINT64_MAX);
+    size_t headroom = lull_cycle_occupancy(cycle).headroom,
+           at_start = LULL_GET(cycle->headroom_at_start);
+    uint64_t slice = lull_pacer_slice_ns((double)progress / MILLION, headroom, at_start, target);
+    if (!slice || lull_pacer_is_critical(headroom, at_start)) return slice;
+    uint64_t now = lull_now_ns(), paused = LULL_GET(heap->world.pause_clock) >> 1;
+    thread->credit_ns = lull_pacer_credit_ns(thread->credit_ns, now - thread->credited_at_ns,
+                                             paused - thread->paused_ns);
+    thread->credited_at_ns = now;
+    thread->paused_ns = paused;
+    return thread->credit_ns >= (int64_t)slice ? slice : 0;
 }
 
 /* With no work to be had, the mutator waits a little instead: its core may be the one that the
@@ -41,9 +51,11 @@ const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns) {
 void lull_cycle_pace(lull_thread *thread) {
     lull_cycle *cycle = thread->heap->cycle;
     if (cycle->in_flight) lull_flight_start_if_due(cycle);
-    uint64_t slice = owed_ns(cycle);
+    uint64_t slice = owed_ns(thread);
     if (!slice) return;
     lull_stall stall = lull_stall_begin(thread);
+    uint64_t start = lull_now_ns();
     lull_stall_end(thread, stall, lull_cycle_help(thread, slice));
+    thread->credit_ns -= (int64_t)(lull_now_ns() - start);
     lull_poll(&thread->mutator);
 }

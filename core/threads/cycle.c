@@ -26,16 +26,26 @@ void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes) {
     cycle->last_growth_ns = now;
 }
 
+/* Blocks are taken from the heap's two ends, so the last to stay free lie in one run. */
+lull_occupancy lull_cycle_occupancy(const lull_cycle *cycle) {
+    const lull_blocks *blocks = &cycle->heap->blocks;
+    lull_occupancy now = cycle->hooks.occupancy(cycle->heap);
+    size_t longest = (size_t)LULL_GET(blocks->longest_run) << blocks->shift;
+    now.headroom -=
+        lull_min(lull_min(4 * longest, LULL_GET(blocks->committed) / 8), now.headroom / 4 * 3);
+    return now;
+}
+
 bool lull_cycle_is_due(const lull_cycle *cycle) {
     if (lull_cycle_is_running(cycle)) return false;
-    lull_occupancy now = cycle->hooks.occupancy(cycle->heap);
+    lull_occupancy now = lull_cycle_occupancy(cycle);
     if (cycle->predicts && lull_trigger_due(&cycle->trigger, now)) return true;
     return cycle->start_occupancy != LULL_AUTO &&
            now.used * 100 >= cycle->start_occupancy * (now.used + now.headroom);
 }
 
 void lull_cycle_start(lull_cycle *cycle) {
-    cycle->at_start = cycle->hooks.occupancy(cycle->heap);
+    cycle->at_start = lull_cycle_occupancy(cycle);
     LULL_SET(cycle->headroom_at_start, cycle->at_start.headroom);
     cycle->start_ns = lull_now_ns();
     cycle->phase.progress_after = 0;
@@ -74,6 +84,7 @@ static void run_one(lull_cycle *cycle) {
     if (!cycle->aborted && cycle->hooks.run(cycle->heap))
         LULL_ADD(cycle->heap->stats.collections.concurrent, 1);
     LULL_SET(cycle->progress, NOT_PACING);
+    LULL_SET(cycle->heap->blocks.longest_run, LULL_GET(cycle->heap->blocks.longest_run) / 8 * 7);
     LULL_RELEASE(cycle->ended, cycle->ended + 1);
     lull_signal_raise(&cycle->heap->attention);
 }

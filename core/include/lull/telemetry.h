@@ -52,7 +52,7 @@ typedef enum lull_promotion {
     LULL_PROMOTED_BY_OVERFLOW,    /* The survivor space was full. */
     LULL_PROMOTED_EARLY,          /* Survivors kept surviving: see `early-tenuring`. */
     LULL_PROMOTED_FOR_MARKING,    /* The pause had to leave nothing young. */
-    LULL_PROMOTED_IN_PLACE,       /* It was pinned, or there was no room to copy it. */
+    LULL_PROMOTED_IN_PLACE,       /* It was pinned or found no room, or all of eden was. */
     LULL_PROMOTIONS
 } lull_promotion;
 

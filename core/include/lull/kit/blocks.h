@@ -58,6 +58,7 @@ typedef struct lull_blocks {
     uint32_t free_count;                /* That may be taken. */
     uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
 
+    uint32_t longest_run; /* That has lately been asked for, since the first marking. */
     uint64_t clock;
     uint64_t black_until; /* What is allocated in a block that was born by then is marked. */
 } lull_blocks;

@@ -70,6 +70,8 @@ bool lull_cycle_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks)
 /* In a pause. */
 bool lull_cycle_is_running(const lull_cycle *cycle);
 void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes);
+/* The hook's, less a reserve for the large objects that have lately been allocated. Any thread. */
+lull_occupancy lull_cycle_occupancy(const lull_cycle *cycle);
 bool lull_cycle_is_due(const lull_cycle *cycle);
 void lull_cycle_start(lull_cycle *cycle);
 void lull_cycle_abort(lull_cycle *cycle);

@@ -122,7 +122,12 @@ LULL_INLINE void lull_visit_marked(const lull_heap *heap, uint32_t block,
         for (fetched = fetched < at ? at : fetched; fetched < at + 2048 && fetched < end;
              fetched += 64)
             __builtin_prefetch(fetched);
-        const lull_type *type = lull_type_at(heap, at);
+        uint64_t header = lull_header_of(at);
+        if (LULL_UNLIKELY(header <= LULL_END_OF_BLOCK)) {
+            at = header ? end : at + sizeof header;
+            continue;
+        }
+        const lull_type *type = &heap->types[lull_header_type(header)];
         size_t bytes = lull_bytes_of(type, at);
         visit(context, at, type, bytes);
         at += bytes;

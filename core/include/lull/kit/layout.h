@@ -18,6 +18,9 @@
 #define LULL_HEADER_TYPE_SHIFT 8
 #define LULL_HEADER_HASH_SHIFT 32
 
+/* In a block that was promoted in place, zeroed words may lie between objects, and this after. */
+#define LULL_END_OF_BLOCK LULL_HEADER_KEPT
+
 #define LULL_MIN_OBJECT_BYTES 16
 
 /* Relaxed: a mutator may be setting the hash or a flag, and nothing else changes outside a pause.

@@ -112,4 +112,10 @@ bool lull_trigger_due(const lull_trigger *trigger, lull_occupancy occupancy);
 uint64_t lull_pacer_slice_ns(double progress, size_t headroom, size_t headroom_at_start,
                              uint64_t target_ns);
 
+bool lull_pacer_is_critical(size_t headroom, size_t headroom_at_start);
+
+/* The time that the collector may take from a thread: it earns a share of what has elapsed, and
+ * pauses use it up too. */
+int64_t lull_pacer_credit_ns(int64_t credit_ns, uint64_t elapsed_ns, uint64_t paused_ns);
+
 #endif

@@ -23,6 +23,8 @@ struct lull_thread {
     void *own_data;
     struct lull_hole_cache *holes; /* The free lists'. */
     size_t unpaced_bytes;
+    int64_t credit_ns; /* Time that the pacer may yet take from it, as of these two clocks. */
+    uint64_t credited_at_ns, paused_ns;
     int64_t unreported_bytes; /* Of allocation. */
     lull_root *root_base;     /* NULL for a collector thread. */
     lull_thread *next, *previous;

@@ -74,8 +74,11 @@ LULL_INLINE bool lull_stack_pop(lull_stack *stack, uintptr_t *item) {
     return true;
 }
 
+/* Along a list, passing one or two items back and forth would cost more than they do. */
+#define LULL_LEAST_SHARED 3
+
 LULL_INLINE void lull_stack_share_if_wanted(lull_stack *stack) {
-    if (LULL_UNLIKELY(LULL_GET(stack->work->wanted)) && lull_stack_count(stack) > 1)
+    if (LULL_UNLIKELY(LULL_GET(stack->work->wanted)) && lull_stack_count(stack) > LULL_LEAST_SHARED)
         lull_stack_share_half(stack);
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct lull_young_settings {
     uint64_t bytes, min_bytes, max_bytes, min_share, new_ratio, survivor_ratio, cache_eden;
-    uint64_t target_survivor, early_tenuring, pretenure_bytes, guarantee, log_ages;
+    uint64_t target_survivor, early_tenuring, pretenure_bytes, guarantee, log_ages, in_place;
 } lull_young_settings;
 
 typedef struct lull_young {
@@ -31,6 +31,8 @@ typedef struct lull_young {
     double promotion_ratio; /* Bytes that became old for each byte of eden, last time. */
     lull_bump_space pretenured;
     bool just_compacted;
+    unsigned in_place_left; /* Collections that may promote eden in place. */
+    uint64_t last_pause_ns;
 
     lull_padded_mean promotions;
     lull_predictor predictor;
@@ -81,6 +83,11 @@ typedef struct lull_young {
 #define LULL_GUARANTEE_OPTION(owner)                                                               \
     LULL_ROW("promotion-guarantee", LULL_OPTION_FLAG, offsetof(owner, young.settings.guarantee),   \
              "on", 0, 1, "Collect fully at once if the promotion is unlikely to fit")
+
+/* And one for a collector with cycles, which can get back what is promoted dead. */
+#define LULL_IN_PLACE_OPTION(owner)                                                                \
+    LULL_ROW("promote-in-place", LULL_OPTION_FLAG, offsetof(owner, young.settings.in_place), "on", \
+             0, 1, "Make eden old without copying it, while nearly all of it survives")
 
 /* Turns off what lull adds to HotSpot's rules. */
 #define LULL_YOUNG_HOTSPOT_DEFAULTS "cache-eden=off early-tenuring=off survivor-ratio=8"

@@ -1,0 +1,78 @@
+/* Promoting all of eden where it is, without looking at it. Nothing is young afterwards, so no slot
+ * needs remembering; whatever in it is dead waits for the next marking. */
+#include "spaces/in_place.h"
+#include <lull/kit/remsets.h>
+
+/* It pays when nearly everything survives, and copying it leaves the mutators too little time. One
+ * collection in so many is then a real one, to see whether that still holds. */
+enum { SURVIVING_PERCENT = 90, PAUSED_PERCENT = 45, COLLECTIONS_PER_SAMPLE = 8 };
+
+void lull_in_place_learn(lull_young *young, const lull_pause *pause,
+                         const lull_evacuation_totals *totals) {
+    uint64_t now = lull_now_ns();
+    bool dense =
+        totals->from_eden / SURVIVING_PERCENT > lull_minus(young->eden_used, young->born_old) / 100;
+    bool slow = totals->copy_ns / PAUSED_PERCENT > (now - young->last_pause_ns) / 100;
+    bool allowed = young->settings.in_place && pause->heap->cycle && !pause->heap->blocks.numa &&
+                   young->tenuring.rest;
+    young->in_place_left = allowed && dense && slow ? COLLECTIONS_PER_SAMPLE - 1 : 0;
+}
+
+/* References into tracked blocks would have to be found, and a space with holes needs its blocks
+ * for eden. */
+bool lull_may_promote_in_place(const lull_young *young, const lull_young_request *request) {
+    const lull_heap *heap = young->heap;
+    bool tracks = request->watched_kinds & LULL_BLOCK_TRACKED &&
+                  (!heap->remsets || LULL_GET(heap->remsets->tracked));
+    bool ends_marking = request->watched_kinds & LULL_BLOCK_OLD && request->promote_all;
+    size_t size = heap->blocks.committed;
+    bool needs_holes = heap->listed_bytes && (LULL_GET(*heap->listed_bytes) > size / 32 ||
+                                              lull_free_bytes(&heap->blocks) < size / 5);
+    return young->in_place_left && !needs_holes && !young->survivor_bytes && !tracks &&
+           !ends_marking;
+}
+
+static void grey(lull_young *young, lull_packet **log, lull_ref value) {
+    const lull_heap *heap = young->heap;
+    if (lull_is_object(value) && !lull_bitmap_test(heap->marks, value))
+        lull_log_append(log, young->evacuator.inbox, value);
+}
+
+/* Under incremental update the objects become white, so what leads to them is greyed. */
+static void drop_remembered(lull_young *young, bool greys) {
+    lull_heap *heap = young->heap;
+    lull_packet *log = NULL;
+    for (lull_packet *slots; (slots = lull_queue_pop(young->evacuator.remembered));
+         lull_packet_free(heap, slots))
+        for (size_t i = 0; greys && i < slots->count; i++)
+            grey(young, &log, ((lull_slot *)slots->items[i])->raw);
+    LULL_EACH_ACTIVE_THREAD (thread, heap) {
+        lull_mutator *m = &thread->mutator;
+        for (const lull_root *root = m->root_watermark; greys && root < m->root_top; root++)
+            grey(young, &log, root->raw);
+        m->root_watermark = m->root_top;
+    }
+    lull_log_flush(&log, young->evacuator.inbox);
+}
+
+lull_evacuation_totals lull_promote_in_place(lull_young *young, lull_pause *pause,
+                                             const lull_young_request *request) {
+    lull_heap *heap = young->heap;
+    lull_blocks *blocks = &heap->blocks;
+    bool white = request->watched_kinds & LULL_BLOCK_OLD;
+    lull_evacuation_totals totals = {.promoted = young->held};
+    young->in_place_left--;
+    lull_end_block_at(young->open);
+    while (young->blocks.count) {
+        uint32_t index = lull_block_list_pop(blocks, &young->blocks);
+        unsigned large = lull_kind_of(blocks, index) & LULL_BLOCK_LARGE;
+        if (heap->allocate_marked && !white)
+            lull_bitmap_set(heap->marks, lull_block_start(blocks, index),
+                            large ? LULL_MIN_OBJECT_BYTES : blocks->size, false);
+        lull_block_make_old(blocks, index, large);
+    }
+    drop_remembered(young, white);
+    LULL_ADD(young->promoted_by[LULL_PROMOTED_IN_PLACE], totals.promoted);
+    lull_pause_phase(pause, "release");
+    return totals;
+}
