@@ -1,0 +1,13 @@
+# One Debian package, with the library, its headers and the tool: cpack --config build/CPackConfig.cmake
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The lull project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# Static linking needs the first three, and plug-ins the rest.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "liburcu-dev, libjemalloc-dev, libhwloc-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, gcc | c-compiler, make | ninja-build, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "parallel, slurm-client")
+include(CPack)

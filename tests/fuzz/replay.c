@@ -1,0 +1,12 @@
+#include "fuzz.h"
+#include <glib.h>
+
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        g_autofree char *bytes = NULL;
+        gsize size = 0;
+        if (!g_file_get_contents(argv[i], &bytes, &size, NULL)) return 1;
+        LLVMFuzzerTestOneInput((const uint8_t *)bytes, size);
+    }
+    return argc < 2;
+}
