@@ -7,6 +7,8 @@ project(lull VERSION ${version} LANGUAGES C
 
 option(LULL_TOOL "Build the lull tool and its workloads" ${PROJECT_IS_TOP_LEVEL})
 option(LULL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LULL_BENCH "Build lull-bench, which needs Google Benchmark and the Boehm collector" OFF)
+option(LULL_FUZZ "Build the fuzz targets for libFuzzer" OFF)
 option(LULL_WERROR "Treat warnings as errors" OFF)
 set(LULL_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
@@ -29,6 +31,9 @@ add_compile_options(-g -fno-plt -fno-semantic-interposition
 if(LULL_SANITIZE)
   add_compile_options(-fsanitize=${LULL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LULL_SANITIZE})
+endif()
+if(LULL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(Threads REQUIRED)
@@ -54,7 +59,8 @@ foreach(linkage shared static)
 endforeach()
 set_target_properties(lull_shared PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_link_options(lull_shared PRIVATE LINKER:-Bsymbolic-functions)
+target_link_options(lull_shared PRIVATE LINKER:-Bsymbolic-functions
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/core/package/exports.map)
 add_library(lull::lull ALIAS lull_shared)
 add_library(lull::static ALIAS lull_static)
 
@@ -67,4 +73,7 @@ endif()
 if(LULL_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(core/package/debian.cmake)
 endif()

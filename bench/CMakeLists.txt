@@ -26,3 +26,9 @@ file(RELATIVE_PATH to_library /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
 set_target_properties(lull PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                       INSTALL_RPATH $ORIGIN/${to_library})
 install(TARGETS lull)
+include(manual/manual.cmake)
+
+install(DIRECTORY micro/include/ TYPE INCLUDE)
+if(LULL_BENCH)
+  include(micro/micro.cmake)
+endif()

@@ -4,6 +4,7 @@ target_include_directories(lull_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/barriers/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/workloads/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bench/micro/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -9,7 +9,11 @@ target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE
                                                SANITIZED=$<BOOL:${LULL_SANITIZE}>)
 
 # Each FOLDER/NAME.c is a cmocka program, and the test FOLDER.NAME with the label FOLDER.
-foreach(folder unit collectors)
+foreach(folder unit collectors system)
+  # The sanitizers replace the same calls as the system's tests do.
+  if(LULL_SANITIZE AND folder STREQUAL "system")
+    continue()
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   foreach(source ${sources})
     cmake_path(GET source STEM name)
@@ -21,6 +25,8 @@ foreach(folder unit collectors)
 endforeach()
 set_property(TEST collectors.textbook APPEND PROPERTY LABELS unsanitized)
 target_link_libraries(collectors.fork PRIVATE PkgConfig::URCU)
+
+include(fuzz/fuzz.cmake)
 
 # The embedding guide's example, against each library and as C++.
 enable_language(CXX)

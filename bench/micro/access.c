@@ -14,19 +14,23 @@ static void load(lull_benchmark_run *run) {
     lull_mutator *m = run->m;
     pair *holder = lull_root_get(hold_old_pair(m));
     lull_store(m, holder, &holder->left, holder);
-    LULL_EACH_ITERATION (run) lull_keep(lull_load(m, &holder->left));
+    LULL_EACH_ITERATION(run) lull_keep(lull_load(m, &holder->left));
 }
 
 static void store_into(lull_benchmark_run *run, pair *holder) {
     lull_mutator *m = run->m;
-    LULL_EACH_ITERATION (run) {
+    LULL_EACH_ITERATION(run) {
         lull_store(m, holder, &holder->left, holder);
         lull_keep(holder);
     }
 }
 
-static void store_old(lull_benchmark_run *run) { store_into(run, lull_root_get(hold_old_pair(run->m))); }
-static void store_young(lull_benchmark_run *run) { store_into(run, lull_root_get(hold_pair(run->m))); }
+static void store_old(lull_benchmark_run *run) {
+    store_into(run, lull_root_get(hold_old_pair(run->m)));
+}
+static void store_young(lull_benchmark_run *run) {
+    store_into(run, lull_root_get(hold_pair(run->m)));
+}
 
 /* Each slot is logged once between collections, which are part of the cost. */
 static void store_young_in_old(lull_benchmark_run *run) {
@@ -37,8 +41,10 @@ static void store_young_in_old(lull_benchmark_run *run) {
         if (!at) lull_collect(m, LULL_COLLECT_YOUNG);
         lull_ref value = checked(m, lull_alloc(m, type));
         vector *holder = lull_root_get(all);
-        for (size_t i = at; i < at + LULL_BATCH; i++) lull_store(m, holder, &holder->slots[i], NULL);
-        for (size_t i = at; i < at + LULL_BATCH; i++) lull_store(m, holder, &holder->slots[i], value);
+        for (size_t i = at; i < at + LULL_BATCH; i++)
+            lull_store(m, holder, &holder->slots[i], NULL);
+        for (size_t i = at; i < at + LULL_BATCH; i++)
+            lull_store(m, holder, &holder->slots[i], value);
         lull_poll(m);
     }
 }
@@ -48,7 +54,8 @@ static void hold_marking(lull_thread *leader, const char *point, void *context) 
     if (*point != 'm') return;
     LULL_RELEASE(*(int *)context, 1); /* Pairs with the wait for it. */
     lull_enter_blocking(&leader->mutator);
-    for (uint32_t seen; seen = lull_signal_read(&heap->attention), !LULL_GET(heap->closing);) lull_signal_wait(&heap->attention, seen, 0);
+    for (uint32_t seen; seen = lull_signal_read(&heap->attention), !LULL_GET(heap->closing);)
+        lull_signal_wait(&heap->attention, seen, 0);
     lull_leave_blocking(&leader->mutator);
 }
 
@@ -66,7 +73,9 @@ static void store_while_marking(lull_benchmark_run *run) {
     heap->yield_context = &marking;
     heap->yield_hook = hold_marking;
     lull_collect(run->m, LULL_COLLECT_CONCURRENT);
-    for (unsigned turns = 0; !LULL_ACQUIRE(marking) && lull_cycle_is_running(heap->cycle); lull_relax(&turns)) lull_poll(run->m);
+    for (unsigned turns = 0; !LULL_ACQUIRE(marking) && lull_cycle_is_running(heap->cycle);
+         lull_relax(&turns))
+        lull_poll(run->m);
     if (LULL_ACQUIRE(marking)) lull_mark(heap, lull_root_get(holder), sizeof(pair), true);
     store_into(run, lull_root_get(holder));
 }
@@ -74,7 +83,8 @@ static void store_while_marking(lull_benchmark_run *run) {
 static void swap(lull_benchmark_run *run) {
     pair *holder = lull_root_get(hold_old_pair(run->m));
     lull_ref expected = NULL;
-    LULL_EACH_ITERATION (run) lull_compare_and_swap(run->m, holder, &holder->left, &expected, holder);
+    LULL_EACH_ITERATION(run)
+    lull_compare_and_swap(run->m, holder, &holder->left, &expected, holder);
 }
 
 static void copy(lull_benchmark_run *run) {
@@ -91,7 +101,7 @@ static void copy(lull_benchmark_run *run) {
 static void push_and_pop(lull_benchmark_run *run) {
     lull_mutator *m = run->m;
     lull_ref object = lull_root_get(hold_pair(m));
-    LULL_EACH_ITERATION (run) {
+    LULL_EACH_ITERATION(run) {
         lull_root *frame = checked(m, lull_frame_push(m, 1));
         lull_root_set(m, frame, object);
         lull_keep(frame);
@@ -101,18 +111,19 @@ static void push_and_pop(lull_benchmark_run *run) {
 
 static void handle(lull_benchmark_run *run) {
     lull_ref object = lull_root_get(hold_old_pair(run->m));
-    LULL_EACH_ITERATION (run) lull_handle_free(run->m, lull_handle_new(run->m, object));
+    LULL_EACH_ITERATION(run) lull_handle_free(run->m, lull_handle_new(run->m, object));
 }
 
 static void pin(lull_benchmark_run *run) {
     lull_ref object = lull_root_get(hold_old_pair(run->m));
-    LULL_EACH_ITERATION (run) lull_unpin(run->m, lull_pin(run->m, object));
+    LULL_EACH_ITERATION(run) lull_unpin(run->m, lull_pin(run->m, object));
 }
 
 static void weak_get(lull_benchmark_run *run) {
     lull_mutator *m = run->m;
-    lull_ref weak = checked(m, lull_reference_new(m, LULL_WEAK, lull_root_get(hold_old_pair(m)), NULL, NULL));
-    LULL_EACH_ITERATION (run) lull_keep(lull_reference_get(m, weak));
+    lull_ref weak =
+        checked(m, lull_reference_new(m, LULL_WEAK, lull_root_get(hold_old_pair(m)), NULL, NULL));
+    LULL_EACH_ITERATION(run) lull_keep(lull_reference_get(m, weak));
 }
 
 const lull_benchmark access_benchmarks[] = {

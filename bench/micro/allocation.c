@@ -10,7 +10,7 @@ static void allocate(lull_benchmark_run *run) {
     }
     const lull_type *type = register_type(m, (lull_type_spec){"bytes", (size_t)run->argument});
     run->bytes_per_iteration = (uint64_t)run->argument;
-    LULL_EACH_ITERATION (run) lull_keep(checked(m, lull_alloc(m, type)));
+    LULL_EACH_ITERATION(run) lull_keep(checked(m, lull_alloc(m, type)));
 }
 
 static void create_and_destroy(lull_benchmark_run *run) {

@@ -1,4 +1,5 @@
-/* What to hold lull's figures against. Each allocation is zeroed and gets a header, as lull's is. */
+/* What to hold lull's figures against. Each allocation is zeroed and gets a header, as lull's is.
+ */
 #include "micro.h"
 #include <gc.h>
 #include <jemalloc/jemalloc.h>
@@ -11,8 +12,9 @@
 typedef void *allocator(void *context, size_t bytes);
 
 /* The small sizes are constants, as they are in a program. */
-LULL_INLINE void repeat(lull_benchmark_run *run, size_t bytes, allocator *allocate, void (*release)(void *), void *context) {
-    LULL_EACH_ITERATION (run) {
+LULL_INLINE void repeat(lull_benchmark_run *run, size_t bytes, allocator *allocate,
+                        void (*release)(void *), void *context) {
+    LULL_EACH_ITERATION(run) {
         uint64_t *object = allocate(context, bytes);
         *object = 1;
         lull_keep(object);
@@ -20,7 +22,8 @@ LULL_INLINE void repeat(lull_benchmark_run *run, size_t bytes, allocator *alloca
     }
 }
 
-LULL_INLINE void by_size(lull_benchmark_run *run, allocator *allocate, void (*release)(void *), void *context) {
+LULL_INLINE void by_size(lull_benchmark_run *run, allocator *allocate, void (*release)(void *),
+                         void *context) {
     run->bytes_per_iteration = (uint64_t)run->argument;
     switch (run->argument) {
     case 16: repeat(run, 16, allocate, release, context); break;
@@ -70,7 +73,9 @@ LULL_INLINE void *from_boehm(void *context, size_t bytes) {
 }
 
 static void with_malloc(lull_benchmark_run *run) { by_size(run, from_malloc, free, NULL); }
-static void with_jemalloc(lull_benchmark_run *run) { by_size(run, from_jemalloc, to_jemalloc, NULL); }
+static void with_jemalloc(lull_benchmark_run *run) {
+    by_size(run, from_jemalloc, to_jemalloc, NULL);
+}
 
 static void with_boehm(lull_benchmark_run *run) {
     GC_init();
@@ -80,7 +85,7 @@ static void with_boehm(lull_benchmark_run *run) {
 
 static void bare_store(lull_benchmark_run *run) {
     pair holder;
-    LULL_EACH_ITERATION (run) {
+    LULL_EACH_ITERATION(run) {
         holder.left.raw = run;
         lull_keep(&holder);
     }

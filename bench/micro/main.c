@@ -59,10 +59,14 @@ static error_t take(int key, char *text, struct argp_state *state) {
     (void)state;
     lull_error error;
     const lull_benchmark *own = NULL;
-    if (key == 'c') collector_text = text;
-    else if (key == 'o') heap_options = text;
-    else if (key != ARGP_KEY_ARG) return ARGP_ERR_UNKNOWN;
-    else if (!(own = lull_module_load(text, "lull_benchmarks_module", "set of benchmarks", &error))) die(&error);
+    if (key == 'c')
+        collector_text = text;
+    else if (key == 'o')
+        heap_options = text;
+    else if (key != ARGP_KEY_ARG)
+        return ARGP_ERR_UNKNOWN;
+    else if (!(own = lull_module_load(text, "lull_benchmarks_module", "set of benchmarks", &error)))
+        die(&error);
     register_all(own);
     return 0;
 }
@@ -72,7 +76,8 @@ static const struct argp_option flags[] = {
     {"options", 'o', "TEXT", 0, "Options of the heap, as lull_heap_create takes them"},
     {0}};
 
-static const struct argp parser = {flags, take, "[MODULE.so...]", "Time lull's operations, and those that modules add."};
+static const struct argp parser = {flags, take, "[MODULE.so...]",
+                                   "Time lull's operations, and those that modules add."};
 
 static void help(void) {
     static char name[] = "lull-bench";
@@ -87,11 +92,13 @@ int main(int argc, char **argv) {
     argp_parse(&parser, argc, argv, 0, NULL, NULL);
     lull_error error;
     if (!(collector = lull_collector_find(collector_text, &error))) die(&error);
-    if (lull_names_a_module(collector_text)) register_all(lull_module_load(collector_text, "lull_benchmarks_module", "", NULL));
+    if (lull_names_a_module(collector_text))
+        register_all(lull_module_load(collector_text, "lull_benchmarks_module", "", NULL));
     shim_add_context("lull", LULL_VERSION);
     shim_add_context("collector", lull_collector_name(collector));
     shim_add_context("options", heap_options);
-    const lull_benchmark *tables[] = {allocation_benchmarks, access_benchmarks, baseline_benchmarks, thread_benchmarks, tracing_benchmarks};
+    const lull_benchmark *tables[] = {allocation_benchmarks, access_benchmarks, baseline_benchmarks,
+                                      thread_benchmarks, tracing_benchmarks};
     for (size_t i = 0; i < sizeof tables / sizeof(lull_benchmark *); i++) register_all(tables[i]);
     return shim_run() ? 0 : EXIT_USAGE;
 }

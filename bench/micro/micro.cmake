@@ -8,3 +8,6 @@ target_link_libraries(lull-bench PRIVATE lull_tool benchmark::benchmark PkgConfi
 set_target_properties(lull-bench PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH $ORIGIN/${to_library})
 install(TARGETS lull-bench)
+
+# So that the peers' C is held to the same warnings. compare.py builds its own.
+add_library(boehm_peer OBJECT ${PROJECT_SOURCE_DIR}/bench/peers/peer.c)

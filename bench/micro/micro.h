@@ -5,8 +5,8 @@
 #include "tool/tool.h"
 #include <lull/benchmark.h>
 
-extern const lull_benchmark allocation_benchmarks[], access_benchmarks[], thread_benchmarks[], tracing_benchmarks[],
-    baseline_benchmarks[];
+extern const lull_benchmark allocation_benchmarks[], access_benchmarks[], thread_benchmarks[],
+    tracing_benchmarks[], baseline_benchmarks[];
 
 /* A new heap of the chosen collector, with `more` options after the user's. */
 lull_heap *micro_heap(const char *more);
@@ -33,6 +33,7 @@ const lull_type *register_pair(lull_mutator *m);
 lull_root *hold_pair(lull_mutator *m);
 lull_root *hold_vector(lull_mutator *m, size_t length);
 
-#define ALLOCATION_SIZES {16, 32, 64, 256, 1024, 16384, 1 << 20}
+#define ALLOCATION_SIZES                                                                           \
+    { 16, 32, 64, 256, 1024, 16384, 1 << 20 }
 
 #endif

@@ -11,11 +11,16 @@ bool next(lull_benchmark_run *run, unsigned iterations) {
 
 } // namespace
 
-void shim_initialise(int *argc, char **argv, void (*help)(void)) { benchmark::Initialize(argc, argv, help); }
+void shim_initialise(int *argc, char **argv, void (*help)(void)) {
+    benchmark::Initialize(argc, argv, help);
+}
 void shim_print_flags(void) { benchmark::PrintDefaultHelp(); }
-void shim_add_context(const char *key, const char *value) { benchmark::AddCustomContext(key, value); }
+void shim_add_context(const char *key, const char *value) {
+    benchmark::AddCustomContext(key, value);
+}
 
-void shim_register(const lull_benchmark *benchmark, void (*around)(const lull_benchmark *, lull_benchmark_run *)) {
+void shim_register(const lull_benchmark *benchmark,
+                   void (*around)(const lull_benchmark *, lull_benchmark_run *)) {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
     auto *entry = benchmark::RegisterBenchmark(benchmark->name, [=](benchmark::State &state) {
         lull_benchmark_run run = {};
@@ -24,7 +29,9 @@ void shim_register(const lull_benchmark *benchmark, void (*around)(const lull_be
         run.state = &state;
         around(benchmark, &run);
         if (run.skipped) state.SkipWithError(run.skipped);
-        if (run.bytes_per_iteration) state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(run.bytes_per_iteration));
+        if (run.bytes_per_iteration)
+            state.SetBytesProcessed(state.iterations() *
+                                    static_cast<int64_t>(run.bytes_per_iteration));
     });
     for (int64_t argument : benchmark->arguments) {
         if (!argument) break;

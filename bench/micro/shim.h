@@ -12,7 +12,8 @@ void shim_print_flags(void);
 void shim_add_context(const char *key, const char *value);
 
 /* `around` sets a run up, calls the benchmark, and tears it down. */
-void shim_register(const lull_benchmark *benchmark, void (*around)(const lull_benchmark *, lull_benchmark_run *));
+void shim_register(const lull_benchmark *benchmark,
+                   void (*around)(const lull_benchmark *, lull_benchmark_run *));
 
 /* Returns how many matched the filter. */
 size_t shim_run(void);

@@ -18,8 +18,10 @@ static void *stand_by(void *argument) {
     if (all->blocks) lull_enter_blocking(m);
     LULL_ADD(all->attached, 1);
     for (uint32_t seen; seen = lull_signal_read(&all->changed), !LULL_GET(all->dismissed);) {
-        if (all->blocks) lull_signal_wait(&all->changed, seen, 0);
-        else lull_poll(m);
+        if (all->blocks)
+            lull_signal_wait(&all->changed, seen, 0);
+        else
+            lull_poll(m);
     }
     if (all->blocks) lull_leave_blocking(m);
     lull_detach(m);
@@ -32,7 +34,8 @@ static void among(lull_benchmark_run *run, bool blocks, void (*operation)(lull_t
     pthread_t *threads = must_allocate(count * sizeof *threads);
     lull_enter_blocking(run->m);
     for (size_t i = 0; i < count; i++)
-        if (pthread_create(&threads[i], NULL, stand_by, &all)) die(&(lull_error){LULL_SYSTEM, "cannot start a thread"});
+        if (pthread_create(&threads[i], NULL, stand_by, &all))
+            die(&(lull_error){LULL_SYSTEM, "cannot start a thread"});
     while (LULL_GET(all.attached) < count) lull_sleep(LULL_MILLISECOND);
     lull_leave_blocking(run->m);
     while (run->next(run, 1)) operation(lull_thread_of(run->m));
@@ -57,12 +60,10 @@ static void stop_blocked(lull_benchmark_run *run) { among(run, true, empty_pause
 static void shake_running(lull_benchmark_run *run) { among(run, false, handshake); }
 static void shake_blocked(lull_benchmark_run *run) { among(run, true, handshake); }
 
-static void poll(lull_benchmark_run *run) {
-    LULL_EACH_ITERATION (run) lull_poll(run->m);
-}
+static void poll(lull_benchmark_run *run) { LULL_EACH_ITERATION(run) lull_poll(run->m); }
 
 static void block(lull_benchmark_run *run) {
-    LULL_EACH_ITERATION (run) {
+    LULL_EACH_ITERATION(run) {
         lull_enter_blocking(run->m);
         lull_leave_blocking(run->m);
     }

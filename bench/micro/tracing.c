@@ -9,7 +9,8 @@ enum { CARD_BYTES = 64 };
 static uint64_t ns_in(lull_heap *heap, const char *phase) {
     uint64_t ns = 0;
     for (lull_event event; lull_events_read(heap, &event, 1);) {
-        if (event.type == LULL_EVENT_CONCURRENT && strcmp(event.kind, phase) == 0) ns += event.duration_ns;
+        if (event.type == LULL_EVENT_CONCURRENT && strcmp(event.kind, phase) == 0)
+            ns += event.duration_ns;
         for (uint32_t i = 0; event.type == LULL_EVENT_PAUSE && i < event.pause.phase_count; i++)
             if (strcmp(event.pause.phases[i].name, phase) == 0) ns += event.pause.phases[i].ns;
     }
@@ -27,8 +28,8 @@ static void fill(lull_mutator *m, const lull_root *all, size_t stride, unsigned 
     }
 }
 
-static void time_phase(lull_benchmark_run *run, const char *phase, lull_collection collection, void (*prepare)(lull_mutator *, const lull_root *),
-                       size_t bytes_per_slot) {
+static void time_phase(lull_benchmark_run *run, const char *phase, lull_collection collection,
+                       void (*prepare)(lull_mutator *, const lull_root *), size_t bytes_per_slot) {
     lull_mutator *m = run->m;
     size_t slots = ((size_t)run->argument << 10) / bytes_per_slot;
     const lull_root *all = hold_vector(m, slots);
@@ -54,13 +55,22 @@ static void fill_by_half(lull_mutator *m, const lull_root *all) { fill(m, all, 1
 static void dirty_each_card(lull_mutator *m, const lull_root *all) {
     lull_ref fresh = checked(m, lull_alloc(m, register_pair(m)));
     vector *holder = lull_root_get(all);
-    for (size_t i = 0; i < holder->array.length; i += CARD_BYTES / sizeof(lull_slot)) lull_store(m, holder, &holder->slots[i], fresh);
+    for (size_t i = 0; i < holder->array.length; i += CARD_BYTES / sizeof(lull_slot))
+        lull_store(m, holder, &holder->slots[i], fresh);
 }
 
-static void mark(lull_benchmark_run *run) { time_phase(run, "mark", LULL_COLLECT_FULL, fill_densely, sizeof(pair) + sizeof(lull_slot)); }
-static void copy(lull_benchmark_run *run) { time_phase(run, "copy", LULL_COLLECT_YOUNG, fill_densely, sizeof(pair)); }
-static void sweep(lull_benchmark_run *run) { time_phase(run, "sweep", LULL_COLLECT_CONCURRENT, fill_by_half, 2 * sizeof(pair)); }
-static void scan_cards(lull_benchmark_run *run) { time_phase(run, "copy", LULL_COLLECT_YOUNG, dirty_each_card, sizeof(lull_slot)); }
+static void mark(lull_benchmark_run *run) {
+    time_phase(run, "mark", LULL_COLLECT_FULL, fill_densely, sizeof(pair) + sizeof(lull_slot));
+}
+static void copy(lull_benchmark_run *run) {
+    time_phase(run, "copy", LULL_COLLECT_YOUNG, fill_densely, sizeof(pair));
+}
+static void sweep(lull_benchmark_run *run) {
+    time_phase(run, "sweep", LULL_COLLECT_CONCURRENT, fill_by_half, 2 * sizeof(pair));
+}
+static void scan_cards(lull_benchmark_run *run) {
+    time_phase(run, "copy", LULL_COLLECT_YOUNG, dirty_each_card, sizeof(lull_slot));
+}
 
 /* Copying is of so little that no collection comes while it is allocated. */
 const lull_benchmark tracing_benchmarks[] = {

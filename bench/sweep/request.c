@@ -104,8 +104,8 @@ void request_read_numbers(const request *self, void *settings) {
         const char *text = text_at(self->own, option->name);
         if (!text) text = option->default_text;
         lull_error error;
-        if (!lull_option_parse(option, *text ? text : NULL,
-                               lull_option_place(option, settings), &error))
+        if (!lull_option_parse(option, *text ? text : NULL, lull_option_place(option, settings),
+                               &error))
             die(&error);
     }
 }

@@ -78,6 +78,8 @@ static const lull_option heap_options[] = {
 
 enum { MIN_BLOCKS = 8, MAX_AUTO_BLOCKS = 1 << 18 };
 
+const lull_collector *lull_collector_of(const lull_heap *heap) { return heap->collector; }
+
 const lull_option *lull_heap_options(void) { return heap_options; }
 
 static size_t default_block_bytes(size_t heap_bytes) {

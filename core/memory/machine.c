@@ -27,6 +27,8 @@ bool lull_machine_probe(lull_machine *machine) {
     if (hwloc_topology_init(&topology)) return false;
     /* Cores and nodes cannot be filtered out, and nothing else is needed. */
     hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+    /* The kernel knows them; asking the processor is slow in a virtual machine. */
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
     bool read = hwloc_topology_load(topology) == 0 && read_cores(machine, topology);
     if (read) read_nodes(machine, topology);

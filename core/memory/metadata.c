@@ -1,4 +1,4 @@
-/* Metadata and side tables. Each heap has arenas of its own, and destroying them frees the lot. */
+/* Metadata and side tables. Each heap has arenas of its own, and resetting them frees the lot. */
 #include "heap/runtime.h"
 #include <errno.h>
 #include <jemalloc/jemalloc.h>
@@ -17,15 +17,37 @@ typedef struct mapping {
     size_t bytes;
 } mapping;
 
-/* An arena can be destroyed only if no thread has cached any of its memory. */
+/* An arena can be reset only if no thread has cached any of its memory. */
 #define UNCACHED MALLOCX_TCACHE_NONE
+
+/* A bit for each arena that a heap has finished with. Destroying one would lose its address space
+ * for good: with opt.retain, jemalloc never unmaps it. */
+static uint64_t spare_arenas[4096 / 64];
+
+/* Pairs with the release in lull_clean_up. */
+static bool take_spare_arena(unsigned *arena) {
+    for (unsigned word = 0; word < LULL_COUNT_OF(spare_arenas); word++) {
+        for (uint64_t bits = LULL_GET(spare_arenas[word]); bits;) {
+            *arena = word * 64 + lull_lowest_bit(bits);
+            if (LULL_CAS(spare_arenas[word], bits, bits & (bits - 1))) return true;
+        }
+    }
+    return false;
+}
+
+static void control(unsigned arena, const char *action) {
+    char command[32];
+    snprintf(command, sizeof command, "arena.%u.%s", arena, action);
+    mallctl(command, NULL, NULL, NULL, 0);
+}
 
 bool lull_arenas_create(runtime *rt) {
     rt->arenas = mallocx(rt->machine.nodes * sizeof *rt->arenas, UNCACHED);
     errno = rt->arenas ? 0 : ENOMEM;
     while (!errno && rt->arena_count < rt->machine.nodes) {
         size_t size = sizeof *rt->arenas;
-        errno = mallctl("arenas.create", &rt->arenas[rt->arena_count], &size, NULL, 0);
+        unsigned *arena = &rt->arenas[rt->arena_count];
+        errno = take_spare_arena(arena) ? 0 : mallctl("arenas.create", arena, &size, NULL, 0);
         if (!errno) rt->arena_count++;
     }
     return !errno;
@@ -83,9 +105,10 @@ void lull_clean_up(runtime *rt) {
     for (const clean_up *entry = rt->clean_ups; entry; entry = entry->next)
         entry->run(entry->argument);
     while (rt->arena_count) {
-        char command[32];
-        snprintf(command, sizeof command, "arena.%u.destroy", rt->arenas[--rt->arena_count]);
-        mallctl(command, NULL, NULL, NULL, 0);
+        unsigned arena = rt->arenas[--rt->arena_count];
+        control(arena, "reset");
+        control(arena, "purge");
+        __atomic_fetch_or(&spare_arenas[arena / 64], UINT64_C(1) << arena % 64, __ATOMIC_RELEASE);
     }
     if (rt->arenas) dallocx(rt->arenas, UNCACHED);
 }

@@ -12,8 +12,8 @@ install(DIRECTORY workloads/ DESTINATION ${installed_workloads}
         FILES_MATCHING PATTERN *.c PATTERN *.h PATTERN include EXCLUDE)
 install(DIRECTORY docs/ TYPE DOC)
 
-# A plug-in is rebuilt for each release, but a host may take any of the same minor version.
-write_basic_package_version_file(lull-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A plug-in is rebuilt for each release, but a host's source works with any later one.
+write_basic_package_version_file(lull-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 set(workloads "[=====[${PROJECT_SOURCE_DIR}/workloads]=====]")
 configure_file(${here}/lull-config.cmake.in lull-config.cmake @ONLY)

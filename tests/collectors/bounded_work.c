@@ -91,7 +91,8 @@ static void allocate_within_budgets(scene *s, size_t nodes, size_t kept_every) {
 
 static void a_jump_in_survival_copies_no_more_than_was_planned(void **state) {
     enum { NODES = 100000 };
-    scene *s = scene_open(*state, "heap=32m eden=auto max-young=1m pause-target=500us verify=off");
+    scene *s = scene_open(*state, "heap=32m eden=auto max-young=1m pause-target=500us verify=off "
+                                  "promote-in-place=off");
     allocate_within_budgets(s, NODES, 100);
     allocate_within_budgets(s, NODES, 1);
     allocate_within_budgets(s, NODES, 100);

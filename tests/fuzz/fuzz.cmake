@@ -1,7 +1,8 @@
 # Each target replays its corpus as a test. With LULL_FUZZ it is a libFuzzer program instead.
+pkg_check_modules(FUZZ_GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 foreach(name options lisp sweep_file)
   add_executable(fuzz.${name} fuzz/${name}.c)
-  target_link_libraries(fuzz.${name} PRIVATE test_support)
+  target_link_libraries(fuzz.${name} PRIVATE test_support PkgConfig::FUZZ_GLIB)
   if(LULL_FUZZ)
     target_link_options(fuzz.${name} PRIVATE -fsanitize=fuzzer)
   else()

@@ -3,7 +3,9 @@
 #include <glib.h>
 #include <lull/lull.h>
 
-static void check_refusal(const lull_error *error) { g_assert(error->status != LULL_OK && *error->message); }
+static void check_refusal(const lull_error *error) {
+    g_assert(error->status != LULL_OK && *error->message);
+}
 
 /* What is accepted is in range, and is printed so that it parses to the same. */
 static void parse_as_each(const lull_option *table, const char *text) {
@@ -16,7 +18,8 @@ static void parse_as_each(const lull_option *table, const char *text) {
         }
         if (option->type > LULL_OPTION_TIME || option->type == LULL_OPTION_FLAG) continue;
         g_assert(value == LULL_AUTO || (value >= option->min && value <= option->max));
-        g_assert(lull_option_parse(option, lull_option_format(option, value).text, &again, NULL) && again == value);
+        g_assert(lull_option_parse(option, lull_option_format(option, value).text, &again, NULL) &&
+                 again == value);
     }
 }
 

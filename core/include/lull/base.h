@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LULL_VERSION "0.1.0"
+#define LULL_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define LULL_BEGIN_DECLS extern "C" {

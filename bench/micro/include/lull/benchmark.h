@@ -42,8 +42,8 @@ typedef struct lull_benchmark {
 #define LULL_BATCH 1024
 
 /* In batches, so that the loop makes no call. */
-#define LULL_EACH_ITERATION(run) \
-    while ((run)->next((run), LULL_BATCH)) \
+#define LULL_EACH_ITERATION(run)                                                                   \
+    while ((run)->next((run), LULL_BATCH))                                                         \
         for (unsigned lull_iteration = 0; lull_iteration < LULL_BATCH; lull_iteration++)
 
 /* Keeps the compiler from dropping the work that made `value`, or any store before it. */
