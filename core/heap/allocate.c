@@ -108,6 +108,21 @@ LULL_INLINE void keep_loader(const lull_thread *thread, lull_loader_record *load
         lull_touch_loader(thread->heap, loader);
 }
 
+/* What a thread owes between two spans. Any of it may collect. */
+LULL_INLINE void do_chores(lull_thread *thread) {
+    lull_heap *heap = thread->heap;
+    lull_poll(&thread->mutator);
+    if (heap->settings.stress_every) stress(thread);
+    if (heap->settings.census) lull_take_census_if_due(thread);
+    if (heap->cycle && thread->unpaced_bytes >= PACED_EVERY) {
+        thread->unpaced_bytes = 0;
+        lull_cycle_pace(thread);
+    }
+    if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
+        lull_heap_release_some(thread);
+    lull_unload_dead_loaders(thread);
+}
+
 __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const lull_type *type,
                                                         size_t length) {
     lull_thread *thread = lull_thread_of(m);
@@ -124,16 +139,7 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
     size_t bytes = lull_array_bytes(type, length);
     if (bytes > heap->blocks.capacity) return lull_out_of_memory(thread, type, bytes);
 
-    lull_poll(m);
-    if (heap->settings.stress_every) stress(thread);
-    if (heap->settings.census) lull_take_census_if_due(thread);
-    if (heap->cycle && thread->unpaced_bytes >= PACED_EVERY) {
-        thread->unpaced_bytes = 0;
-        lull_cycle_pace(thread);
-    }
-    if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
-        lull_heap_release_some(thread);
-    lull_unload_dead_loaders(thread);
+    do_chores(thread);
     lull_span span = claim_in_pack(heap, type, bytes);
     bool packed = span.cursor;
     if (!packed) span = claim(thread, bytes);

@@ -44,7 +44,7 @@ static void control(unsigned arena, const char *action) {
 bool lull_arenas_create(runtime *rt) {
     rt->arenas = mallocx(rt->machine.nodes * sizeof *rt->arenas, UNCACHED);
     errno = rt->arenas ? 0 : ENOMEM;
-    while (!errno && rt->arena_count < rt->machine.nodes) {
+    while (rt->arenas && !errno && rt->arena_count < rt->machine.nodes) {
         size_t size = sizeof *rt->arenas;
         unsigned *arena = &rt->arenas[rt->arena_count];
         errno = take_spare_arena(arena) ? 0 : mallctl("arenas.create", arena, &size, NULL, 0);

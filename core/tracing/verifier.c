@@ -87,8 +87,8 @@ static bool any_set(lull_bitmap bitmap, char *start, size_t bytes) {
 static const char *admit_packed(lull_verifier *verifier, const lull_type *type, char *object) {
     const lull_blocks *blocks = &verifier->heap->blocks;
     uint32_t index = lull_block_index(blocks, object);
-    if (object != lull_packed_object(blocks, index, 0) &&
-        object != lull_packed_object(blocks, index, 1))
+    if (!object || (object != lull_packed_object(blocks, index, 0) &&
+                    object != lull_packed_object(blocks, index, 1)))
         return "is in a pack, where no object starts";
     size_t bytes = lull_bytes_of(type, object);
     for (size_t at = 0; at < bytes;

@@ -1,6 +1,7 @@
 """The code in the docs is code that the tests build."""
 
 import re
+import runpy
 import unittest
 
 from modules import ROOT
@@ -26,3 +27,8 @@ class Docs(unittest.TestCase):
         for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
             for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+
+    def test_the_reference_pages_are_up_to_date(self) -> None:
+        pages = runpy.run_path(str(ROOT / "bench/manual/references.py"))["pages"]()
+        for name, text in pages.items():
+            self.assertEqual((ROOT / "docs/reference" / name).read_text(), text, "run ./dev docs")
