@@ -45,8 +45,7 @@ lull_ref lull_ephemeron_new(lull_mutator *m, lull_ref key, lull_ref queue, lull_
     if (!is_queue_or_null(m, queue)) return NULL;
     if (!LULL_GET(references_of(m)->has_ephemerons))
         LULL_SET(references_of(m)->has_ephemerons, true);
-    /* No marking that has begun will list this ephemeron, and the pause that begins one orders
-     * these. */
+    /* No marking lists this ephemeron before the next pause or handshake, which orders these. */
     if (lull_is_object(key) && !(lull_header_of(key) & LULL_HEADER_NOTABLE))
         __atomic_fetch_or(&((lull_header *)key)->bits, LULL_HEADER_NOTABLE, __ATOMIC_RELAXED);
     return lull_new_reference(m, LULL_EPHEMERON_TYPE, key, queue, key ? value : NULL);

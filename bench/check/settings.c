@@ -34,6 +34,7 @@ static const struct variation {
     {"survivor-ratio", THE_OPTION, {"auto", "auto", "auto", "1"}},
     {"soft-idle", NOTHING, {"0ms", "0ms", "100us", "1s"}},
     {"concurrent-requests", A_CYCLE, {"off", "off", "off", "on"}},
+    {"stress-in-place", THE_OPTION, {"0", "0", "1", "7"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */

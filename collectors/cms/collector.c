@@ -3,7 +3,7 @@
 #include <lull/kit/verifier.h>
 
 static const lull_option options[] = {
-    LULL_YOUNG_OPTIONS(cms, "6"), LULL_GUARANTEE_OPTION(cms), LULL_IN_PLACE_OPTION(cms),
+    LULL_YOUNG_OPTIONS(cms, "6"), LULL_GUARANTEE_OPTION(cms), LULL_IN_PLACE_OPTIONS(cms),
     LULL_CYCLE_OPTIONS(cms),      LULL_MARKER_OPTIONS(cms),   {0},
 };
 

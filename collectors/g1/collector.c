@@ -7,7 +7,7 @@ static const char *const choices[] = {
 
 static const lull_option options[] = {
     LULL_YOUNG_OPTIONS(g1, "15"),
-    LULL_IN_PLACE_OPTION(g1),
+    LULL_IN_PLACE_OPTIONS(g1),
     LULL_CYCLE_OPTIONS(g1),
     LULL_MARKER_OPTIONS(g1),
     {"region-choice", LULL_OPTION_CHOICE, offsetof(g1, choice), "value",

@@ -181,6 +181,9 @@ uint64_t lull_markings_ended(const lull_heap *heap);
 void lull_cycle_await_end(lull_thread *thread);
 void lull_cycle_pace(lull_thread *thread);
 
+/* Reads a clock that stands still during pauses, and the real one into `now`. */
+uint64_t lull_unpaused_now(const lull_world *world, uint64_t *now);
+
 /* Works or waits for about that long, and returns which it did. */
 const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns);
 

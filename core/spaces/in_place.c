@@ -1,6 +1,7 @@
 /* Promoting all of eden where it is, without looking at it. Nothing is young afterwards, so no slot
  * needs remembering; whatever in it is dead waits for the next marking. */
 #include "spaces/in_place.h"
+#include <lull/kit/references.h>
 #include <lull/kit/remsets.h>
 
 /* It pays when nearly everything survives, and copying it leaves the mutators too little time. One
@@ -9,26 +10,34 @@ enum { SURVIVING_PERCENT = 90, PAUSED_PERCENT = 45, COLLECTIONS_PER_SAMPLE = 8 }
 
 void lull_in_place_learn(lull_young *young, const lull_pause *pause,
                          const lull_evacuation_totals *totals) {
+    if (!pause->heap->cycle || pause->heap->blocks.numa) return;
+    if (young->settings.stress_in_place) {
+        young->tenuring.age = 0; /* Survivors would rule it out. */
+        young->in_place_left = (unsigned)young->settings.stress_in_place;
+        return;
+    }
     uint64_t now = lull_now_ns();
     bool dense =
         totals->from_eden / SURVIVING_PERCENT > lull_minus(young->eden_used, young->born_old) / 100;
     bool slow = totals->copy_ns / PAUSED_PERCENT > (now - young->last_pause_ns) / 100;
-    bool allowed = young->settings.in_place && pause->heap->cycle && !pause->heap->blocks.numa &&
-                   young->tenuring.rest;
+    bool allowed = young->settings.in_place && young->tenuring.rest;
     young->in_place_left = allowed && dense && slow ? COLLECTIONS_PER_SAMPLE - 1 : 0;
 }
 
 /* References into tracked blocks would have to be found, and a space with holes needs its blocks
- * for eden. */
+ * for eden. Once a marking is ending, what is left unmarked is taken for dead. */
 bool lull_may_promote_in_place(const lull_young *young, const lull_young_request *request) {
     const lull_heap *heap = young->heap;
     bool tracks = request->watched_kinds & LULL_BLOCK_TRACKED &&
                   (!heap->remsets || LULL_GET(heap->remsets->tracked));
-    bool ends_marking = request->watched_kinds & LULL_BLOCK_OLD && request->promote_all;
+    bool ends_marking =
+        request->watched_kinds & LULL_BLOCK_OLD &&
+        (request->promote_all || heap->references->stage >= LULL_REFERENCES_CLEARING);
     size_t size = heap->blocks.committed;
-    bool needs_holes = heap->listed_bytes && (LULL_GET(*heap->listed_bytes) > size / 32 ||
-                                              lull_free_bytes(&heap->blocks) < size / 5);
-    return young->in_place_left && !needs_holes && !young->survivor_bytes && !tracks &&
+    bool needs_holes =
+        heap->listed_bytes && !young->settings.stress_in_place &&
+        (LULL_GET(*heap->listed_bytes) > size / 32 || lull_free_bytes(&heap->blocks) < size / 5);
+    return young->in_place_left && !needs_holes && !young->evacuator.survivor_blocks && !tracks &&
            !ends_marking;
 }
 
@@ -38,6 +47,16 @@ static void grey(lull_young *young, lull_packet **log, lull_ref value) {
         lull_log_append(log, young->evacuator.inbox, value);
 }
 
+/* A marking touches a loader only once, and that greys nothing while the loader is young. Its
+ * unloader is then young too, so the handle of that is remembered. */
+static void grey_slot(lull_young *young, lull_packet **log, const lull_slot *slot) {
+    const lull_reference *value = slot->raw;
+    grey(young, log, slot->raw);
+    if (slot >= young->heap->root_tables[LULL_HANDLES].slots && lull_is_object(slot->raw) &&
+        lull_header_type(lull_header_of(slot->raw)) == LULL_UNLOADER_TYPE)
+        grey(young, log, value->referent.raw);
+}
+
 /* Under incremental update the objects become white, so what leads to them is greyed. */
 static void drop_remembered(lull_young *young, bool greys) {
     lull_heap *heap = young->heap;
@@ -45,7 +64,7 @@ static void drop_remembered(lull_young *young, bool greys) {
     for (lull_packet *slots; (slots = lull_queue_pop(young->evacuator.remembered));
          lull_packet_free(heap, slots))
         for (size_t i = 0; greys && i < slots->count; i++)
-            grey(young, &log, ((lull_slot *)slots->items[i])->raw);
+            grey_slot(young, &log, (lull_slot *)slots->items[i]);
     LULL_EACH_ACTIVE_THREAD (thread, heap) {
         lull_mutator *m = &thread->mutator;
         for (const lull_root *root = m->root_watermark; greys && root < m->root_top; root++)

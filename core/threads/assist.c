@@ -19,7 +19,7 @@ static uint64_t owed_ns(lull_thread *thread) {
            at_start = LULL_GET(cycle->headroom_at_start);
     uint64_t slice = lull_pacer_slice_ns((double)progress / MILLION, headroom, at_start, target);
     if (!slice || lull_pacer_is_critical(headroom, at_start)) return slice;
-    uint64_t now = lull_now_ns(), paused = LULL_GET(heap->world.pause_clock) >> 1;
+    uint64_t now, unpaused = lull_unpaused_now(&heap->world, &now), paused = now - unpaused;
     thread->credit_ns = lull_pacer_credit_ns(thread->credit_ns, now - thread->credited_at_ns,
                                              paused - thread->paused_ns);
     thread->credited_at_ns = now;
@@ -54,8 +54,10 @@ void lull_cycle_pace(lull_thread *thread) {
     uint64_t slice = owed_ns(thread);
     if (!slice) return;
     lull_stall stall = lull_stall_begin(thread);
-    uint64_t start = lull_now_ns();
+    /* A pause that comes during a nap is charged with the others. */
+    const lull_world *world = &thread->heap->world;
+    uint64_t now, start = lull_unpaused_now(world, &now);
     lull_stall_end(thread, stall, lull_cycle_help(thread, slice));
-    thread->credit_ns -= (int64_t)(lull_now_ns() - start);
+    thread->credit_ns -= (int64_t)lull_minus(lull_unpaused_now(world, &now), start);
     lull_poll(&thread->mutator);
 }

@@ -19,7 +19,7 @@ static uint64_t unpaused_at(uint64_t clock, uint64_t now) {
 }
 
 /* A pause may begin or end between the two readings. The acquires only keep them in order. */
-static uint64_t unpaused_now(const lull_world *world, uint64_t *now) {
+uint64_t lull_unpaused_now(const lull_world *world, uint64_t *now) {
     for (uint64_t clock = LULL_ACQUIRE(world->pause_clock), again;; clock = again) {
         *now = lull_now_ns();
         if ((again = LULL_ACQUIRE(world->pause_clock)) == clock) return unpaused_at(clock, *now);
@@ -103,13 +103,13 @@ lull_stall lull_stall_begin(lull_thread *thread) {
     if (thread->stalled || !lull_is_mutator(thread)) return (lull_stall){0};
     thread->stalled = true;
     uint64_t now;
-    return (lull_stall){unpaused_now(&thread->heap->world, &now), true};
+    return (lull_stall){lull_unpaused_now(&thread->heap->world, &now), true};
 }
 
 void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
     if (!stall.counts) return;
     thread->stalled = false;
-    uint64_t now, ns = lull_minus(unpaused_now(&thread->heap->world, &now), stall.start);
+    uint64_t now, ns = lull_minus(lull_unpaused_now(&thread->heap->world, &now), stall.start);
     lull_event event = {LULL_EVENT_STALL, thread->id, kind, NULL, now - ns, ns};
     if (ns) lull_event_record(thread->heap, &event);
 }

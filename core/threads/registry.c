@@ -166,8 +166,9 @@ void lull_root_stack_full(lull_mutator *m) {
 }
 
 void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds) {
-    if (watched_kinds & ~(unsigned)(LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))
-        lull_watch_down_to(&heap->blocks, 0);
+    /* The floor may have risen above any block that was neither young nor watched. */
+    unsigned covered = LULL_BLOCK_YOUNG | (heap->world.watched_kinds & LULL_BLOCK_TRACKED);
+    if (watched_kinds & ~covered) lull_watch_down_to(&heap->blocks, 0);
     heap->world.barriers = (uint16_t)barriers;
     heap->world.watched_kinds = (uint8_t)watched_kinds;
     LULL_EACH_ACTIVE_THREAD (thread, heap) {

@@ -268,10 +268,19 @@ static void the_heap_matches_the_model_under_parallel_evacuation(void **state) {
     scene_close(s);
 }
 
+static void the_heap_matches_the_model_with_eden_promoted_in_place(void **state) {
+    scene *s = scene_open(*state, CROWDED "heap=8m block-size=4k eden=128k start-occupancy=10 "
+                                          "stress-in-place=2 poison verify=off");
+    run_players(s, (plan){.ballast = 800, .max_payload = 200, .steps_per_request = 4000});
+    assert_true(counter(s, "promoted_in_place_bytes") > s->heap->blocks.capacity / 2);
+    scene_close(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(the_heap_matches_the_model_in_a_small_heap),
         ON_BOTH(the_heap_matches_the_model_under_parallel_evacuation),
+        ON_BOTH(the_heap_matches_the_model_with_eden_promoted_in_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

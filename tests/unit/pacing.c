@@ -1,6 +1,7 @@
 /* The trigger and the pacer, against a simulated old generation. */
 #include "support/unit_kit.h"
 #include <lull/kit/policy.h>
+#include <stdlib.h>
 
 /* One thread marks 100 MB of live objects in 100 ticks. */
 enum { CAPACITY = 400000000, LIVE = 100000000, CYCLE_TICKS = 100, TICKS = 60000 };
@@ -149,6 +150,54 @@ static void slices_grow_with_the_lag_and_keep_the_target(void **state) {
     }
 }
 
+enum { SHARE_PERCENT = 42, MOST_CREDIT_NS = 500000 };
+
+static void credit_is_bounded_and_grows_only_with_unpaused_time(void **state) {
+    (void)state;
+    uint64_t seed = test_seed();
+    for (unsigned round = 0; round < 20000; round++) {
+        int64_t before = (int64_t)random_between(&seed, 0, 4000000) - 3000000;
+        uint64_t elapsed = random_between(&seed, 0, UINT64_C(1) << (round % 62 + 1)),
+                 paused = random_between(&seed, 0, elapsed);
+        int64_t credit = lull_pacer_credit_ns(before, elapsed, paused);
+        assert_true(llabs(credit) <= MOST_CREDIT_NS);
+        assert_true(lull_pacer_credit_ns(before, 2 * elapsed, paused) >= credit);
+        assert_true(lull_pacer_credit_ns(before, elapsed, paused / 2) >= credit);
+        assert_true(lull_pacer_credit_ns(credit, elapsed, elapsed) <= credit);
+    }
+}
+
+/* The cycle is always behind, so the thread helps whenever its credit covers a slice. */
+static void short_pauses_and_help_take_their_share_and_no_more(void **state) {
+    (void)state;
+    uint64_t seed = test_seed();
+    for (unsigned round = 0; round < 100; round++) {
+        uint64_t target = random_between(&seed, 200, 100000) * LULL_MICROSECOND;
+        uint64_t slice = lull_pacer_slice_ns(0, CAPACITY / 2, CAPACITY, target);
+        uint64_t total = 0, taken = 0, helped = 0;
+        int64_t credit = 0;
+        for (unsigned turn = 1; turn <= 5000; turn++) {
+            uint64_t paused = turn % 100 ? 0 : random_between(&seed, 0, MOST_CREDIT_NS / 2);
+            uint64_t elapsed = helped + paused + random_between(&seed, slice / 2, slice);
+            credit = lull_pacer_credit_ns(credit, elapsed, paused);
+            helped = credit >= (int64_t)slice ? slice : 0;
+            credit -= (int64_t)helped;
+            total += elapsed;
+            taken += paused + helped;
+        }
+        uint64_t share = total / 100 * SHARE_PERCENT;
+        assert_in_range(taken, share - MOST_CREDIT_NS, share + MOST_CREDIT_NS);
+    }
+}
+
+static void help_is_unrationed_before_the_headroom_is_gone(void **state) {
+    (void)state;
+    assert_false(lull_pacer_is_critical(CAPACITY / 8, CAPACITY));
+    assert_true(lull_pacer_is_critical(CAPACITY / 12, CAPACITY));
+    assert_true(lull_pacer_slice_ns(1, CAPACITY / 12, CAPACITY, TARGET_NS) > 0);
+    assert_true(lull_pacer_is_critical(0, 0));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_trigger_alone_keeps_up_with_steady_and_jittery_loads),
@@ -159,6 +208,9 @@ int main(void) {
         cmocka_unit_test(a_light_load_hardly_pays_the_pacer),
         cmocka_unit_test(a_cycle_that_is_due_stays_due_as_the_heap_fills),
         cmocka_unit_test(slices_grow_with_the_lag_and_keep_the_target),
+        cmocka_unit_test(credit_is_bounded_and_grows_only_with_unpaused_time),
+        cmocka_unit_test(short_pauses_and_help_take_their_share_and_no_more),
+        cmocka_unit_test(help_is_unrationed_before_the_headroom_is_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

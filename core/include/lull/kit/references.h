@@ -12,7 +12,8 @@
  *    phantom references and the loaders whose referents are still unmarked.
  *
  * Steps 3 to 5 may run beside the mutators. They write slots without barriers, and may: a listed
- * reference was old when marking began, and so was all that it refers to but its value. */
+ * reference is old, and so is all that it refers to but its value: they were when marking began,
+ * or all of eden has since been promoted in place. From step 2, nothing may become old unmarked. */
 #ifndef LULL_KIT_REFERENCES_H
 #define LULL_KIT_REFERENCES_H
 

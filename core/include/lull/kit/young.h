@@ -8,7 +8,8 @@
 
 typedef struct lull_young_settings {
     uint64_t bytes, min_bytes, max_bytes, min_share, new_ratio, survivor_ratio, cache_eden;
-    uint64_t target_survivor, early_tenuring, pretenure_bytes, guarantee, log_ages, in_place;
+    uint64_t target_survivor, early_tenuring, pretenure_bytes, guarantee, log_ages;
+    uint64_t in_place, stress_in_place;
 } lull_young_settings;
 
 typedef struct lull_young {
@@ -84,10 +85,13 @@ typedef struct lull_young {
     LULL_ROW("promotion-guarantee", LULL_OPTION_FLAG, offsetof(owner, young.settings.guarantee),   \
              "on", 0, 1, "Collect fully at once if the promotion is unlikely to fit")
 
-/* And one for a collector with cycles, which can get back what is promoted dead. */
-#define LULL_IN_PLACE_OPTION(owner)                                                                \
+/* And two for a collector with cycles, which can get back what is promoted dead. */
+#define LULL_IN_PLACE_OPTIONS(owner)                                                               \
     LULL_ROW("promote-in-place", LULL_OPTION_FLAG, offsetof(owner, young.settings.in_place), "on", \
-             0, 1, "Make eden old without copying it, while nearly all of it survives")
+             0, 1, "Make eden old without copying it, while nearly all of it survives"),           \
+        LULL_ROW("stress-in-place", LULL_OPTION_COUNT,                                             \
+                 offsetof(owner, young.settings.stress_in_place), "0", 0, 1000000000,              \
+                 "Promote eden in place N times after each copying collection, whatever survives")
 
 /* Turns off what lull adds to HotSpot's rules. */
 #define LULL_YOUNG_HOTSPOT_DEFAULTS "cache-eden=off early-tenuring=off survivor-ratio=8"
