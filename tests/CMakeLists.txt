@@ -1,12 +1,18 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+if(LULL_SANITIZE)
+  set(sanitized 1)
+else()
+  set(sanitized 0)
+endif()
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC lull_tool lull::lull PkgConfig::CMOCKA Threads::Threads m)
 target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
-                                               SANITIZED=$<BOOL:${LULL_SANITIZE}>)
+                                               SANITIZED=${sanitized})
 
 # Each FOLDER/NAME.c is a cmocka program, and the test FOLDER.NAME with the label FOLDER.
 foreach(folder unit collectors system)
@@ -25,6 +31,9 @@ foreach(folder unit collectors system)
 endforeach()
 set_property(TEST collectors.textbook APPEND PROPERTY LABELS unsanitized)
 target_link_libraries(collectors.fork PRIVATE PkgConfig::URCU)
+# Before a fork, jemalloc holds more locks than ThreadSanitizer's deadlock detector has room for.
+set_property(TEST collectors.fork PROPERTY ENVIRONMENT_MODIFICATION
+             "TSAN_OPTIONS=string_append: detect_deadlocks=0")
 
 include(fuzz/fuzz.cmake)
 

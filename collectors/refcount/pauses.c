@@ -60,13 +60,14 @@ static bool has_freed_too_little(const refcount *gc, uint64_t freed) {
 }
 
 /* Returns whether it freed enough. Only a routine pause leaves decrements waiting. It makes at
- * least twice as many as it made increments, so that they cannot pile up. */
+ * least twice as many as it made increments, so that they cannot pile up, and a step more, so that
+ * they end however late the pause is. */
 static bool count(refcount *gc, lull_pause *pause, bool routine) {
     uint64_t increments = gc->totals.increments, freed = gc->totals.freed_by_counting;
     uint64_t deadline_ns = pause->phase_start_ns + 2 * share_ns(gc);
     apply_logs(gc, pause);
-    if (routine)
-        refcount_apply_decrements(gc, 2 * (gc->totals.increments - increments), deadline_ns);
+    uint64_t least = 2 * (gc->totals.increments - increments) + gc->heap->settings.step_size;
+    if (routine) refcount_apply_decrements(gc, least, deadline_ns);
     if (!routine || has_freed_too_little(gc, 0)) refcount_apply_decrements(gc, UINT64_MAX, 0);
     lull_pause_phase(pause, "decrement");
     gc->least_old_bytes = lull_min(gc->least_old_bytes, gc->old_bytes);

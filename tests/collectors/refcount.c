@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LENGTH = 1000, MANY = 500, LONG_LIST = 10000000 };
+enum { LENGTH = 1000, MANY = 500, LONG_LIST = SANITIZED ? 100000 : 10000000 };
 
 /* scene_open sets options of the young generation and the cycle, which refcount lacks. */
 static scene *open_refcount(const char *options) {
