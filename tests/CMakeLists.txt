@@ -5,8 +5,9 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC lull_tool lull::lull PkgConfig::CMOCKA Threads::Threads m)
+string(REPLACE "," "$<COMMA>" sanitizers "${LULL_SANITIZE}")
 target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data"
-                                               SANITIZED=$<BOOL:${LULL_SANITIZE}>)
+                                               SANITIZED=$<BOOL:${sanitizers}>)
 
 # Each FOLDER/NAME.c is a cmocka program, and the test FOLDER.NAME with the label FOLDER.
 foreach(folder unit collectors system)
