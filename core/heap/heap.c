@@ -141,7 +141,7 @@ static bool start(runtime *rt, const char *options, lull_error *error) {
     lull_heap *heap = &rt->heap;
     rt->generation = lull_generation;
     lull_parking_init(&heap->world);
-    if (!lull_probe_between_forks(&rt->machine) || !lull_arenas_create(rt)) return false;
+    if (!lull_machine_probe(&rt->machine, error) || !lull_arenas_create(rt)) return false;
     heap->cores = rt->machine.cores;
     heap->state = lull_metadata_new(heap, heap->collector->state_bytes);
     return heap->state && lull_options_apply(heap, options, error) && resolve_settings(rt, error) &&

@@ -116,7 +116,9 @@ enum { LULL_LOCK_STATES = 4 };
 LULL_INLINE bool lull_is_inherited(const lull_heap *heap) {
     return LULL_UNLIKELY(runtime_of(heap)->generation != lull_generation);
 }
-bool lull_probe_between_forks(lull_machine *machine);
+/* One thread at a time, and no fork in between. */
+void lull_forks_hold(void);
+void lull_forks_release(void);
 bool lull_fail_forked(lull_error *error);
 void lull_resume_in_child(lull_thread *thread);
 _Noreturn void lull_die_corrupt(const lull_heap *heap, const lull_error *error);

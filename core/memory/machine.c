@@ -1,14 +1,22 @@
 #include "memory/machine.h"
-#include <hwloc.h>
+#include "numa/discovery.h"
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
 #include <unistd.h>
 
+size_t lull_page_bytes(void) { return (size_t)sysconf(_SC_PAGESIZE); }
+
 static void read_nodes(lull_machine *machine, hwloc_topology_t topology) {
-    machine->nodes = (unsigned)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
-    for (unsigned node = machine->nodes; node-- > 0;) {
-        hwloc_const_cpuset_t cpus =
-            hwloc_get_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node)->cpuset;
-        for (int cpu = -1; (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0 && cpu < LULL_MAX_CPUS;)
-            machine->node_of_cpu[cpu] = (uint16_t)node;
+    hwloc_const_nodeset_t allowed = hwloc_topology_get_allowed_nodeset(topology);
+    unsigned index = machine->nodes = (unsigned)hwloc_bitmap_weight(allowed);
+    for (int node = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE); node-- > 0;) {
+        hwloc_obj_t object = hwloc_get_obj_by_type(topology, HWLOC_OBJ_NUMANODE, (unsigned)node);
+        if (!hwloc_bitmap_isset(allowed, object->os_index)) continue;
+        index--;
+        for (int cpu = -1;
+             (cpu = hwloc_bitmap_next(object->cpuset, cpu)) >= 0 && cpu < LULL_MAX_CPUS;)
+            machine->node_of_cpu[cpu] = (uint16_t)index;
     }
 }
 
@@ -22,22 +30,32 @@ static bool read_cores(lull_machine *machine, hwloc_topology_t topology) {
     return read;
 }
 
-bool lull_machine_probe(lull_machine *machine) {
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology)) return false;
-    /* Cores and nodes cannot be filtered out, and nothing else is needed. */
-    hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
-    /* The kernel knows them; asking the processor is slow in a virtual machine. */
-    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-    bool read = hwloc_topology_load(topology) == 0 && read_cores(machine, topology);
-    if (read) read_nodes(machine, topology);
-    machine->pretended = read && !hwloc_topology_is_thissystem(topology);
-    hwloc_topology_destroy(topology);
+static bool ask_hwloc(lull_machine *machine, lull_error *error) {
+    hwloc_topology_t topology = lull_topology_open(NULL, error);
+    if (!topology) return false;
+    bool read =
+        read_cores(machine, topology) ||
+        lull_fail(error, LULL_SYSTEM, "cannot read this thread's CPUs: %s", strerror(errno));
+    read_nodes(machine, topology);
+    machine->pretended = !hwloc_topology_is_thissystem(topology);
+    lull_topology_close(topology);
+    return read;
+}
 
+/* The kernel keeps a thread's affinity within its cpuset. */
+static bool ask_kernel(lull_machine *machine) {
+    cpu_set_t usable[LULL_MAX_CPUS / CPU_SETSIZE];
+    if (!lull_is_one_real_node() || sched_getaffinity(0, sizeof usable, usable)) return false;
+    machine->cores = (unsigned)CPU_COUNT_S(sizeof usable, usable);
+    machine->nodes = 1;
+    return true;
+}
+
+bool lull_machine_probe(lull_machine *machine, lull_error *error) {
+    if (!ask_kernel(machine) && !ask_hwloc(machine, error)) return false;
     lull_cgroup_limits limits = lull_cgroup_limits_read("/proc/self/cgroup", "/sys/fs/cgroup");
     machine->cores = (unsigned)lull_clamp(machine->cores, 1, limits.cores);
-    machine->memory_bytes = lull_min(
-        (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE), limits.memory_bytes);
-    return read;
+    machine->memory_bytes =
+        lull_min((size_t)sysconf(_SC_PHYS_PAGES) * lull_page_bytes(), limits.memory_bytes);
+    return true;
 }

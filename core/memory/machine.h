@@ -2,6 +2,7 @@
 #ifndef LULL_CORE_MACHINE_H
 #define LULL_CORE_MACHINE_H
 
+#include <lull/error.h>
 #include <lull/kit/base.h>
 
 #define LULL_MAX_CPUS 4096
@@ -13,8 +14,10 @@ typedef struct lull_machine {
     uint16_t node_of_cpu[LULL_MAX_CPUS]; /* From the kernel's number to 0 .. nodes - 1. */
 } lull_machine;
 
-/* Returns false with errno set. */
-bool lull_machine_probe(lull_machine *machine);
+/* `machine` must be zeroed. */
+bool lull_machine_probe(lull_machine *machine, lull_error *error);
+
+size_t lull_page_bytes(void);
 
 /* The tightest limits of a process's control groups, in version 1 or 2; UINT64_MAX for none.
  * `membership` is a file like /proc/self/cgroup, and `mount` a folder like /sys/fs/cgroup. */

@@ -3,9 +3,6 @@
 #include <hwloc.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
-
-static size_t page_bytes(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
 /* Only `bind` is strict. Otherwise hwloc states a preference, so that a node whose memory has run
  * out costs misplaced pages, which the sample shows, and not the process. */
@@ -24,8 +21,9 @@ bool lull_numa_bind_to(const lull_numa *numa, void *start, size_t bytes, unsigne
 }
 
 bool lull_numa_may_bind_memory(const lull_numa *numa) {
-    void *page = lull_table_new(numa->heap, page_bytes());
-    return page && lull_numa_bind_to(numa, page, page_bytes(), lull_lowest_bit(numa->memory_nodes));
+    void *page = lull_table_new(numa->heap, lull_page_bytes());
+    return page &&
+           lull_numa_bind_to(numa, page, lull_page_bytes(), lull_lowest_bit(numa->memory_nodes));
 }
 
 bool lull_numa_place(const lull_heap *heap, void *table, size_t bytes, size_t described_bytes) {
@@ -34,8 +32,8 @@ bool lull_numa_place(const lull_heap *heap, void *table, size_t bytes, size_t de
     double per_block = (double)bytes / (double)(described_bytes >> heap->blocks.shift);
     LULL_EACH_BIT (rest, numa->memory_nodes) {
         block_range range = numa->ranges[lull_lowest_bit(rest)];
-        size_t first = lull_round_up((size_t)(range.first * per_block), page_bytes());
-        size_t end = lull_round_up((size_t)(range.end * per_block), page_bytes());
+        size_t first = lull_round_up((size_t)(range.first * per_block), lull_page_bytes());
+        size_t end = lull_round_up((size_t)(range.end * per_block), lull_page_bytes());
         if (!lull_numa_bind_to(numa, (char *)table + first, end - first, lull_lowest_bit(rest)))
             return false;
     }
@@ -55,7 +53,7 @@ bool lull_numa_divide_heap(lull_numa *numa) {
     size_t count = (size_t)__builtin_popcountll(nodes), done = 0;
     /* An edge inside a huge page would split it, which only a small heap has to accept. */
     size_t grain = lull_blocks_for(
-        blocks, blocks->capacity / count >= 16 * HUGE_PAGE ? HUGE_PAGE : page_bytes());
+        blocks, blocks->capacity / count >= 16 * HUGE_PAGE ? HUGE_PAGE : lull_page_bytes());
     /* Under first-touch, a second byte for each block says whether its node is known. */
     if (!(blocks->nodes = lull_table_new(heap, 2 * (size_t)blocks->count))) return false;
     uint32_t first = 0;

@@ -1,4 +1,5 @@
 /* Reads a machine, real or pretended, into a map of its nodes. */
+#include "numa/discovery.h"
 #include <errno.h>
 #include <hwloc.h>
 #include <lull/numa.h>
@@ -9,36 +10,6 @@ enum { OWN_DISTANCE = 10, OTHER_DISTANCE = 20 };
 bool lull_topology_names_a_file(const char *description) {
     const char *suffix = strrchr(description, '.');
     return strchr(description, '/') || (suffix && strcasecmp(suffix, ".xml") == 0);
-}
-
-static bool is_pretended(const char *description) {
-    return description && !lull_names_match(description, "none");
-}
-
-static hwloc_topology_t load(const char *description, lull_error *error) {
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology)) {
-        lull_fail(error, LULL_SYSTEM, "cannot start hwloc: %s", strerror(errno));
-        return NULL;
-    }
-    /* A node without memory is one that the process may not use, and its CPUs still belong to it.
-     */
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
-                                           HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-    bool pretended = is_pretended(description);
-    bool described = !pretended || (lull_topology_names_a_file(description)
-                                        ? hwloc_topology_set_xml(topology, description)
-                                        : hwloc_topology_set_synthetic(topology, description)) == 0;
-    if (described && hwloc_topology_load(topology) == 0) return topology;
-    if (pretended)
-        lull_fail(error, LULL_INVALID,
-                  "topology: '%.200s' is neither a readable hwloc XML file nor a description such "
-                  "as \"pack:2 numa:1 core:4 pu:1\"",
-                  description);
-    else
-        lull_fail(error, LULL_SYSTEM, "cannot read the machine's topology: %s", strerror(errno));
-    hwloc_topology_destroy(topology);
-    return NULL;
 }
 
 static hwloc_obj_t object_of(const lull_node_map *map, unsigned node) {
@@ -106,10 +77,11 @@ static bool read_usable_cpus(lull_node_map *map) {
 }
 
 bool lull_node_map_load(lull_node_map *map, const char *description, lull_error *error) {
-    if (!(map->topology = load(description, error))) return false;
+    if (description && lull_names_match(description, "none")) description = NULL;
+    if (!(map->topology = lull_topology_open(description, error))) return false;
     /* hwloc's environment can describe a machine too, on which binding succeeds and does nothing.
      */
-    map->simulated = is_pretended(description) || !hwloc_topology_is_thissystem(map->topology);
+    map->simulated = description || !hwloc_topology_is_thissystem(map->topology);
     int count = hwloc_get_nbobjs_by_type(map->topology, HWLOC_OBJ_NUMANODE);
     if (count > LULL_MAX_NODES)
         return lull_fail(error, LULL_INVALID, "the machine has %d nodes, and lull takes at most %d",
@@ -121,5 +93,5 @@ bool lull_node_map_load(lull_node_map *map, const char *description, lull_error 
 void lull_node_map_free(lull_node_map *map) {
     for (unsigned node = 0; node < map->count; node++) hwloc_bitmap_free(map->nodes[node].cpus);
     hwloc_bitmap_free(map->usable_cpus);
-    if (map->topology) hwloc_topology_destroy(map->topology);
+    if (map->topology) lull_topology_close(map->topology);
 }

@@ -7,29 +7,25 @@
 uint32_t lull_generation;
 
 /* hwloc has a lock of its own, which a child would find taken for ever. */
-static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t in_hwloc = PTHREAD_MUTEX_INITIALIZER;
 
-bool lull_probe_between_forks(lull_machine *machine) {
-    pthread_mutex_lock(&probing);
-    bool probed = lull_machine_probe(machine);
-    pthread_mutex_unlock(&probing);
-    return probed;
-}
+void lull_forks_hold(void) { pthread_mutex_lock(&in_hwloc); }
+void lull_forks_release(void) { pthread_mutex_unlock(&in_hwloc); }
 
 static void prepare_fork(void) {
-    pthread_mutex_lock(&probing);
+    lull_forks_hold();
     rcu_before_fork();
 }
 
 static void resume_parent(void) {
     rcu_after_fork_in_parent();
-    pthread_mutex_unlock(&probing);
+    lull_forks_release();
 }
 
 static void enter_child(void) {
     lull_generation += LULL_LOCK_STATES;
     rcu_after_fork_in_child();
-    pthread_mutex_unlock(&probing);
+    lull_forks_release();
 }
 
 __attribute__((constructor)) static void watch_forks(void) {

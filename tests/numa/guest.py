@@ -83,6 +83,10 @@ class TwoNodes(Guest):
             "apart": placement("g1", "bind=0,2 bind-collector=apart") + " threads",
             "taskset": "taskset -c 2,3 " + placement("g1", "bind=spread"),
             "cpuset": CPUSET + placement("g1", "numa=interleave bind=spread"),
+            "narrowed": placement("g1", "numa=interleave bind=spread")
+            + f" after '{CPUSET.replace('echo 0', 'echo $PPID')}'",
+            "widened": CPUSET + placement("g1", "bind=spread")
+            + " after 'echo $PPID >/sys/fs/cgroup/cgroup.procs'",
             "forbidden node": CPUSET + RUN + " --numa=bind:0",
             "forbidden cpu": f"taskset -c 1,2 {RUN} --bind=3",
             **{f"run {policy}": f"{RUN} --numa={policy} --bind=spread"
@@ -123,6 +127,12 @@ class TwoNodes(Guest):
         self.assertEqual(min(self.shares("taskset", [1, 1]) + self.shares("cpuset", [1, 1])), 1)
         self.assert_refused("forbidden node", "the allowed nodes are 1\n")
         self.assert_refused("forbidden cpu", "the allowed CPUs are 1-2\n")
+
+    def test_a_later_heap_follows_a_changed_cpuset(self) -> None:
+        for name, cpus in {"narrowed": {2, 3}, "widened": {0, 2}}.items():
+            self.assertEqual({each["cpu"] for each in self.samples(name)}, cpus, name)
+        self.assertEqual(min(self.shares("narrowed", [1, 1])), 1)
+        self.assertGreaterEqual(min(self.shares("widened", [0, 1])), 0.95)
 
     def test_runs_have_the_right_checksum_and_know_where_their_pages_are(self) -> None:
         for name in (name for name in self.said if name.startswith("run ")):

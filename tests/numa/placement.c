@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -94,10 +95,15 @@ static void show_own_threads(void) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 3) give_up("usage: placement COLLECTOR OPTIONS [threads]");
+    if (argc < 3) give_up("usage: placement COLLECTOR OPTIONS [threads | after COMMAND]");
     lull_error error;
-    if (!(heap = lull_heap_create(lull_collector_find(argv[1], &error), argv[2], &error)))
-        give_up(error.message);
+    const lull_collector *collector = lull_collector_find(argv[1], &error);
+    if (argc > 4 && strcmp(argv[3], "after") == 0) {
+        /* What an earlier heap saw of the machine must not outlast the command. */
+        lull_heap_destroy(lull_heap_create(collector, argv[2], NULL), NULL);
+        if (system(argv[4])) give_up("the command failed");
+    }
+    if (!(heap = lull_heap_create(collector, argv[2], &error))) give_up(error.message);
     cell_type = lull_type_register(
         heap, &(lull_type_spec){"cell", sizeof(cell), (const size_t[]){offsetof(cell, next)}, 1},
         &error);
@@ -107,6 +113,6 @@ int main(int argc, char **argv) {
     for (int i = 0; i < THREADS; i++)
         if (pthread_create(&threads[i], NULL, mutate, NULL)) give_up("cannot start a thread");
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
-    if (argc > 3) show_own_threads();
+    if (argc == 4) show_own_threads();
     return !lull_heap_destroy(heap, NULL);
 }
