@@ -131,11 +131,14 @@ void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
 }
 
 void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end) {
+    size_t page = lull_page_bytes();
     lull_lock_take(&blocks->lock);
     while ((first = find(blocks, first, end, true)) < end) {
         uint32_t after = find(blocks, first, end, false);
-        madvise(lull_block_start(blocks, first), (size_t)(after - first) << blocks->shift,
-                MADV_DONTNEED);
+        /* A page may be larger than a block, and the kernel would discard all of the last one. */
+        size_t from = lull_round_up((size_t)first << blocks->shift, page);
+        size_t to = ((size_t)after << blocks->shift) / page * page;
+        if (from < to) madvise(blocks->base + from, to - from, MADV_DONTNEED);
         if (blocks->numa) lull_numa_forget_blocks(blocks->numa, first, after);
         first = after;
     }

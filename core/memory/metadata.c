@@ -88,8 +88,10 @@ void *lull_table_new(lull_heap *heap, size_t bytes) {
 }
 
 void lull_table_wipe(void *table, size_t bytes) {
-    /* The kernel refuses if the host has locked its memory. */
-    if (madvise(table, bytes, MADV_DONTNEED)) __builtin_memset(table, 0, bytes);
+    /* The kernel would round the length up, and refuses if the host has locked its memory. */
+    size_t wiped = bytes - bytes % lull_page_bytes();
+    if (madvise(table, wiped, MADV_DONTNEED)) wiped = 0;
+    __builtin_memset((char *)table + wiped, 0, bytes - wiped);
 }
 
 bool lull_at_destroy(lull_heap *heap, void (*run)(void *), void *argument) {
