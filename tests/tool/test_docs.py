@@ -1,10 +1,12 @@
 """The code in the docs is code that the tests build."""
 
+import os
 import re
 import runpy
+import subprocess
 import unittest
 
-from modules import ROOT
+from modules import INCLUDES, ROOT
 
 
 def code_in(page: str) -> list[str]:
@@ -32,3 +34,11 @@ class Docs(unittest.TestCase):
         pages = runpy.run_path(str(ROOT / "bench/manual/references.py"))["pages"]()
         for name, text in pages.items():
             self.assertEqual((ROOT / "docs/reference" / name).read_text(), text, "run ./dev docs")
+
+    def test_the_reference_pages_name_each_function(self) -> None:
+        pages = "".join(path.read_text() for path in ROOT.glob("docs/reference/*.md"))
+        source = "".join(f'#include "{path}"\n' for path in ROOT.glob("*/include/lull/**/*.h"))
+        code = subprocess.check_output([os.environ["CC"], "-E", "-P", *INCLUDES, "-"], text=True,
+                                       input=source)
+        names = set(re.findall(r"\b(lull_\w+)\(", re.sub(r"typedef[^;{]*;", "", code)))
+        self.assertEqual(names - set(re.findall(r"(lull_\w+)[(`]", pages)), set())

@@ -25,6 +25,7 @@ bool lull_names_a_module(const char *text);
 const void *lull_module_load(const char *path, const char *symbol, const char *what,
                              lull_error *error);
 
+/* A heap's collector, and what `lull list` shows of one. */
 const lull_collector *lull_collector_of(const lull_heap *heap);
 const char *lull_collector_name(const lull_collector *collector);
 const char *lull_collector_summary(const lull_collector *collector);

@@ -22,6 +22,7 @@ typedef struct lull_histogram {
     lull_type_total *totals;
 } lull_histogram;
 
+/* What is alive, by type. A safepoint. */
 lull_histogram *lull_histogram_take(lull_mutator *m);
 
 /* The differences that are not 0. NULL if there is no memory. */

@@ -65,6 +65,7 @@ LULL_INLINE lull_mutator *lull_attach(lull_heap *heap, lull_error *error) {
 /* Drops the thread's root stack and frees `m`. Not inside a blocking region. */
 void lull_detach(lull_mutator *m);
 
+/* The heap that `m` is attached to. */
 lull_heap *lull_heap_of(const lull_mutator *m);
 
 /* Why the last call on `m` that failed did so. */
@@ -104,7 +105,6 @@ LULL_INLINE lull_ref lull_try_bump(lull_mutator *m, const lull_type *type, size_
 LULL_INLINE lull_ref lull_try_alloc(lull_mutator *m, const lull_type *type) {
     return lull_try_bump(m, type, type->min_bytes);
 }
-
 LULL_INLINE lull_ref lull_try_alloc_array(lull_mutator *m, const lull_type *type, size_t length) {
     if (LULL_UNLIKELY(length > LULL_MAX_ARRAY_LENGTH || !type->element_bytes)) return NULL;
     lull_array_header *array =

@@ -66,6 +66,7 @@ typedef struct lull_type {
  * see <lull/loaders.h> for those that do not. */
 const lull_type *lull_type_register(lull_heap *heap, const lull_type_spec *spec, lull_error *error);
 
+/* Of an object: not of NULL or an immediate. */
 const lull_type *lull_type_of(const lull_mutator *m, lull_ref object);
 
 /* Whether `ref` is an object of that type: NULL and immediates are not. Not a safepoint. */

@@ -38,8 +38,8 @@ LULL_INLINE void lull_frame_pop(lull_mutator *m, lull_root *frame) { m->root_top
 /* Save this before setjmp, and give it to lull_frame_pop after longjmp. */
 LULL_INLINE lull_root *lull_frame_position(const lull_mutator *m) { return m->root_top; }
 
+/* Write a root only through the setter, which tells the collector to read it again. */
 LULL_INLINE lull_ref lull_root_get(const lull_root *root) { return root->raw; }
-
 LULL_INLINE void lull_root_set(lull_mutator *m, lull_root *root, lull_ref value) {
     root->raw = value;
     if (LULL_UNLIKELY(root < m->root_watermark)) m->root_watermark = root;

@@ -81,6 +81,7 @@ typedef struct lull_map_details {
     uint8_t packed[LULL_MAP_CELLS / 4];
 } lull_map_details;
 
+/* Unpacks one cell of a map. */
 LULL_INLINE lull_cell lull_map_cell(const lull_map_details *map, uint32_t cell) {
     return (lull_cell)(map->packed[cell / 4] >> cell % 4 * 2 & 3);
 }
@@ -123,6 +124,7 @@ typedef struct lull_stats {
     uint64_t events_dropped;
 } lull_stats;
 
+/* The totals so far. */
 lull_stats lull_stats_read(const lull_heap *heap);
 
 /* Running totals that the collector and its parts keep, such as "promoted_bytes". */
@@ -146,6 +148,7 @@ typedef struct lull_mutator_info {
 /* Describes up to `max` mutators, and returns how many are attached. */
 size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max);
 
+/* The clock that events are timed by. */
 uint64_t lull_now_ns(void);
 
 LULL_END_DECLS
