@@ -53,8 +53,9 @@ foreach(linkage shared static)
                                       $<TARGET_OBJECTS:lull_collectors>)
   set_target_properties(lull_${linkage} PROPERTIES OUTPUT_NAME lull)
   # libc comes before jemalloc, so that a host that links statically keeps its own malloc.
+  # A C++ compiler would move a plain -lc to the end.
   target_link_libraries(lull_${linkage} PUBLIC lull_headers
-    PRIVATE pthread m ${CMAKE_DL_LIBS} c ${URCU_LINK_LIBRARIES} ${JEMALLOC_LINK_LIBRARIES}
+    PRIVATE pthread m ${CMAKE_DL_LIBS} -Wl,-lc ${URCU_LINK_LIBRARIES} ${JEMALLOC_LINK_LIBRARIES}
             ${HWLOC_LINK_LIBRARIES})
 endforeach()
 set_target_properties(lull_shared PROPERTIES VERSION ${PROJECT_VERSION}
