@@ -10,8 +10,8 @@
 
 enum { HANG_SECONDS = 60, NODES = 1000 };
 
-/* ThreadSanitizer forbids threads after a fork. */
-#if defined(__SANITIZE_THREAD__) || defined(LULL_THREAD_SANITIZER)
+/* ThreadSanitizer forbids threads after a fork, and qemu-user fails on them. */
+#if defined(__SANITIZE_THREAD__) || defined(LULL_THREAD_SANITIZER) || defined(EMULATED)
 enum { CHILD_MAY_HAVE_THREADS = false };
 #else
 enum { CHILD_MAY_HAVE_THREADS = true };

@@ -20,7 +20,11 @@ static void play(void **state) {
 
 static unsigned ways_of(const lull_collector *collector) {
     if (!lull_collector_reclaims(collector)) return 0;
-    lull_heap *heap = required(lull_heap_create(collector, "heap=4m", NULL), "no heap");
+    lull_error error = {LULL_OK};
+    lull_heap *heap = lull_heap_create(collector, "heap=4m", &error);
+    /* Debian's jemalloc for arm64 has pages of 64 KiB, which small heaps' blocks cannot hold. */
+    if (!heap && strstr(error.message, "jemalloc's page")) return 0;
+    heap = required(heap, error.message);
     unsigned ways = BY_FULL;
     if (heap->marker && heap->marker->lists_references)
         ways |= BY_CYCLE | (heap->cycle ? BY_HELD_CYCLE : 0);

@@ -83,6 +83,9 @@ static void assert_outcome(refusal asked, lull_status status, const char *messag
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, create_without_the_call, &asked), 0);
     pthread_join(thread, NULL);
+#ifdef EMULATED
+    if (strstr(asked.error.message, "no seccomp")) skip();
+#endif
     if (!strstr(asked.error.message, message)) fail_msg("%s", asked.error.message);
     assert_int_equal(asked.error.status, status);
 }
