@@ -30,6 +30,9 @@ foreach(folder unit collectors system)
   endforeach()
 endforeach()
 set_property(TEST collectors.textbook APPEND PROPERTY LABELS unsanitized)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set_property(TARGET unit.numa collectors.fork APPEND PROPERTY COMPILE_DEFINITIONS EMULATED)
+endif()
 target_link_libraries(collectors.fork PRIVATE PkgConfig::URCU)
 # Before a fork, jemalloc holds more locks than ThreadSanitizer's deadlock detector has room for.
 set_property(TEST collectors.fork PROPERTY ENVIRONMENT_MODIFICATION
