@@ -59,7 +59,7 @@ def utilisation_of(timeline: Any) -> float:
         by_thread.setdefault(thread, []).append((start, length))
     # A thread's stalls add to the pauses, so only those that stall the most can be the worst.
     most = sorted(by_thread.values(), key=lambda own: -sum(length for _, length in own))[:8]
-    return min(least_utilisation(pauses + own) for own in [[], *most])
+    return min(least_utilisation(pauses + own) for own in most or [[]])
 
 
 def row(name: str, collector: str, flags: list[str]) -> str:

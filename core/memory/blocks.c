@@ -3,10 +3,22 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* A run is long from so many blocks, up to this share of the heap; and so much may be spared. */
+enum { LEAST_LONG_RUN = 16, LONGEST_RUN_SHARE = 16, SPARED_SHARE = 4 };
+
+typedef enum choice { ANY, SPARED, UNSPARED } choice;
+
+static uint64_t free_bits(const lull_blocks *blocks, uint32_t word, choice among) {
+    uint64_t free = blocks->free[word], spared = free & blocks->spared[word];
+    return among == ANY ? free : among == SPARED ? spared : free - spared;
+}
+
 /* The first block from `from` up to `end` that is free, or that is not; or else `end`. */
-static uint32_t find(const lull_blocks *blocks, uint32_t from, uint32_t end, bool free) {
+static uint32_t find(const lull_blocks *blocks, uint32_t from, uint32_t end, choice among,
+                     bool free) {
     for (; from < end; from += 64 - from % 64) {
-        uint64_t bits = (free ? blocks->free[from / 64] : ~blocks->free[from / 64]) >> from % 64;
+        uint64_t bits =
+            (free_bits(blocks, from / 64, among) ^ (free ? 0 : UINT64_MAX)) >> from % 64;
         if (bits) return (uint32_t)lull_min(from + lull_lowest_bit(bits), end);
     }
     return end;
@@ -23,9 +35,9 @@ static void take_locked(lull_blocks *blocks, uint32_t first, uint32_t run) {
     LULL_DECLARE_USED(lull_block_start(blocks, first), (size_t)run << blocks->shift);
 }
 
-static uint32_t find_last(const lull_blocks *blocks, block_range range) {
+static uint32_t find_last(const lull_blocks *blocks, block_range range, choice among) {
     for (uint32_t end = range.end; end > range.first; end = (end - 1) / 64 * 64) {
-        uint64_t bits = blocks->free[(end - 1) / 64] << (63 - (end - 1) % 64);
+        uint64_t bits = free_bits(blocks, (end - 1) / 64, among) << (63 - (end - 1) % 64);
         if (!bits) continue;
         uint32_t last = end - 1 - (63 - lull_log2(bits));
         return last >= range.first ? last : LULL_NO_BLOCK;
@@ -33,14 +45,17 @@ static uint32_t find_last(const lull_blocks *blocks, block_range range) {
     return LULL_NO_BLOCK;
 }
 
-uint32_t lull_blocks_find_in(const lull_blocks *blocks, block_range range, uint32_t run) {
-    if (!run) return find_last(blocks, range);
+static uint32_t find_run(const lull_blocks *blocks, block_range range, uint32_t run, choice among) {
     for (uint32_t at = range.first;;) {
-        uint32_t first = find(blocks, at, range.end, true);
+        uint32_t first = find(blocks, at, range.end, among, true);
         if (range.end - first < run) return LULL_NO_BLOCK;
-        at = find(blocks, first, first + run, false);
+        at = find(blocks, first, first + run, among, false);
         if (at == first + run) return first;
     }
+}
+
+uint32_t lull_blocks_find_in(const lull_blocks *blocks, block_range range, uint32_t run) {
+    return run ? find_run(blocks, range, run, ANY) : find_last(blocks, range, ANY);
 }
 
 static uint32_t take_placed(lull_blocks *blocks, uint32_t run) {
@@ -59,23 +74,42 @@ uint32_t lull_blocks_take_high(lull_blocks *blocks) {
     lull_lock_take(&blocks->lock);
     if (blocks->free_count) {
         while (!blocks->free[blocks->highest_word]) blocks->highest_word--;
-        index = blocks->highest_word * 64 + lull_log2(blocks->free[blocks->highest_word]);
+        block_range all = {blocks->lowest_word * 64, blocks->highest_word * 64 + 64};
+        index = find_last(blocks, all, UNSPARED);
+        if (index == LULL_NO_BLOCK) index = find_last(blocks, all, ANY);
         take_locked(blocks, index, 1);
     }
     lull_lock_drop(&blocks->lock);
     return index;
 }
 
-static uint32_t first_fit(lull_blocks *blocks, uint32_t run) {
+static uint32_t first_fit(lull_blocks *blocks, uint32_t run, choice among) {
     if (blocks->free_count < run) return LULL_NO_BLOCK;
     while (!blocks->free[blocks->lowest_word]) blocks->lowest_word++;
-    return lull_blocks_find_in(blocks, (block_range){blocks->lowest_word * 64, blocks->count}, run);
+    return find_run(blocks, (block_range){blocks->lowest_word * 64, blocks->count}, run, among);
+}
+
+/* With room for its successor, which a program makes before it drops this one. */
+static void spare(lull_blocks *blocks, uint32_t run) {
+    uint32_t first = first_fit(blocks, 2 * run, UNSPARED);
+    if (first == LULL_NO_BLOCK || blocks->spared_count + 2 * run > blocks->count / SPARED_SHARE)
+        return;
+    for (uint32_t index = first; index < first + 2 * run; index++)
+        blocks->spared[index / 64] |= UINT64_C(1) << index % 64;
+    blocks->spared_count += 2 * run;
+}
+
+static uint32_t choose_low(lull_blocks *blocks, uint32_t run) {
+    bool is_long = run >= LEAST_LONG_RUN && run <= blocks->count / LONGEST_RUN_SHARE;
+    if (is_long && first_fit(blocks, 2 * run, SPARED) == LULL_NO_BLOCK) spare(blocks, run);
+    uint32_t first = first_fit(blocks, run, is_long ? SPARED : UNSPARED);
+    return first == LULL_NO_BLOCK ? first_fit(blocks, run, ANY) : first;
 }
 
 uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) {
     if (blocks->numa) return take_placed(blocks, run);
     lull_lock_take(&blocks->lock);
-    uint32_t first = first_fit(blocks, run);
+    uint32_t first = choose_low(blocks, run);
     if (first != LULL_NO_BLOCK) take_locked(blocks, first, run);
     lull_lock_drop(&blocks->lock);
     return first;
@@ -83,7 +117,7 @@ uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) {
 
 bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run) {
     lull_lock_take(&blocks->lock);
-    bool found = first_fit(blocks, run) != LULL_NO_BLOCK;
+    bool found = first_fit(blocks, run, ANY) != LULL_NO_BLOCK;
     lull_lock_drop(&blocks->lock);
     return found;
 }
@@ -133,8 +167,8 @@ void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
 void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end) {
     size_t page = lull_page_bytes();
     lull_lock_take(&blocks->lock);
-    while ((first = find(blocks, first, end, true)) < end) {
-        uint32_t after = find(blocks, first, end, false);
+    while ((first = find(blocks, first, end, ANY, true)) < end) {
+        uint32_t after = find(blocks, first, end, ANY, false);
         /* A page may be larger than a block, and the kernel would discard all of the last one. */
         size_t from = lull_round_up((size_t)first << blocks->shift, page);
         size_t to = ((size_t)after << blocks->shift) / page * page;

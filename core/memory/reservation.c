@@ -64,7 +64,8 @@ bool lull_blocks_init(lull_heap *heap) {
     blocks->table =
         lull_side_table_new(heap, entries * sizeof *blocks->table, blocks->reserved_bytes);
     blocks->free = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->free);
-    if (!kinds || !blocks->table || !blocks->free) return false;
+    blocks->spared = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->spared);
+    if (!kinds || !blocks->table || !blocks->free || !blocks->spared) return false;
     blocks->kinds = (uint8_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift));
 
     lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));

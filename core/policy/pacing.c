@@ -8,7 +8,8 @@
 #define MIN_HEADROOM_SHARE 0.08
 
 /* A cycle is on schedule while it has used no more of its headroom than GRACE, plus what its
- * progress has earned, and help is rationed until it has used CRITICAL. */
+ * progress has earned. Help is rationed until it has used CRITICAL: to COLLECTORS_SHARE while what
+ * is left covers what the remaining progress would earn, and ever less strictly below that. */
 #define GRACE 0.15
 #define EARNED 0.65
 #define CRITICAL 0.9
@@ -45,8 +46,16 @@ bool lull_pacer_is_critical(size_t headroom, size_t headroom_at_start) {
     return used_share(headroom, headroom_at_start) > CRITICAL;
 }
 
-int64_t lull_pacer_credit_ns(int64_t credit_ns, uint64_t elapsed_ns, uint64_t paused_ns) {
-    double credit = (double)credit_ns + COLLECTORS_SHARE * (double)elapsed_ns - (double)paused_ns;
+/* Steeply, so that a cycle that needs more than its share gets it early, and not all at its end. */
+double lull_pacer_share(double progress, size_t headroom, size_t headroom_at_start) {
+    double left = fmax(CRITICAL - used_share(headroom, headroom_at_start), 0);
+    double plenty = EARNED * (1 - progress), supply = left < plenty ? left / plenty : 1;
+    return 1 - (1 - COLLECTORS_SHARE) * pow(supply, 6);
+}
+
+int64_t lull_pacer_credit_ns(int64_t credit_ns, double share, uint64_t elapsed_ns,
+                             uint64_t paused_ns) {
+    double credit = (double)credit_ns + share * (double)elapsed_ns - (double)paused_ns;
     return (int64_t)fmin(fmax(credit, -MOST_CREDIT_NS), MOST_CREDIT_NS);
 }
 

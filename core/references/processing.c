@@ -84,7 +84,7 @@ LULL_INLINE size_t treat(lull_heap *heap, unsigned lane, unsigned list, treatmen
             lull_pile_push(&lists[next], packet);
     }
     lull_stack_flush(&stack);
-    return count;
+    return count * sizeof(lull_reference);
 }
 
 static size_t work_of_stage(lull_heap *heap, unsigned lane, bool alone) {

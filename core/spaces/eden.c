@@ -107,6 +107,7 @@ void lull_young_adopt_large(lull_heap *heap, lull_ref object) {
         lull_adopt_large_old(heap, object);
     } else {
         LULL_SET(young->eden_used, young->eden_used + bytes);
+        young->unfilled += bytes - size;
         hold(young, lull_block_index(&heap->blocks, object), LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE);
     }
     lull_lock_drop(&young->lock);

@@ -4,9 +4,10 @@
 #include <lull/kit/references.h>
 #include <lull/kit/remsets.h>
 
-/* It pays when nearly everything survives, and copying it leaves the mutators too little time. One
- * collection in so many is then a real one, to see whether that still holds. */
-enum { SURVIVING_PERCENT = 90, PAUSED_PERCENT = 45, COLLECTIONS_PER_SAMPLE = 8 };
+/* It pays when nearly everything survives, and copying it leaves the mutators too little time. Now
+ * and then a collection is a real one, to see whether that still holds: ever more rarely while it
+ * does. */
+enum { SURVIVING_PERCENT = 90, PAUSED_PERCENT = 42, SHORTEST_STREAK = 7, LONGEST_STREAK = 28 };
 
 void lull_in_place_learn(lull_young *young, const lull_pause *pause,
                          const lull_evacuation_totals *totals) {
@@ -17,11 +18,14 @@ void lull_in_place_learn(lull_young *young, const lull_pause *pause,
         return;
     }
     uint64_t now = lull_now_ns();
-    bool dense =
-        totals->from_eden / SURVIVING_PERCENT > lull_minus(young->eden_used, young->born_old) / 100;
-    bool slow = totals->copy_ns / PAUSED_PERCENT > (now - young->last_pause_ns) / 100;
+    bool dense = totals->from_eden / SURVIVING_PERCENT >
+                 lull_minus(young->eden_used, young->born_old + young->unfilled) / 100;
+    bool slow = (now - pause->event.start_ns) / PAUSED_PERCENT > (now - young->last_pause_ns) / 100;
     bool allowed = young->settings.in_place && young->tenuring.rest;
-    young->in_place_left = allowed && dense && slow ? COLLECTIONS_PER_SAMPLE - 1 : 0;
+    young->in_place_left = young->in_place_streak =
+        allowed && dense && slow
+            ? (unsigned)lull_clamp(2 * young->in_place_streak, SHORTEST_STREAK, LONGEST_STREAK)
+            : 0;
 }
 
 /* References into tracked blocks would have to be found, and a space with holes needs its blocks
@@ -33,10 +37,10 @@ bool lull_may_promote_in_place(const lull_young *young, const lull_young_request
     bool ends_marking =
         request->watched_kinds & LULL_BLOCK_OLD &&
         (request->promote_all || heap->references->stage >= LULL_REFERENCES_CLEARING);
-    size_t size = heap->blocks.committed;
-    bool needs_holes =
-        heap->listed_bytes && !young->settings.stress_in_place &&
-        (LULL_GET(*heap->listed_bytes) > size / 32 || lull_free_bytes(&heap->blocks) < size / 5);
+    size_t size = heap->blocks.committed, free = lull_free_bytes(&heap->blocks);
+    size_t holes =
+        heap->listed_bytes && !young->settings.stress_in_place ? LULL_GET(*heap->listed_bytes) : 0;
+    bool needs_holes = holes > (free < size / 5 ? free / 16 : size / 32);
     return young->in_place_left && !needs_holes && !young->evacuator.survivor_blocks && !tracks &&
            !ends_marking;
 }

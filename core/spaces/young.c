@@ -119,7 +119,8 @@ static void raise_watch_floor(lull_young *young) {
 static void start_over(lull_young *young, const lull_survival_sample *survivors) {
     raise_watch_floor(young);
     young->open = (lull_span){0};
-    young->eden_used = young->older_eden_bytes = young->born_old = young->survivor_bytes = 0;
+    young->eden_used = young->older_eden_bytes = young->born_old = young->unfilled =
+        young->survivor_bytes = 0;
     young->held = young->blocks.count
                       ? (size_t)young->evacuator.survivor_blocks << young->heap->blocks.shift
                       : 0;

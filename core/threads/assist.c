@@ -17,10 +17,12 @@ static uint64_t owed_ns(lull_thread *thread) {
                                cycle->slice_ns ? 16 * cycle->slice_ns : UINT64_MAX);
     size_t headroom = lull_cycle_occupancy(cycle).headroom,
            at_start = LULL_GET(cycle->headroom_at_start);
-    uint64_t slice = lull_pacer_slice_ns((double)progress / MILLION, headroom, at_start, target);
+    double done = (double)progress / MILLION;
+    uint64_t slice = lull_pacer_slice_ns(done, headroom, at_start, target);
     if (!slice || lull_pacer_is_critical(headroom, at_start)) return slice;
+    double share = lull_pacer_share(done, headroom, at_start);
     uint64_t now, unpaused = lull_unpaused_now(&heap->world, &now), paused = now - unpaused;
-    thread->credit_ns = lull_pacer_credit_ns(thread->credit_ns, now - thread->credited_at_ns,
+    thread->credit_ns = lull_pacer_credit_ns(thread->credit_ns, share, now - thread->credited_at_ns,
                                              paused - thread->paused_ns);
     thread->credited_at_ns = now;
     thread->paused_ns = paused;

@@ -104,7 +104,7 @@ bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
     if (!lull_cycle_phase(cycle, mark) || !mark_to_end(cycle, mark)) return false;
     bool any = lull_references_begin_clearing(heap);
     __atomic_store_n(&heap->references->closing, LULL_OPEN, __ATOMIC_SEQ_CST);
-    if (any && !lull_cycle_process_references(cycle, mark.progress_after)) return false;
+    if (any && !lull_cycle_process_references(cycle, mark)) return false;
     LULL_SET(heap->stats.live_bytes, heap->marker->marked_bytes);
     return true;
 }

@@ -148,13 +148,14 @@ static bool remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase p
     }
 }
 
-bool lull_cycle_process_references(lull_cycle *cycle, unsigned progress) {
+bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
-    lull_concurrent_phase clear = {"references", lull_references_step, heap, 0, progress};
-    lull_concurrent_phase finalize = {"finalization", lull_references_step, heap, 0, progress};
-    if (!lull_cycle_phase(cycle, clear) || !lull_cycle_handshake(cycle)) return false;
+    lull_concurrent_phase rest = {"references", lull_references_step, heap, mark.expected,
+                                  mark.progress_after};
+    if (!lull_cycle_continue(cycle, rest) || !lull_cycle_handshake(cycle)) return false;
     lull_references_after_handshake(heap);
-    return lull_cycle_phase(cycle, finalize);
+    rest.name = "finalization";
+    return lull_cycle_continue(cycle, rest);
 }
 
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
@@ -162,6 +163,5 @@ bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_pha
     if (!lull_cycle_visit_parked(cycle) || !remark(cycle, pause, phase, prepare)) return false;
     if (!lull_references_begin_clearing(cycle->heap)) return true;
     lull_pause_end(pause);
-    return lull_cycle_process_references(cycle, phase.progress_after) &&
-           remark(cycle, pause, phase, prepare);
+    return lull_cycle_process_references(cycle, phase) && remark(cycle, pause, phase, prepare);
 }

@@ -19,7 +19,7 @@ bool lull_step_in_company(lull_cycle *cycle, unsigned lane);
 bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase);
 
 /* After lull_references_begin_clearing. */
-bool lull_cycle_process_references(lull_cycle *cycle, unsigned progress);
+bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark);
 
 /* A safepoint. */
 void lull_nap(lull_thread *thread);

@@ -25,6 +25,7 @@ typedef struct marking {
     lull_bitmap marks;
     lull_stack *stack;
     size_t max_effort, bytes, effort;
+    size_t listed_bytes; /* They count as progress when the references are processed. */
 
     lull_listing *listing;
 } marking;
@@ -79,8 +80,10 @@ LULL_INLINE void blacken(marking *self, lull_ref object, bool shared, bool reviv
     if (!lull_mark(self->heap, object, bytes, shared)) return;
     self->bytes += bytes;
     if (LULL_UNLIKELY(header & LULL_HEADER_NOTABLE) &&
-        lull_references_visit(self->heap, object, self->stack, self->listing, shared))
+        lull_references_visit(self->heap, object, self->stack, self->listing, shared)) {
+        self->listed_bytes += bytes;
         return;
+    }
     lull_visit_near_fields(type, object, shade_slot, self);
     if (LULL_LIKELY(type->is_plain)) return;
     lull_visit_far_fields(type, object, shade_slot, self);
@@ -198,7 +201,7 @@ size_t lull_marker_step(void *context, unsigned lane, bool alone) {
     if (!alone && lull_stack_count(&stack) > 1) lull_stack_share_half(&stack);
     lull_stack_flush(&stack);
     LULL_ADD(marker->marked_bytes, self.bytes);
-    return self.effort ? self.bytes + 1 : 0;
+    return self.effort ? self.bytes - self.listed_bytes + 1 : 0;
 }
 
 bool lull_marker_init(lull_marker *marker, lull_heap *heap) {

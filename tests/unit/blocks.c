@@ -74,6 +74,27 @@ static void takes_and_frees_match_the_model(void **state) {
     }
 }
 
+static void a_long_run_finds_room_where_the_last_one_was(void **state) {
+    lull_blocks *blocks = &((lull_heap *)*state)->blocks;
+    lull_blocks_free(blocks, lull_blocks_take_low(blocks, 32));
+    while (blocks->free_count > 64) lull_blocks_take_low(blocks, 1);
+    for (uint32_t index = 64; index < blocks->count; index += 2) lull_blocks_free(blocks, index);
+    for (unsigned turn = 0; turn < 100; turn++) lull_blocks_take_low(blocks, 1);
+    assert_int_equal(lull_blocks_take_low(blocks, 32), 0);
+    assert_int_equal(lull_blocks_take_low(blocks, 32), 32);
+}
+
+static void spared_blocks_are_taken_when_no_other_is_free(void **state) {
+    lull_blocks *blocks = &((lull_heap *)*state)->blocks;
+    lull_blocks_free(blocks, lull_blocks_take_low(blocks, 32));
+    for (uint32_t taken = 0; taken < blocks->count; taken++) {
+        uint32_t index =
+            taken % 2 ? lull_blocks_take_high(blocks) : lull_blocks_take_low(blocks, 1);
+        assert_in_range(index, 0, blocks->count - 1);
+        assert_int_equal(index < 64, taken >= blocks->count - 64);
+    }
+}
+
 typedef struct sharing {
     lull_blocks *blocks;
     unsigned holders[MAX_BLOCKS], clashes;
@@ -107,6 +128,8 @@ int main(void) {
         IDLE_HEAP_TEST(takes_and_frees_match_the_model, "heap=64k block-size=8k"),
         IDLE_HEAP_TEST(takes_and_frees_match_the_model, "heap=512k block-size=4k"),
         IDLE_HEAP_TEST(takes_and_frees_match_the_model, "heap=804k block-size=4k"),
+        IDLE_HEAP_TEST(a_long_run_finds_room_where_the_last_one_was, "heap=4m block-size=4k"),
+        IDLE_HEAP_TEST(spared_blocks_are_taken_when_no_other_is_free, "heap=4m block-size=4k"),
         IDLE_HEAP_TEST(no_two_threads_hold_one_block, "heap=64k block-size=8k"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

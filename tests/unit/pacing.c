@@ -151,6 +151,7 @@ static void slices_grow_with_the_lag_and_keep_the_target(void **state) {
 }
 
 enum { SHARE_PERCENT = 42, MOST_CREDIT_NS = 500000 };
+#define SHARE lull_pacer_share(0, CAPACITY, CAPACITY)
 
 static void credit_is_bounded_and_grows_only_with_unpaused_time(void **state) {
     (void)state;
@@ -159,11 +160,11 @@ static void credit_is_bounded_and_grows_only_with_unpaused_time(void **state) {
         int64_t before = (int64_t)random_between(&seed, 0, 4000000) - 3000000;
         uint64_t elapsed = random_between(&seed, 0, UINT64_C(1) << (round % 62 + 1)),
                  paused = random_between(&seed, 0, elapsed);
-        int64_t credit = lull_pacer_credit_ns(before, elapsed, paused);
+        int64_t credit = lull_pacer_credit_ns(before, SHARE, elapsed, paused);
         assert_true(llabs(credit) <= MOST_CREDIT_NS);
-        assert_true(lull_pacer_credit_ns(before, 2 * elapsed, paused) >= credit);
-        assert_true(lull_pacer_credit_ns(before, elapsed, paused / 2) >= credit);
-        assert_true(lull_pacer_credit_ns(credit, elapsed, elapsed) <= credit);
+        assert_true(lull_pacer_credit_ns(before, SHARE, 2 * elapsed, paused) >= credit);
+        assert_true(lull_pacer_credit_ns(before, SHARE, elapsed, paused / 2) >= credit);
+        assert_true(lull_pacer_credit_ns(credit, SHARE, elapsed, elapsed) <= credit);
     }
 }
 
@@ -179,7 +180,7 @@ static void short_pauses_and_help_take_their_share_and_no_more(void **state) {
         for (unsigned turn = 1; turn <= 5000; turn++) {
             uint64_t paused = turn % 100 ? 0 : random_between(&seed, 0, MOST_CREDIT_NS / 2);
             uint64_t elapsed = helped + paused + random_between(&seed, slice / 2, slice);
-            credit = lull_pacer_credit_ns(credit, elapsed, paused);
+            credit = lull_pacer_credit_ns(credit, SHARE, elapsed, paused);
             helped = credit >= (int64_t)slice ? slice : 0;
             credit -= (int64_t)helped;
             total += elapsed;
@@ -187,6 +188,22 @@ static void short_pauses_and_help_take_their_share_and_no_more(void **state) {
         }
         uint64_t share = total / 100 * SHARE_PERCENT;
         assert_in_range(taken, share - MOST_CREDIT_NS, share + MOST_CREDIT_NS);
+    }
+}
+
+/* A marking that the mutator cannot speed up, and that would see it use up its headroom `overload`
+ * times. */
+static void an_overload_slows_the_mutator_without_stopping_it(void **state) {
+    (void)state;
+    for (unsigned overload = 1; overload <= 8; overload++) {
+        double used = 0;
+        for (unsigned tick = 0; tick < 1000; tick++) {
+            double left =
+                1 - lull_pacer_share(tick / 1000.0, (size_t)(CAPACITY * (1 - used)), CAPACITY);
+            assert_true(left * overload > 0.25);
+            used += left * overload / 1000;
+        }
+        assert_true(used < 0.91);
     }
 }
 
@@ -210,6 +227,7 @@ int main(void) {
         cmocka_unit_test(slices_grow_with_the_lag_and_keep_the_target),
         cmocka_unit_test(credit_is_bounded_and_grows_only_with_unpaused_time),
         cmocka_unit_test(short_pauses_and_help_take_their_share_and_no_more),
+        cmocka_unit_test(an_overload_slows_the_mutator_without_stopping_it),
         cmocka_unit_test(help_is_unrationed_before_the_headroom_is_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

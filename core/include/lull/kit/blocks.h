@@ -57,6 +57,8 @@ typedef struct lull_blocks {
     uint64_t *free;                     /* One bit for each block. */
     uint32_t free_count;                /* That may be taken. */
     uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
+    uint64_t *spared; /* One bit for each block that is kept for long runs while others are free. */
+    uint32_t spared_count;
 
     uint32_t longest_run; /* That has lately been asked for, since the first marking. */
     uint64_t clock;
@@ -129,7 +131,8 @@ LULL_INLINE size_t lull_free_bytes(const lull_blocks *blocks) {
 
 /* Any thread may call the pool. What it takes is LULL_BLOCK_RESERVED, or LULL_NO_BLOCK. Blocks
  * that will soon be free again come from the top, and the rest from the bottom: the nursery then
- * reuses what is in cache, and long runs stay free in between. */
+ * reuses what is in cache, and long runs stay free in between. Where a long run has been, short
+ * ones go last, so that a heap that moves nothing old has room for the next. */
 uint32_t lull_blocks_take_high(lull_blocks *blocks);
 uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run);
 bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run);

@@ -114,8 +114,12 @@ uint64_t lull_pacer_slice_ns(double progress, size_t headroom, size_t headroom_a
 
 bool lull_pacer_is_critical(size_t headroom, size_t headroom_at_start);
 
-/* The time that the collector may take from a thread: it earns a share of what has elapsed, and
- * pauses use it up too. */
-int64_t lull_pacer_credit_ns(int64_t credit_ns, uint64_t elapsed_ns, uint64_t paused_ns);
+/* The share of a thread's time that the collector may take. It rises to 1 as headroom runs out. */
+double lull_pacer_share(double progress, size_t headroom, size_t headroom_at_start);
+
+/* The time that it may take now: it earns that share of what has elapsed, and pauses use it up too.
+ */
+int64_t lull_pacer_credit_ns(int64_t credit_ns, double share, uint64_t elapsed_ns,
+                             uint64_t paused_ns);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct lull_young {
     size_t older_eden_bytes; /* Of those, above the evacuator's `eden_middle`. */
     size_t held;             /* Bytes in `blocks`. */
     size_t born_old;         /* Large objects since the last collection. */
+    size_t unfilled;         /* Of the blocks of those that were born young. */
 
     size_t eden_budget, survivor_budget, survivor_bytes;
     size_t wanted_bytes;    /* What eden would be with memory to spare. */
@@ -33,6 +34,7 @@ typedef struct lull_young {
     lull_bump_space pretenured;
     bool just_compacted;
     unsigned in_place_left; /* Collections that may promote eden in place. */
+    unsigned in_place_streak;
     uint64_t last_pause_ns;
 
     lull_padded_mean promotions;
