@@ -1,9 +1,13 @@
 /* Mutators help a cycle that has fallen behind. */
 #include "threads/phases.h"
 
+/* A crowd naps for longer, or its waking would take the cores from the cycle that it waits for. */
 void lull_nap(lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
     lull_enter_blocking(&thread->mutator);
-    lull_sleep(NAP_NS);
+    uint64_t others = LULL_ADD(heap->cycle->nappers, 1);
+    lull_sleep(NAP_NS * (1 + 2 * others / heap->cores));
+    __atomic_fetch_sub(&heap->cycle->nappers, 1, __ATOMIC_RELAXED);
     lull_leave_blocking(&thread->mutator);
 }
 

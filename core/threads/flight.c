@@ -4,7 +4,7 @@
 #define SLICE_NS (25 * LULL_MICROSECOND)
 
 /* The trigger learns the rate of allocation from each such share of the heap. */
-enum { SAMPLES_PER_HEAP = 64, MOST_CYCLES_AWAITED = 3 };
+enum { SAMPLES_PER_HEAP = 64, MOST_CYCLES_AWAITED = 3, MOST_CYCLES_IF_OVERTAKEN = 64 };
 
 bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks) {
     cycle->in_flight = true;
@@ -18,12 +18,16 @@ void lull_flight_start(lull_cycle *cycle) {
     lull_lock_drop(&cycle->start_lock);
 }
 
+static bool is_a_sample(const lull_heap *heap, uint64_t bytes) {
+    return bytes > LULL_GET(heap->blocks.committed) / SAMPLES_PER_HEAP;
+}
+
 void lull_flight_start_if_due(lull_cycle *cycle) {
     const lull_heap *heap = cycle->heap;
     if (!lull_lock_try(&cycle->start_lock)) return;
     uint64_t allocated = LULL_GET(heap->stats.allocated_bytes),
              growth = lull_minus(allocated, cycle->allocated_at_sample);
-    if (growth > LULL_GET(heap->blocks.committed) / SAMPLES_PER_HEAP) {
+    if (is_a_sample(heap, growth)) {
         lull_cycle_learn_growth(cycle, growth);
         cycle->allocated_at_sample = allocated;
     }
@@ -31,15 +35,21 @@ void lull_flight_start_if_due(lull_cycle *cycle) {
     lull_lock_drop(&cycle->start_lock);
 }
 
-/* A cycle keeps what was allocated while it ran, so it takes the one after next to be sure. */
+/* A cycle keeps what was allocated while it ran, so it takes the one after next to be sure. The
+ * count starts again if others took much memory between two tries: there was some to be had. */
 lull_span lull_flight_await_memory(lull_thread *thread, size_t bytes) {
     lull_heap *heap = thread->heap;
     lull_cycle *cycle = heap->cycle;
-    uint64_t last = LULL_ACQUIRE(cycle->ended) + MOST_CYCLES_AWAITED;
+    uint64_t first = LULL_ACQUIRE(cycle->ended), counted_from = first,
+             allocated = LULL_GET(heap->stats.allocated_bytes);
     lull_stall stall = lull_stall_begin(thread);
     lull_span span;
-    while (!(span = lull_claim(thread, bytes)).cursor && LULL_ACQUIRE(cycle->ended) < last &&
-           !LULL_GET(heap->closing)) {
+    while (!(span = lull_claim(thread, bytes)).cursor && !LULL_GET(heap->closing)) {
+        uint64_t ended = LULL_ACQUIRE(cycle->ended), before = allocated;
+        allocated = LULL_GET(heap->stats.allocated_bytes);
+        if (is_a_sample(heap, lull_minus(allocated, before))) counted_from = ended;
+        if (ended >= lull_min(counted_from + MOST_CYCLES_AWAITED, first + MOST_CYCLES_IF_OVERTAKEN))
+            break;
         if (lull_heap_grow(heap, bytes)) continue;
         lull_flight_start(cycle);
         lull_cycle_help(thread, SLICE_NS);

@@ -49,6 +49,22 @@ static void a_steady_state_has_no_pause(void **state) {
     scene_close(s);
 }
 
+static bool litter(scene *s, void *context) {
+    (void)context;
+    make_garbage(s, HEAP_BYTES);
+    return true;
+}
+
+static void a_crowd_that_competes_for_memory_brings_no_pause(void **state) {
+    (void)state;
+    scene *s = scene_open("onthefly", "verify=off pacing=on start-occupancy=50");
+    guest *crowd[48];
+    for (size_t i = 0; i < LULL_COUNT_OF(crowd); i++) crowd[i] = guest_start(s, litter, NULL);
+    for (size_t i = 0; i < LULL_COUNT_OF(crowd); i++) guest_join(s, crowd[i]);
+    assert_int_equal(collections(s).full, 0);
+    scene_close(s);
+}
+
 static void a_blocked_threads_handshakes_are_done_for_it(void **state) {
     (void)state;
     scene *s = open_scene(), twin = blocked_twin(s, 0);
@@ -203,6 +219,7 @@ static void the_last_resort_is_reported_as_a_pause(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_steady_state_has_no_pause),
+        cmocka_unit_test(a_crowd_that_competes_for_memory_brings_no_pause),
         cmocka_unit_test(a_blocked_threads_handshakes_are_done_for_it),
         cmocka_unit_test(a_deep_stack_is_scanned_in_bounded_slices),
         cmocka_unit_test(a_reference_cannot_hide_between_two_threads_turns),

@@ -50,6 +50,7 @@ typedef struct lull_cycle {
     bool phase_open, crowded;
     size_t done;
     uint32_t progress_before, progress; /* In millionths. */
+    uint32_t nappers;
 } lull_cycle;
 
 /* Rows for the option table of `owner`, a struct whose member `cycle` is a lull_cycle. */
