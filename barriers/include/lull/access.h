@@ -63,6 +63,7 @@ LULL_INLINE bool lull_has_barrier(const lull_mutator *m, unsigned any_of) {
     return LULL_UNLIKELY(m->barriers & any_of);
 }
 
+/* What the slot holds: NULL, a reference or an immediate. */
 LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
 #if defined(LULL_INLINE_LOAD)
     if (m->barriers & LULL_BARRIER_HOOK_LOAD) return LULL_INLINE_LOAD(lull_thread_of(m), slot);
@@ -96,6 +97,7 @@ LULL_INLINE bool lull_logged_inline(lull_mutator *m, lull_slot *slot) {
     return true;
 }
 
+/* Writes `value` to the slot, behind whichever barriers the collector has on. */
 LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
     if (!lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE) ||
         lull_logged_inline(m, slot))

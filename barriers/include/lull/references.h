@@ -22,10 +22,12 @@ lull_ref lull_reference_new(lull_mutator *m, lull_strength strength, lull_ref re
 /* A weak reference to `key`, which holds `value` only while something else holds the key. */
 lull_ref lull_ephemeron_new(lull_mutator *m, lull_ref key, lull_ref queue, lull_ref value);
 
-/* These four take either. */
+/* Each takes a reference or an ephemeron. The first gives the referent or the key: NULL once it is
+ * cleared, and always for a phantom reference. The second gives the value: NULL for a cleared
+ * ephemeron. The third clears it, and it will not be queued. */
 lull_ref lull_reference_get(lull_mutator *m, lull_ref reference);
 lull_ref lull_reference_value(lull_mutator *m, lull_ref reference);
-void lull_reference_clear(lull_mutator *m, lull_ref reference); /* It will not be queued. */
+void lull_reference_clear(lull_mutator *m, lull_ref reference);
 
 /* Compares the referent, NULL once it is cleared, without keeping it alive. */
 bool lull_reference_refers_to(lull_mutator *m, lull_ref reference, lull_ref referent);

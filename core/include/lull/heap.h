@@ -66,8 +66,8 @@ typedef enum lull_collection {
     LULL_COLLECT_FULL,       /* Reclaim everything unreachable, with the world stopped. */
 } lull_collection;
 
-/* Both are safepoints. The options ignore-requests and concurrent-requests change the first.
- * The second returns when no concurrent cycle that had begun is running. */
+/* The first asks for a collection; the options ignore-requests and concurrent-requests change it.
+ * The second returns when no concurrent cycle that had begun is running. Both are safepoints. */
 void lull_collect(lull_mutator *m, lull_collection collection);
 void lull_await_cycle(lull_mutator *m);
 

@@ -25,7 +25,7 @@ typedef struct lull_placement {
     lull_node_figures figures[LULL_MAX_NODES];
 } lull_placement;
 
-/* Any thread may call these. */
+/* The policy in force and each node's figures so far. Any thread may call this and the next two. */
 lull_placement lull_placement_read(const lull_heap *heap);
 
 /* The calling thread's node, as an index into a placement's arrays. */

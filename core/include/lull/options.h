@@ -70,6 +70,7 @@ typedef struct lull_suggestion {
     size_t distance;
 } lull_suggestion;
 
+/* Keeps `name` as `nearest` if no name offered before was as near to what was typed. */
 void lull_suggestion_offer(lull_suggestion *suggestion, const char *name);
 
 /* Fails with "unknown WHAT 'typed'; did you mean 'nearest'?". */

@@ -19,6 +19,7 @@ typedef struct lull_instance {
     FILE *output; /* Where the first instance may print; NULL in the others. */
 } lull_instance;
 
+/* Ends the whole run with the error's message, and the exit status for its kind. */
 LULL_INLINE __attribute__((noreturn)) void lull_give_up(lull_instance *self,
                                                         const lull_error *error) {
     self->on_failure(self, error);
