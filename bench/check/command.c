@@ -94,10 +94,14 @@ static void report(const shrinker *found, const arguments *given) {
     printf("FAILED: %s, with seed %" PRIu64 "\n\n", lull_collector_name(plan->collector),
            plan->seed);
     journal_print_failure(found->story);
-    printf("\n  The round has %" PRIu64 " operations in %" PRIu64 " thread%s, of these kinds:\n   ",
-           plan->operations, plan->threads, plan->threads == 1 ? "" : "s");
-    for (const operation *each = operations; each->name; each++)
-        if (!(plan->without >> (each - operations) & 1)) printf(" %s", each->name);
+    printf("\n  The round has %" PRIu64 " operation%s in %" PRIu64 " thread%s", plan->operations,
+           plan->operations == 1 ? "" : "s", plan->threads, plan->threads == 1 ? "" : "s");
+    const char *before = ", of these kinds:\n    ";
+    for (const operation *each = operations; each->name; each++) {
+        if (plan->without >> (each - operations) & 1) continue;
+        printf("%s%s", before, each->name);
+        before = " ";
+    }
     printf("\n\n%s\n  lull check ",
            plan->scheduled ? "Replay it exactly with"
                            : "Its threads ran freely, so it may take several tries to replay with");

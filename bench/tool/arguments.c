@@ -38,6 +38,7 @@ static void add_row(parser *self, struct argp_option row, const lull_collector *
 
 static void add_table(parser *self, const char *title, const lull_option *table,
                       const lull_collector *owner) {
+    if (!table->name) return;
     add_row(self, (struct argp_option){.doc = text_of("Options of %s:", title)}, NULL);
     for (const lull_option *option = table; option->name; option++)
         add_row(

@@ -23,9 +23,9 @@ static void print_heading(const run_result *result) {
            plan->workload->name, lull_collector_name(plan->collector), plan->threads,
            plan->threads == 1 ? "" : "s", SIZE(result->to.stats.capacity_bytes),
            TIME(result->events->target_ns), plan->workload->shape);
-    printf("  %" PRIu64 " steps in %s (CPU %s), allocating %s", result->steps,
-           TIME(MEASURED(result, wall_ns)), TIME(MEASURED(result, cpu_ns)),
-           SIZE(MEASURED(result, stats.allocated_bytes)));
+    printf("  %" PRIu64 " step%s in %s (CPU %s), allocating %s", result->steps,
+           result->steps == 1 ? "" : "s", TIME(MEASURED(result, wall_ns)),
+           TIME(MEASURED(result, cpu_ns)), SIZE(MEASURED(result, stats.allocated_bytes)));
     if (!result->interrupted) printf("; checksum %016" PRIx64, result->checksum);
     printf("\n  collections: %" PRIu64 " young, %" PRIu64 " mixed, %" PRIu64 " concurrent, %" PRIu64
            " full\n",

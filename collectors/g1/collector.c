@@ -60,7 +60,8 @@ LULL_COLLECTOR = {
     .name = "g1",
     .summary = "Garbage-first: regions, concurrent marking, and evacuation within a pause target",
     .pause_kinds = "young mixed initial-mark remark cleanup full",
-    .phases = "prepare copy release roots mark reclaim rebuild clear compact",
+    .phases =
+        "prepare copy release roots mark references finalization reclaim rebuild clear compact",
     .reclaims_within = 1,
     .state_bytes = sizeof(g1),
     .options = options,
