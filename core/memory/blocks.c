@@ -99,8 +99,19 @@ static void spare(lull_blocks *blocks, uint32_t run) {
     blocks->spared_count += 2 * run;
 }
 
+static void stop_sparing(lull_blocks *blocks, uint32_t first, uint32_t run) {
+    for (uint32_t index = first; index < first + run; index++) {
+        blocks->spared_count -= blocks->spared[index / 64] >> index % 64 & 1;
+        blocks->spared[index / 64] &= ~(UINT64_C(1) << index % 64);
+    }
+}
+
+static bool is_long_run(const lull_blocks *blocks, uint32_t run) {
+    return run >= LEAST_LONG_RUN && run <= blocks->count / LONGEST_RUN_SHARE;
+}
+
 static uint32_t choose_low(lull_blocks *blocks, uint32_t run) {
-    bool is_long = run >= LEAST_LONG_RUN && run <= blocks->count / LONGEST_RUN_SHARE;
+    bool is_long = is_long_run(blocks, run);
     if (is_long && first_fit(blocks, 2 * run, SPARED) == LULL_NO_BLOCK) spare(blocks, run);
     uint32_t first = first_fit(blocks, run, is_long ? SPARED : UNSPARED);
     return first == LULL_NO_BLOCK ? first_fit(blocks, run, ANY) : first;
@@ -125,6 +136,8 @@ bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run) {
 void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run) {
     lull_lock_take(&blocks->lock);
     take_locked(blocks, index, run);
+    /* What a compaction puts here may stay for good, so room must be spared elsewhere. */
+    if (!is_long_run(blocks, run)) stop_sparing(blocks, index, run);
     lull_lock_drop(&blocks->lock);
     if (blocks->numa) lull_numa_touch_blocks(blocks->numa, index, run);
 }

@@ -95,6 +95,18 @@ static void spared_blocks_are_taken_when_no_other_is_free(void **state) {
     }
 }
 
+/* More rounds than there are blocks to spare, if those that are filled still counted. */
+static void room_is_spared_again_after_a_compaction_has_filled_it(void **state) {
+    lull_blocks *blocks = &((lull_heap *)*state)->blocks;
+    for (uint32_t first = 0; first < blocks->count / 2; first += 64) {
+        assert_int_equal(lull_blocks_take_low(blocks, 32), first);
+        lull_blocks_free(blocks, first);
+        assert_int_equal(lull_blocks_take_low(blocks, 1), first + 64);
+        lull_blocks_free(blocks, first + 64);
+        for (uint32_t i = 0; i < 64; i++) lull_blocks_take_at(blocks, first + i, 1);
+    }
+}
+
 typedef struct sharing {
     lull_blocks *blocks;
     unsigned holders[MAX_BLOCKS], clashes;
@@ -130,6 +142,8 @@ int main(void) {
         IDLE_HEAP_TEST(takes_and_frees_match_the_model, "heap=804k block-size=4k"),
         IDLE_HEAP_TEST(a_long_run_finds_room_where_the_last_one_was, "heap=4m block-size=4k"),
         IDLE_HEAP_TEST(spared_blocks_are_taken_when_no_other_is_free, "heap=4m block-size=4k"),
+        IDLE_HEAP_TEST(room_is_spared_again_after_a_compaction_has_filled_it,
+                       "heap=4m block-size=4k"),
         IDLE_HEAP_TEST(no_two_threads_hold_one_block, "heap=64k block-size=8k"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
