@@ -1,7 +1,9 @@
 /* Eden becomes old where it is, at each point of a cycle. */
+#include "support/clock.h"
 #include "support/shapes.h"
+#include <lull/kit/young.h>
 
-enum { SPARSE_PERCENT = 25, CARRIERS = 90, FIRST_CARGO = 1000000, TARGET = 77 };
+enum { SPARSE_PERCENT = 25, CARRIERS = 90, FIRST_CARGO = 1000000, TARGET = 77, BLOBS = 8 };
 
 /* Poison fills what follows the last span of a block. */
 static scene *open_in_place(void **state) {
@@ -130,6 +132,28 @@ static void the_young_generation_is_copied_while_it_has_survivors(void **state) 
     scene_close(s);
 }
 
+/* On this clock the pause takes nearly all of the time, so only survival decides. */
+static bool is_found_dense(void **state, size_t kept) {
+    lull_thread_scheduler = &simulated_clock;
+    scene *s = scene_open(*state, "workers=1");
+    lull_young *young = s->heap->young;
+    lull_root *roots = lull_frame_push(s->m, BLOBS);
+    for (size_t i = 0; i < BLOBS; i++)
+        lull_root_set(s->m, &roots[i % kept], new_blob(s, s->heap->blocks.size / 8 * 5));
+    young->tenuring.rest = 2; /* As when survivors keep surviving. */
+    young->last_pause_ns = lull_now_ns();
+    collect(s, IN_YOUNG);
+    bool dense = young->in_place_left;
+    scene_close(s);
+    lull_thread_scheduler = NULL;
+    return dense;
+}
+
+static void the_unfilled_rest_of_a_large_objects_block_is_not_garbage(void **state) {
+    assert_true(is_found_dense(state, BLOBS));
+    assert_false(is_found_dense(state, BLOBS / 4 * 3));
+}
+
 /* Or each attempt would have a whole eden to mark, and might never end in time. */
 static void a_remark_copies_eden(void **state) {
     scene *s = open_in_place(state);
@@ -212,6 +236,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(nothing_is_lost_at_any_point_of_a_cycle),
         ON_BOTH(the_young_generation_is_copied_while_it_has_survivors),
+        ON_BOTH(the_unfilled_rest_of_a_large_objects_block_is_not_garbage),
         ON("cms", a_remark_copies_eden),
         ON_BOTH(live_referents_are_neither_cleared_nor_finalized),
         ON_BOTH(an_instance_keeps_a_loader_that_was_young),

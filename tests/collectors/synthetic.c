@@ -1,5 +1,6 @@
 /* The synthetic workload does what its options say, as seen by a collector that spies on its
  * stores. */
+#include "support/clock.h"
 #include "support/seed.h"
 #include <lull/kit/heap.h>
 #include <lull/workload.h>
@@ -167,31 +168,10 @@ static void the_second_phase_has_its_own_survival_and_rate(void **state) {
     }
 }
 
-/* The clock is a simulated one, on which each reading takes a microsecond. */
-static uint64_t simulated_ns;
-static uint64_t tick(void) { return simulated_ns += LULL_MICROSECOND; }
-static void stay(const char *point) { (void)point; }
-
-static int spawn_unscheduled(pthread_t *handle, void *(*main)(void *), void *argument) {
-    return pthread_create(handle, NULL, main, argument);
-}
-
-static void wait_briefly(const uint32_t *word, uint32_t value) {
-    (void)word, (void)value, sched_yield();
-}
-static void give_way(uint64_t ns) { (void)ns, sched_yield(); }
-
-static void *anywhere(size_t bytes) {
-    (void)bytes;
-    return NULL;
-}
-
 static void allocation_keeps_to_its_rate(void **state) {
     (void)state;
-    static const lull_scheduler clock = {stay, give_way,          wait_briefly,
-                                         tick, spawn_unscheduled, anywhere};
     const uint64_t start_ns = simulated_ns = 1000 * LULL_MILLISECOND;
-    lull_thread_scheduler = &clock;
+    lull_thread_scheduler = &simulated_clock;
     OBSERVE(0, "allocation-rate", "20M");
     lull_thread_scheduler = NULL;
     assert_near(seen.sizes.sum / ((double)(simulated_ns - start_ns) / 1e9) / (20 * LULL_MIB), 1,
