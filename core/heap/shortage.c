@@ -36,7 +36,8 @@ static bool hit_overhead_limit(const lull_pause *pause) {
 }
 
 static lull_span claim_or_grow(const lull_pause *pause, size_t bytes) {
-    if (pause->did_its_utmost && hit_overhead_limit(pause)) return (lull_span){0};
+    pause->leader->at_overhead_limit = pause->did_its_utmost && hit_overhead_limit(pause);
+    if (pause->leader->at_overhead_limit) return (lull_span){0};
     lull_span span = lull_claim(pause->leader, bytes);
     while (!span.cursor && lull_heap_grow(pause->heap, bytes))
         span = lull_claim(pause->leader, bytes);
@@ -126,7 +127,8 @@ static size_t pinned_bytes(const lull_blocks *blocks) {
 
 static void explain(lull_thread *thread, const lull_type *type, size_t bytes) {
     const lull_heap *heap = thread->heap;
-    lull_text whole = lull_format_size(heap->blocks.capacity), pins = {""}, finalizers = {""};
+    lull_text whole = lull_format_size(heap->blocks.capacity), pins = {""}, finalizers = {""},
+              limit = {""};
     size_t pinned = pinned_bytes(&heap->blocks), waiting = lull_finalizers_waiting(heap);
     if (pinned)
         snprintf(pins.text, sizeof pins.text, ", and blocks with a pin in them take %.20s",
@@ -134,6 +136,11 @@ static void explain(lull_thread *thread, const lull_type *type, size_t bytes) {
     if (waiting)
         snprintf(finalizers.text, sizeof finalizers.text,
                  "; %zu objects are still waiting for their finalizers", waiting);
+    if (thread->at_overhead_limit)
+        snprintf(
+            limit.text, sizeof limit.text,
+            "; the overhead limit was reached: %d full collections in a row left under %d%% free",
+            FUTILE_COLLECTIONS, FUTILE_FREE_PERCENT);
     if (bytes > heap->blocks.capacity)
         lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
                   "out of memory: no room for %s (%s), which is more than the whole heap of %s",
@@ -144,10 +151,10 @@ static void explain(lull_thread *thread, const lull_type *type, size_t bytes) {
                   heap->collector->name);
     else
         lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
-                  "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s",
+                  "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s%s",
                   lull_format_size(bytes).text, type->name,
                   lull_format_size(LULL_GET(heap->stats.live_bytes)).text, whole.text, pins.text,
-                  finalizers.text);
+                  finalizers.text, limit.text);
 }
 
 void lull_on_out_of_memory(lull_heap *heap, lull_out_of_memory_handler *handler, void *context) {

@@ -58,6 +58,7 @@ static void futile_collections_end_at_the_overhead_limit(scene *s) {
     size_t allocated = 0;
     while (allocated < PATIENCE && lull_alloc(s->m, s->node)) allocated++;
     assert_in_range(allocated, 1, PATIENCE - 1);
+    assert_failed(s, LULL_OUT_OF_MEMORY, "overhead limit");
     set_root(s, KEPT, NULL);
     make_garbage(s, capacity(s));
 }

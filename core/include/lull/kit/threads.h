@@ -35,7 +35,8 @@ struct lull_thread {
     uint32_t id;     /* The kernel's. */
     unsigned number; /* Counts up from 0 in each heap. */
     bool stalled, handling_shortage;
-    bool is_own; /* A mutator that lull attached. */
+    bool at_overhead_limit; /* That is why its last collection gave it no room. */
+    bool is_own;            /* A mutator that lull attached. */
     lull_error error;
 
     struct lull_seating *seating; /* Its CPU, if the heap deals them. */
