@@ -18,6 +18,10 @@ __attribute__((visibility("hidden"))) lull_reference *
 lull_new_reference(lull_mutator *m, lull_built_in kind, lull_ref referent, lull_ref queue,
                    lull_ref value);
 
+/* The referent, unless it is dead. `keeps` says that the caller will bring it back. */
+__attribute__((visibility("hidden"))) lull_ref lull_peek(lull_mutator *m, lull_reference *reference,
+                                                         bool keeps);
+
 /* Takes the first reference off a queue. */
 __attribute__((visibility("hidden"))) lull_reference *lull_dequeue(lull_mutator *m, lull_ref holder,
                                                                    lull_slot *first);

@@ -86,8 +86,20 @@ const lull_type *lull_loader_define(lull_mutator *m, lull_ref loader, const lull
     return NULL;
 }
 
+/* An unloader is cleared last, long after a weak reference would be. Until the revival is over the
+ * marks are changing, and what a marked loader holds may be unmarked. */
+static bool is_dying(lull_mutator *m, lull_reference *unloader) {
+    const lull_references *refs = references_of(m);
+    lull_reference_stage stage = LULL_ACQUIRE(refs->stage);
+    if (stage >= LULL_REFERENCES_FINALIZING)
+        return lull_is_unreached(lull_heap_of(m), lull_load(m, &unloader->referent));
+    return stage >= LULL_REFERENCES_CLEARED && LULL_GET(unloader->word) == refs->marking;
+}
+
 lull_ref lull_loader_of(lull_mutator *m, const lull_type *type) {
     if (!type->loader) return NULL;
     lull_reference *unloader = lull_load(m, type->loader->unloader);
+    /* The stage may move on meanwhile, so the test for the earlier stages comes first. */
+    if (!lull_peek(m, unloader, true) || is_dying(m, unloader)) return NULL;
     return lull_load_weak(m, &unloader->referent);
 }

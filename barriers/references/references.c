@@ -55,9 +55,8 @@ static bool is_kind(lull_ref reference, lull_built_in kind) {
     return lull_header_type(lull_header_of(reference)) == kind;
 }
 
-/* The referent, unless it is dead. `keeps` says that the caller will bring it back. The stage's
- * acquire pairs with the release that ends it: after that, the slot is really clear. */
-static lull_ref peek(lull_mutator *m, lull_reference *reference, bool keeps) {
+/* The stage's acquire pairs with the release that ends it: after that, the slot is really clear. */
+lull_ref lull_peek(lull_mutator *m, lull_reference *reference, bool keeps) {
     lull_references *refs = references_of(m);
     for (;;) {
         lull_closing closing = __atomic_load_n(&refs->closing, __ATOMIC_SEQ_CST);
@@ -78,7 +77,7 @@ static lull_ref peek(lull_mutator *m, lull_reference *reference, bool keeps) {
 
 lull_ref lull_reference_get(lull_mutator *m, lull_ref reference) {
     lull_reference *self = reference;
-    if (is_kind(self, LULL_PHANTOM_TYPE) || !peek(m, self, true)) return NULL;
+    if (is_kind(self, LULL_PHANTOM_TYPE) || !lull_peek(m, self, true)) return NULL;
     if (is_kind(self, LULL_SOFT_TYPE)) {
         uint64_t now = LULL_GET(references_of(m)->clock_ns);
         if (LULL_GET(self->word) < now) LULL_SET(self->word, now);
@@ -88,19 +87,19 @@ lull_ref lull_reference_get(lull_mutator *m, lull_ref reference) {
 
 lull_ref lull_reference_value(lull_mutator *m, lull_ref reference) {
     lull_reference *self = reference;
-    if (is_kind(self, LULL_EPHEMERON_TYPE) && !peek(m, self, true)) return NULL;
+    if (is_kind(self, LULL_EPHEMERON_TYPE) && !lull_peek(m, self, true)) return NULL;
     return lull_load_weak(m, &self->value);
 }
 
 bool lull_reference_refers_to(lull_mutator *m, lull_ref reference, lull_ref referent) {
-    return peek(m, reference, false) == referent;
+    return lull_peek(m, reference, false) == referent;
 }
 
 /* The barrier would bring the referent back, so a dead one must not meet it. A weak one that reads
  * as cleared is the collector's to queue. */
 void lull_reference_clear(lull_mutator *m, lull_ref reference) {
     lull_reference *self = reference;
-    lull_ref referent = peek(m, self, true);
+    lull_ref referent = lull_peek(m, self, true);
     bool late = !referent || LULL_ACQUIRE(references_of(m)->stage) >= LULL_REFERENCES_CLEARING;
     if (is_kind(self, LULL_PHANTOM_TYPE) && late) {
         LULL_SET(self->referent.raw, NULL);

@@ -125,6 +125,7 @@ static bool list_reference(const lull_heap *heap, lull_reference *reference, lul
     if (kind == LULL_EPHEMERON_TYPE && refs->stage == LULL_REFERENCES_LISTING &&
         !wait_for_key(heap, reference, referent, shared))
         return false;
+    if (kind == LULL_UNLOADER_TYPE) list(heap, listing, LULL_WEAK_LIST, reference);
     list(heap, listing,
          kind < LULL_FINAL_TYPE    ? LULL_WEAK_LIST
          : kind == LULL_FINAL_TYPE ? LULL_FINAL_LIST

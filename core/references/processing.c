@@ -30,6 +30,11 @@ static void clear_if_weak(lull_heap *heap, lull_reference *reference, lull_stack
     (void)stack;
     lull_ref referent = lull_slot_read(&reference->referent);
     if (is_strongly_reached(heap, referent)) return;
+    /* A finalizer may yet revive the loader, so lull_loader_of is only told to hide it. */
+    if (kind_of(reference) == LULL_UNLOADER_TYPE) {
+        LULL_SET(reference->word, heap->references->marking);
+        return;
+    }
     if (kind_of(reference) == LULL_EPHEMERON_TYPE) LULL_SET(reference->value.raw, NULL);
     if (clear(reference, referent)) LULL_ADD(heap->references->cleared, 1);
 }

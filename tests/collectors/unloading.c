@@ -101,6 +101,44 @@ static void a_young_or_born_old_instance_keeps_its_loader(scene *s) {
     }
 }
 
+static lull_reference_stage stage(const scene *s) { return LULL_GET(s->heap->references->stage); }
+
+static void take_reference_step(scene *s) {
+    run_cycle_to(s, stage(s) < LULL_REFERENCES_CLEARED ? "references" : "finalization");
+}
+
+static void a_dead_loader_is_not_handed_out(scene *s) {
+    size_t unloaded = 0;
+    const lull_type *type = load(s, "plugin", 16, &unloaded);
+    make_old(s);
+    set_root(s, SUBJECT, NULL);
+    for (run_cycle_to(s, "references"); stage(s); take_reference_step(s))
+        assert_null(lull_loader_of(s->m, type));
+    finish_cycle(s);
+    assert_int_equal(unloaded, 1);
+}
+
+/* Until then, what it holds may be unmarked. A live loader is in sight all along. */
+static void a_revived_loader_is_hidden_until_finalizers_may_run(scene *s) {
+    const lull_type *live = load(s, "live", 16, NULL);
+    set_root(s, HOLDER, rooted(s, SUBJECT));
+    const lull_type *type = load(s, "plugin", 16, NULL);
+    set_root(s, SUBJECT, lull_finalize(s->m, lull_alloc(s->m, type), keep, &s->roots[KEPT]));
+    make_old(s);
+    set_root(s, SUBJECT, NULL);
+    for (run_cycle_to(s, "references"); stage(s); take_reference_step(s)) {
+        assert_int_equal(!lull_loader_of(s->m, type), stage(s) < LULL_REFERENCES_FINALIZING);
+        assert_ptr_equal(lull_loader_of(s->m, live), rooted(s, HOLDER));
+    }
+    assert_int_equal(lull_run_finalizers(s->m, SIZE_MAX), 1);
+    finish_cycle(s);
+
+    /* Now it is live, and another loader's death must not hide it. */
+    set_root(s, HOLDER, NULL);
+    for (run_cycle_to(s, "references"); stage(s); take_reference_step(s))
+        assert_true(is_loaded(s, rooted(s, KEPT), "plugin"));
+}
+
 /* The heap has room for all of these loaders, so only their types' weight causes collections. */
 static void metadata_is_bounded_without_requests(scene *s) {
     enum { LOADERS = 1500, NAME_BYTES = 16 * 1024 };
@@ -142,6 +180,8 @@ int main(void) {
         SCENARIO(an_instance_keeps_its_loader, BOTH_WAYS, ""),
         SCENARIO(an_instance_that_awaits_its_finalizer_keeps_its_loader, BOTH_WAYS, ""),
         SCENARIO(a_young_or_born_old_instance_keeps_its_loader, BY_HELD_CYCLE, ""),
+        SCENARIO(a_dead_loader_is_not_handed_out, BY_HELD_CYCLE, ""),
+        SCENARIO(a_revived_loader_is_hidden_until_finalizers_may_run, BY_HELD_CYCLE, ""),
         SCENARIO(metadata_is_bounded_without_requests, BY_FULL, "ignore-requests"),
         SCENARIO(threads_load_and_drop_at_once, BOTH_WAYS, ""),
     };

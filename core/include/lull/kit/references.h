@@ -40,7 +40,8 @@ typedef struct lull_reference {
     lull_header header;
     lull_slot referent, value, queue, next;
     /* Soft: when it was last read. In a table: the key's hash. Final: the finalizer, and its
-     * context. `link` is an unloader's record, and chains the ephemerons that wait. */
+     * context. Unloader: the last marking that did not reach the loader, and its record. `link`
+     * also chains the ephemerons that wait. */
     uint64_t word;
     void *link;
 } lull_reference;
