@@ -19,7 +19,7 @@ lull_slot *lull_loader_statics(lull_ref loader);
 /* As lull_type_register, or NULL. Not a safepoint. */
 const lull_type *lull_loader_define(lull_mutator *m, lull_ref loader, const lull_type_spec *spec);
 
-/* NULL for a type that lives as long as the heap. Not a safepoint. */
+/* NULL for a type that lives as long as the heap, or whose loader is dead. Not a safepoint. */
 lull_ref lull_loader_of(lull_mutator *m, const lull_type *type);
 
 LULL_END_DECLS
