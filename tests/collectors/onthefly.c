@@ -58,9 +58,10 @@ static bool litter(scene *s, void *context) {
 static void a_crowd_that_competes_for_memory_brings_no_pause(void **state) {
     (void)state;
     scene *s = scene_open("onthefly", "verify=off pacing=on start-occupancy=50");
-    guest *crowd[48];
-    for (size_t i = 0; i < LULL_COUNT_OF(crowd); i++) crowd[i] = guest_start(s, litter, NULL);
-    for (size_t i = 0; i < LULL_COUNT_OF(crowd); i++) guest_join(s, crowd[i]);
+    enum { THREADS = 48 };
+    guest *crowd[THREADS];
+    for (size_t i = 0; i < THREADS; i++) crowd[i] = guest_start(s, litter, NULL);
+    for (size_t i = 0; i < THREADS; i++) guest_join(s, crowd[i]);
     assert_int_equal(collections(s).full, 0);
     scene_close(s);
 }
