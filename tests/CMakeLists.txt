@@ -81,6 +81,10 @@ foreach(name cms g1 onthefly starter generational concurrent baker)
   add_test(NAME check.${name} COMMAND lull check ${collector} --seed=1 --rounds=${rounds})
 endforeach()
 
+# In this round a marking ends between two reads of one reference.
+add_test(NAME check.closing COMMAND lull check onthefly --seed=3925436483 --rounds=1
+                                    --mode=scheduled --ops=10821 --threads=4)
+
 foreach(name epsilon refcount marksweep semispace markcompact incremental serial parnew parallel)
   if(LULL_SANITIZE)
     set(rounds 1)

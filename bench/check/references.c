@@ -2,8 +2,10 @@
  *
  * The model does not work out what is reachable while threads change it. It takes the collector's
  * word: a cleared reference ends its referent's life, and to meet that object again is a failure.
- * No safepoint comes between reading a reference and judging it, so no marking ends there. */
+ * No safepoint comes between reading a reference and judging it, so no marking ends there, unless
+ * it has no pause and has had this thread's last handshake. */
 #include "player.h"
+#include <lull/kit/references.h>
 
 enum { EPHEMERON = LULL_PHANTOM + 1, KINDS };
 
@@ -26,13 +28,17 @@ static _Noreturn void complain(const client *self, const watch *at, const char *
          describe_word(at->referent).text, reason);
 }
 
+static bool marking_may_end(const client *self) {
+    return LULL_ACQUIRE(self->model->heap->references->closing) == LULL_CLOSING;
+}
+
 /* These two need the watch's lock, and a reference in it. */
 static bool is_cleared(const client *self, const watch *at) {
     const record *truth = record_of(self, at->referent);
-    bool phantom = at->kind == LULL_PHANTOM;
+    bool phantom = at->kind == LULL_PHANTOM, ended = LULL_ACQUIRE(truth->lives_ended) > at->life;
     if (!lull_reference_refers_to(self->m, lull_load(self->m, at->global), NULL)) {
         if (at->cleared_by_program) complain(self, at, "not cleared", "is set again");
-        if (!phantom && LULL_GET(truth->lives_ended) > at->life)
+        if (!phantom && ended)
             complain(self, at, "not cleared together",
                      "is still set, after its finalizer ran or another was cleared");
         return false;
@@ -47,14 +53,15 @@ static bool is_cleared(const client *self, const watch *at) {
 /* Reading one of the two does not keep the other alive. */
 static value read_watch(const client *self, const watch *at, bool referent) {
     lull_ref reference = lull_load(self->m, at->global);
-    bool cleared = is_cleared(self, at);
-    if (referent) {
-        shadow_ref expected = cleared || at->kind == LULL_PHANTOM ? 0 : at->referent;
-        if (expected) note(self, "got from a reference", (value){0}, NO_SLOT, expected);
-        return expect(self, lull_reference_get(self->m, reference), expected, "a reference");
-    }
-    return expect(self, lull_reference_value(self->m, reference),
-                  cleared && at->kind == EPHEMERON ? 0 : at->value, "a reference's value");
+    bool may_end = marking_may_end(self), cleared = is_cleared(self, at);
+    lull_ref found = (referent ? lull_reference_get : lull_reference_value)(self->m, reference);
+    if (may_end && !found) cleared = is_cleared(self, at);
+    if (!referent)
+        return expect(self, found, cleared && at->kind == EPHEMERON ? 0 : at->value,
+                      "a reference's value");
+    shadow_ref expected = cleared || at->kind == LULL_PHANTOM ? 0 : at->referent;
+    if (expected) note(self, "got from a reference", (value){0}, NO_SLOT, expected);
+    return expect(self, found, expected, "a reference");
 }
 
 static watch *pick_watch(player *self) { return &self->game->watches[roll(self, WATCHES)]; }
@@ -131,16 +138,16 @@ void make_references(player *self) {
 }
 
 /* The collector may be clearing a phantom reference at this moment, and then queues it. So that one
- * is forgotten. */
+ * is forgotten, and so is any other if the marking may end first. */
 static void clear_watch(const client *self, watch *at) {
-    bool was_cleared = is_cleared(self, at);
+    bool may_end = marking_may_end(self), was_cleared = is_cleared(self, at);
     note(self, "cleared a reference to", (value){0}, NO_SLOT, at->referent);
     lull_reference_clear(self->m, lull_load(self->m, at->global));
     if (was_cleared) return;
     at->cleared_by_program = true;
     at->is_owed_to_queue = false;
     is_cleared(self, at);
-    if (at->kind != LULL_PHANTOM) return;
+    if (at->kind != LULL_PHANTOM && !may_end) return;
     at->referent = 0;
     lull_store(self->m, NULL, at->global, NULL);
 }

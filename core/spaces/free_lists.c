@@ -150,7 +150,9 @@ void lull_free_lists_retire(lull_free_lists *lists) {
     forget_holes(lists);
     lull_lock_drop(&lists->lock);
     lull_lock_drop(&lists->refill_lock);
-    while (bridge.count) sweep_block(lists, lull_block_list_pop(&heap->blocks, &bridge), 0);
+    while (bridge.count)
+        lull_sweep_block(&lists->sweep, lull_block_list_pop(&heap->blocks, &bridge), sweep_block,
+                         lists);
 }
 
 void lull_free_lists_open_sweep(lull_free_lists *lists) {

@@ -22,24 +22,26 @@ static void count_as_found(lull_heap *heap, size_t garbage) {
 }
 
 /* Outside pauses, only the thread that claims an old block frees it, so its entry holds still. */
+void lull_sweep_block(lull_sweep *sweep, uint32_t index, lull_sweep_visitor *visit, void *context) {
+    lull_blocks *blocks = &sweep->heap->blocks;
+    unsigned kind = lull_kind_of(blocks, index);
+    if (!(kind & LULL_BLOCK_OLD) || LULL_GET(blocks->table[index].born) > LULL_GET(sweep->horizon))
+        return;
+    lull_interleave("sweep-block");
+    size_t live = marked_bytes(sweep->heap, index, kind),
+           whole = (size_t)blocks->table[index].run << blocks->shift;
+    count_as_found(sweep->heap, whole - live);
+    if (live) {
+        visit(context, index, live);
+    } else {
+        LULL_ADD(sweep->freed_bytes, whole);
+        lull_blocks_free(blocks, index);
+    }
+}
+
 size_t lull_sweep_step(lull_sweep *sweep, lull_sweep_visitor *visit, void *context) {
     size_t first = 0, count = lull_cursor_claim(&sweep->blocks, STEP_BLOCKS, &first);
-    if (!count) return 0;
-    lull_blocks *blocks = &sweep->heap->blocks;
-    for (uint32_t index = (uint32_t)first; index < first + count; index++) {
-        unsigned kind = lull_kind_of(blocks, index);
-        if (!(kind & LULL_BLOCK_OLD) ||
-            LULL_GET(blocks->table[index].born) > LULL_GET(sweep->horizon))
-            continue;
-        lull_interleave("sweep-block");
-        size_t live = marked_bytes(sweep->heap, index, kind);
-        count_as_found(sweep->heap, ((size_t)blocks->table[index].run << blocks->shift) - live);
-        if (live) {
-            visit(context, index, live);
-        } else {
-            LULL_ADD(sweep->freed_bytes, (size_t)blocks->table[index].run << blocks->shift);
-            lull_blocks_free(blocks, index);
-        }
-    }
-    return count << blocks->shift;
+    for (uint32_t index = (uint32_t)first; index < first + count; index++)
+        lull_sweep_block(sweep, index, visit, context);
+    return count << sweep->heap->blocks.shift;
 }

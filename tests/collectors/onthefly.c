@@ -201,6 +201,22 @@ static void a_full_collection_may_come_before_any_handshake(void **state) {
     }
 }
 
+static void a_listed_block_that_empties_goes_back_to_the_pool(void **state) {
+    (void)state;
+    scene *s = open_scene();
+    for (size_t i = 0; i < 100; i++) {
+        assert_true(list_grow(s, KEPT, 1));
+        make_garbage(s, LULL_KIB);
+    }
+    run_cycle(s);
+    assert_true(LULL_GET(*s->heap->listed_bytes) > 0);
+    set_root(s, KEPT, NULL);
+    run_cycle(s);
+    assert_int_equal(LULL_GET(*s->heap->listed_bytes), 0);
+    assert_int_equal(lull_used_bytes(s->heap), 0);
+    scene_close(s);
+}
+
 static void the_last_resort_is_reported_as_a_pause(void **state) {
     (void)state;
     scene *s = scene_open("onthefly", "verify=off");
@@ -230,6 +246,7 @@ int main(void) {
         cmocka_unit_test(an_ephemeron_reopens_the_marking_only_once),
         cmocka_unit_test(a_weak_read_after_the_marking_finds_null),
         cmocka_unit_test(a_full_collection_may_come_before_any_handshake),
+        cmocka_unit_test(a_listed_block_that_empties_goes_back_to_the_pool),
         cmocka_unit_test(the_last_resort_is_reported_as_a_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

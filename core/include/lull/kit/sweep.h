@@ -37,4 +37,7 @@ void lull_sweep_begin(lull_sweep *sweep, lull_heap *heap);
 typedef void lull_sweep_visitor(void *context, uint32_t block, size_t live_bytes);
 size_t lull_sweep_step(lull_sweep *sweep, lull_sweep_visitor *visit, void *context);
 
+/* The same for one block, which no other thread can claim meanwhile. */
+void lull_sweep_block(lull_sweep *sweep, uint32_t index, lull_sweep_visitor *visit, void *context);
+
 #endif
