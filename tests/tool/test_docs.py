@@ -35,6 +35,10 @@ class Docs(unittest.TestCase):
         for name, text in pages.items():
             self.assertEqual((ROOT / "docs/reference" / name).read_text(), text, "run ./dev docs")
 
+    def test_the_chart_shows_the_published_figures(self) -> None:
+        chart = runpy.run_path(str(ROOT / "bench/manual/chart.py"))["chart"]()
+        self.assertEqual((ROOT / "docs/latency.svg").read_text(), chart, "run ./dev docs")
+
     def test_the_reference_pages_name_each_function(self) -> None:
         pages = "".join(path.read_text() for path in ROOT.glob("docs/reference/*.md"))
         source = "".join(f'#include "{path}"\n' for path in ROOT.glob("*/include/lull/**/*.h"))
