@@ -8,7 +8,7 @@ from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 TITLE = "The application's latency at p99.9, in ms: geometric mean of four workloads"
-WIDTH, LEFT, TOP, ROW, DECADE = 720, 170, 44, 26, 130
+WIDTH, LEFT, TOP, ROW, DECADE = 750, 200, 44, 26, 130
 TICKS = [0.01, 0.1, 1, 10, 100]
 OURS, THEIRS, INK = "#0072b2", "#8c8c8c", "#222"
 
