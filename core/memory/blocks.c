@@ -101,7 +101,7 @@ static void spare(lull_blocks *blocks, uint32_t run) {
 
 static void stop_sparing(lull_blocks *blocks, uint32_t first, uint32_t run) {
     for (uint32_t index = first; index < first + run; index++) {
-        blocks->spared_count -= blocks->spared[index / 64] >> index % 64 & 1;
+        blocks->spared_count -= (uint32_t)(blocks->spared[index / 64] >> index % 64) & 1;
         blocks->spared[index / 64] &= ~(UINT64_C(1) << index % 64);
     }
 }
