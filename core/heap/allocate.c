@@ -114,10 +114,7 @@ LULL_INLINE void do_chores(lull_thread *thread) {
     lull_poll(&thread->mutator);
     if (heap->settings.stress_every) stress(thread);
     if (heap->settings.census) lull_take_census_if_due(thread);
-    if (heap->cycle && thread->unpaced_bytes >= PACED_EVERY) {
-        thread->unpaced_bytes = 0;
-        lull_cycle_pace(thread);
-    }
+    if (heap->cycle && thread->unpaced_bytes >= PACED_EVERY) lull_cycle_pace(thread);
     if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
         lull_heap_release_some(thread);
     lull_unload_dead_loaders(thread);

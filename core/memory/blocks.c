@@ -24,9 +24,14 @@ static uint32_t find(const lull_blocks *blocks, uint32_t from, uint32_t end, cho
     return end;
 }
 
+static bool is_spared(const lull_blocks *blocks, uint32_t index) {
+    return blocks->spared[index / 64] >> index % 64 & 1;
+}
+
 static void take_locked(lull_blocks *blocks, uint32_t first, uint32_t run) {
     for (uint32_t index = first; index < first + run; index++) {
         blocks->free[index / 64] &= ~(UINT64_C(1) << index % 64);
+        blocks->free_unspared_count -= !is_spared(blocks, index);
         blocks->table[index].head = first;
         blocks->table[index].run = first + run - index;
         lull_set_kind(blocks, index, index == first ? LULL_BLOCK_RESERVED : LULL_BLOCK_TAIL);
@@ -75,8 +80,7 @@ uint32_t lull_blocks_take_high(lull_blocks *blocks) {
     if (blocks->free_count) {
         while (!blocks->free[blocks->highest_word]) blocks->highest_word--;
         block_range all = {blocks->lowest_word * 64, blocks->highest_word * 64 + 64};
-        index = find_last(blocks, all, UNSPARED);
-        if (index == LULL_NO_BLOCK) index = find_last(blocks, all, ANY);
+        index = find_last(blocks, all, blocks->free_unspared_count ? UNSPARED : ANY);
         take_locked(blocks, index, 1);
     }
     lull_lock_drop(&blocks->lock);
@@ -84,7 +88,8 @@ uint32_t lull_blocks_take_high(lull_blocks *blocks) {
 }
 
 static uint32_t first_fit(lull_blocks *blocks, uint32_t run, choice among) {
-    if (blocks->free_count < run) return LULL_NO_BLOCK;
+    if (blocks->free_count < run || (among == UNSPARED && blocks->free_unspared_count < run))
+        return LULL_NO_BLOCK;
     while (!blocks->free[blocks->lowest_word]) blocks->lowest_word++;
     return find_run(blocks, (block_range){blocks->lowest_word * 64, blocks->count}, run, among);
 }
@@ -97,11 +102,13 @@ static void spare(lull_blocks *blocks, uint32_t run) {
     for (uint32_t index = first; index < first + 2 * run; index++)
         blocks->spared[index / 64] |= UINT64_C(1) << index % 64;
     blocks->spared_count += 2 * run;
+    blocks->free_unspared_count -= 2 * run;
 }
 
+/* Of blocks that have been taken. */
 static void stop_sparing(lull_blocks *blocks, uint32_t first, uint32_t run) {
     for (uint32_t index = first; index < first + run; index++) {
-        blocks->spared_count -= (uint32_t)(blocks->spared[index / 64] >> index % 64) & 1;
+        blocks->spared_count -= is_spared(blocks, index);
         blocks->spared[index / 64] &= ~(UINT64_C(1) << index % 64);
     }
 }
@@ -160,6 +167,7 @@ void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
         block->packed = false;
         block->starts[0] = block->starts[1] = 0;
         blocks->free[each / 64] |= UINT64_C(1) << each % 64;
+        blocks->free_unspared_count += !is_spared(blocks, each);
     }
     if (index / 64 < blocks->lowest_word) blocks->lowest_word = index / 64;
     if (last / 64 > blocks->highest_word) blocks->highest_word = last / 64;

@@ -69,6 +69,7 @@ bool lull_blocks_init(lull_heap *heap) {
     blocks->kinds = (uint8_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift));
 
     lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));
+    blocks->free_unspared_count = blocks->count;
     blocks->highest_word = blocks->count / 64;
     for (uint32_t word = 0; word < blocks->highest_word; word++) blocks->free[word] = UINT64_MAX;
     blocks->free[blocks->highest_word] = (UINT64_C(1) << blocks->count % 64) - 1;

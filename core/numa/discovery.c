@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ONLINE_NODES "/sys/devices/system/node/online"
+
 /* The kernel's lists of what is plugged in, such as "0-3,8". */
 typedef struct hardware {
     char cpus[1024], nodes[128], nodes_with_memory[128];
@@ -27,7 +29,7 @@ static void read_list(const char *path, char *list, int size) {
 static hardware read_hardware(void) {
     hardware now = {0};
     read_list("/sys/devices/system/cpu/online", now.cpus, sizeof now.cpus);
-    read_list("/sys/devices/system/node/online", now.nodes, sizeof now.nodes);
+    read_list(ONLINE_NODES, now.nodes, sizeof now.nodes);
     read_list("/sys/devices/system/node/has_memory", now.nodes_with_memory,
               sizeof now.nodes_with_memory);
     return now;
@@ -43,7 +45,9 @@ static bool environment_changes_discovery(void) {
 }
 
 bool lull_is_one_real_node(void) {
-    return !environment_changes_discovery() && !strpbrk(read_hardware().nodes, ",-");
+    char nodes[sizeof discovered_on.nodes] = "";
+    read_list(ONLINE_NODES, nodes, sizeof nodes);
+    return !environment_changes_discovery() && !strpbrk(nodes, ",-");
 }
 
 static hwloc_topology_t load(const char *description, unsigned long flags, lull_error *error) {

@@ -29,6 +29,7 @@ function(lull_add_collector name)
   cmake_path(ABSOLUTE_PATH given_INLINE_BARRIER)
   add_library(${name}.workloads OBJECT ${workloads})
   lull_compile_as_built_in(${name}.workloads)
+  target_include_directories(${name}.workloads PRIVATE "${folder}")
   target_compile_definitions(${name}.workloads PRIVATE LULL_WORKLOAD_SET=inlined
     LULL_INLINE_BARRIER="${given_INLINE_BARRIER}" LULL_INLINED_COLLECTOR="${name}")
   target_link_libraries(${name}.module PRIVATE ${name}.workloads)

@@ -1,14 +1,18 @@
 /* Mutators help a cycle that has fallen behind. */
 #include "threads/phases.h"
 
-/* A crowd naps for longer, or its waking would take the cores from the cycle that it waits for. */
-void lull_nap(lull_thread *thread) {
-    const lull_heap *heap = thread->heap;
+void lull_nap(lull_thread *thread, uint64_t ns) {
     lull_enter_blocking(&thread->mutator);
-    uint64_t others = LULL_ADD(heap->cycle->nappers, 1);
-    lull_sleep(NAP_NS * (1 + 2 * others / heap->cores));
-    __atomic_fetch_sub(&heap->cycle->nappers, 1, __ATOMIC_RELAXED);
+    lull_sleep(ns);
     lull_leave_blocking(&thread->mutator);
+}
+
+/* A crowd naps for longer, or its waking would take the cores from the cycle that it waits for. */
+static void nap_for_the_cycle(lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
+    uint64_t others = LULL_ADD(heap->cycle->nappers, 1);
+    lull_nap(thread, NAP_NS * (1 + 2 * others / heap->cores));
+    __atomic_fetch_sub(&heap->cycle->nappers, 1, __ATOMIC_RELAXED);
 }
 
 /* Unless memory is about to run out, pauses and help leave a thread over half of its time. */
@@ -47,7 +51,7 @@ const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns) {
             worked_at = now;
             kind = "assist";
         } else if (now - worked_at >= lull_min(NAP_NS / 2, slice_ns)) {
-            lull_nap(thread);
+            nap_for_the_cycle(thread);
             now = lull_now_ns();
         }
     }
@@ -56,7 +60,11 @@ const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns) {
 
 void lull_cycle_pace(lull_thread *thread) {
     lull_cycle *cycle = thread->heap->cycle;
-    if (cycle->in_flight) lull_flight_start_if_due(cycle);
+    if (cycle->in_flight) {
+        LULL_ADD(cycle->claimed_bytes, thread->unpaced_bytes);
+        lull_flight_start_if_due(cycle);
+    }
+    thread->unpaced_bytes = 0;
     uint64_t slice = owed_ns(thread);
     if (!slice) return;
     lull_stall stall = lull_stall_begin(thread);

@@ -35,21 +35,23 @@ void lull_flight_start_if_due(lull_cycle *cycle) {
     lull_lock_drop(&cycle->start_lock);
 }
 
-/* A cycle keeps what was allocated while it ran, so it takes the one after next to be sure. The
- * count starts again if others took much memory between two tries: there was some to be had. */
+/* A cycle keeps what was allocated while it ran, so it takes the one after next to be sure. Only
+ * cycles after which the thread tried count, and the count starts again if others took much memory
+ * between two tries: there was some to be had. */
 lull_span lull_flight_await_memory(lull_thread *thread, size_t bytes) {
     lull_heap *heap = thread->heap;
     lull_cycle *cycle = heap->cycle;
-    uint64_t first = LULL_ACQUIRE(cycle->ended), counted_from = first,
-             allocated = LULL_GET(heap->stats.allocated_bytes);
+    uint64_t ended = LULL_ACQUIRE(cycle->ended), claimed = LULL_GET(cycle->claimed_bytes);
     lull_stall stall = lull_stall_begin(thread);
     lull_span span;
-    while (!(span = lull_claim(thread, bytes)).cursor && !LULL_GET(heap->closing)) {
-        uint64_t ended = LULL_ACQUIRE(cycle->ended), before = allocated;
-        allocated = LULL_GET(heap->stats.allocated_bytes);
-        if (is_a_sample(heap, lull_minus(allocated, before))) counted_from = ended;
-        if (ended >= lull_min(counted_from + MOST_CYCLES_AWAITED, first + MOST_CYCLES_IF_OVERTAKEN))
-            break;
+    for (unsigned cycles = 0, overtaken_in = 0;
+         !(span = lull_claim(thread, bytes)).cursor && !LULL_GET(heap->closing);) {
+        uint64_t ended_before = ended, claimed_before = claimed;
+        ended = LULL_ACQUIRE(cycle->ended);
+        claimed = LULL_GET(cycle->claimed_bytes);
+        cycles += ended != ended_before;
+        if (is_a_sample(heap, claimed - claimed_before)) overtaken_in = cycles;
+        if (cycles >= lull_min(overtaken_in + MOST_CYCLES_AWAITED, MOST_CYCLES_IF_OVERTAKEN)) break;
         if (lull_heap_grow(heap, bytes)) continue;
         lull_flight_start(cycle);
         lull_cycle_help(thread, SLICE_NS);

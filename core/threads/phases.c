@@ -1,9 +1,10 @@
 /* A cycle's concurrent phases and its pauses.
  *
- * `steppers` admits threads to a phase. It counts those in a step, or is EXCLUSIVE: one thread is
- * in a step alone, or no phase is open. A phase ends when a step finds nothing while alone, and the
- * word simply stays EXCLUSIVE. Entering is sequentially consistent and leaving is a release, so
- * each step sees the phase's description and what the steps before it did. */
+ * `steppers` admits threads to a phase. It counts those in a step, and nobody enters while it has
+ * EXCLUSIVE: the leader is in a step alone or waits to be, or no phase is open. A phase ends when a
+ * step finds nothing while alone, and the word simply stays EXCLUSIVE. Entering is sequentially
+ * consistent and leaving is a release, so each step sees the phase's description and what the steps
+ * before it did. */
 #include "threads/phases.h"
 
 /* The remark comes when a round of handshake and phase finds less than this, or after so many. */
@@ -37,19 +38,20 @@ bool lull_cycle_poll(lull_cycle *cycle) {
     return !cycle->aborted && !LULL_GET(cycle->heap->closing);
 }
 
+/* It bars the way before it waits, or helpers that overlap could keep it out for ever. */
+static void enter_alone(lull_cycle *cycle) {
+    __atomic_fetch_or(&cycle->steppers, EXCLUSIVE, __ATOMIC_SEQ_CST);
+    for (unsigned turns = 0; LULL_ACQUIRE(cycle->steppers) != EXCLUSIVE;) lull_relax(&turns);
+}
+
 static bool step_until_done(lull_cycle *cycle) {
-    bool dry = false;
-    for (unsigned turns = 0;;) {
+    for (;;) {
         lull_yield_point(cycle->leader, cycle->phase.name);
         if (!lull_cycle_poll(cycle)) return false;
-        uint32_t nobody = 0;
-        if ((dry || !LULL_GET(cycle->crowded)) && LULL_CAS(cycle->steppers, nobody, EXCLUSIVE)) {
-            if (!take_step(cycle, 0, true)) return true;
-            LULL_RELEASE(cycle->steppers, 0);
-            dry = false;
-        } else if ((dry = !lull_step_in_company(cycle, 0))) {
-            lull_relax(&turns);
-        }
+        if (LULL_GET(cycle->crowded) && lull_step_in_company(cycle, 0)) continue;
+        enter_alone(cycle);
+        if (!take_step(cycle, 0, true)) return true;
+        LULL_RELEASE(cycle->steppers, 0);
     }
 }
 
@@ -95,7 +97,7 @@ bool lull_cycle_visit_parked(lull_cycle *cycle) {
         lull_world_lock(cycle->leader);
         work = lull_visit_parked_roots(cycle->heap, false);
         lull_lock_drop(&cycle->heap->world.lock);
-        if (work) lull_nap(cycle->leader);
+        if (work) lull_nap(cycle->leader, NAP_NS);
     }
     return lull_cycle_poll(cycle);
 }

@@ -22,7 +22,7 @@ bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase);
 bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark);
 
 /* A safepoint. */
-void lull_nap(lull_thread *thread);
+void lull_nap(lull_thread *thread, uint64_t ns);
 
 #pragma GCC visibility pop
 

@@ -30,7 +30,7 @@ static void hold_leader(lull_thread *leader, const char *point, void *context) {
     lull_leave_blocking(&leader->mutator);
 }
 
-static void release_leader(scene *s) {
+void release_leader(scene *s) {
     LULL_RELEASE(s->held, false);
     lull_signal_raise(&s->heap->attention);
 }

@@ -56,6 +56,7 @@ void assert_broken(scene *s, const char *invariant, lull_ref holder, const void 
 
 /* Starts a cycle, or resumes the held one, and returns when its leader next reaches `point`. */
 void run_cycle_to(scene *s, const char *point);
+void release_leader(scene *s);
 void finish_cycle(scene *s);
 void run_cycle(scene *s);
 

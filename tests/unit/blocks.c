@@ -40,12 +40,13 @@ static void free_or_take(lull_blocks *blocks, model *pool, uint32_t index) {
 }
 
 static void assert_matches(const lull_blocks *blocks, const model *pool) {
-    size_t free_blocks = 0;
+    size_t free_blocks = 0, unspared = 0;
     for (uint32_t index = 0; index < pool->count; index++) {
         unsigned kind = lull_kind_at(blocks, lull_block_end(blocks, index) - 1);
         if (pool->head[index] == LULL_NO_BLOCK) {
             assert_int_equal(kind, 0);
             free_blocks++;
+            unspared += !(blocks->spared[index / 64] >> index % 64 & 1);
         } else {
             assert_int_equal(kind,
                              pool->head[index] == index ? LULL_BLOCK_RESERVED : LULL_BLOCK_TAIL);
@@ -53,6 +54,7 @@ static void assert_matches(const lull_blocks *blocks, const model *pool) {
         }
     }
     assert_int_equal(lull_free_bytes(blocks), free_blocks * blocks->size);
+    assert_int_equal(blocks->free_unspared_count, unspared);
 }
 
 static void takes_and_frees_match_the_model(void **state) {

@@ -2,7 +2,7 @@
 #ifndef LULL_WORKLOADS_HARD_H
 #define LULL_WORKLOADS_HARD_H
 
-#include "../common.h"
+#include "common.h"
 
 typedef struct item {
     lull_header header;

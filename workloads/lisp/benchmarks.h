@@ -2,6 +2,9 @@
 #ifndef LULL_LISP_BENCHMARKS_H
 #define LULL_LISP_BENCHMARKS_H
 
+#include <stddef.h>
+#include <stdint.h>
+
 /* Symbolic differentiation: short-lived lists, and output. */
 static const char derive_source[] =
     "(define (expression depth)\n"

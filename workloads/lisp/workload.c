@@ -1,6 +1,6 @@
 /* The host: it gives each thread an interpreter, and maps programs on set-up, steps and finish. */
-#include "../common.h"
 #include "benchmarks.h"
+#include "common.h"
 #include "primitives.h"
 #include <errno.h>
 #include <stdlib.h>

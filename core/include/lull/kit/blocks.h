@@ -58,7 +58,7 @@ typedef struct lull_blocks {
     uint32_t free_count;                /* That may be taken. */
     uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
     uint64_t *spared; /* One bit for each block that is kept for long runs while others are free. */
-    uint32_t spared_count;
+    uint32_t spared_count, free_unspared_count;
 
     uint32_t longest_run; /* That has lately been asked for, since the first marking. */
     uint64_t clock;

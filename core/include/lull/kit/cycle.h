@@ -44,6 +44,7 @@ typedef struct lull_cycle {
     bool in_flight; /* See <lull/kit/flight.h>. Then this lock is over the trigger and the start. */
     lull_lock start_lock;
     uint64_t allocated_at_sample;
+    uint64_t claimed_bytes; /* By mutators, with what was taken back from them unused. */
 
     lull_concurrent_phase phase;
     LULL_CACHE_ALIGNED uint32_t steppers; /* How many are in a step, or that nobody may enter. */

@@ -7,7 +7,7 @@
 #include <lull/kit/marker.h>
 
 /* In place of lull_cycle_init. Allocation and requests then start the cycles, and a thread that
- * finds no memory helps or waits. `collect` is called only when two cycles have not been enough,
+ * finds no memory helps or waits. `collect` is called only when three cycles have not been enough,
  * and for a full collection. */
 bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks);
 
