@@ -11,7 +11,8 @@ NOTE = "`./dev docs` writes this page from {}.\n"
 COMMENT = r"/\*.*?\*/"
 # They are in the embedder's headers for the inline functions, the tool and collectors' hooks.
 INTERNAL = re.compile(r"lull_(\w+_(slow|inline|and_watch)|block_kind_at|is_watched|is_young"
-                      r"|has_barrier|shape_suits|attach_as|try_bump|array_bytes|root_stack_full)")
+                      r"|has_barrier|shape_suits|attach_as|try_bump|fetch_ahead|array_bytes"
+                      r"|root_stack_full)")
 
 
 def cell(text: str) -> str:

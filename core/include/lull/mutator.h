@@ -90,12 +90,16 @@ LULL_INLINE size_t lull_array_bytes(const lull_type *type, size_t length) {
 
 lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) LULL_COLD;
 
+LULL_INLINE void lull_fetch_ahead(const lull_mutator *m, const void *in_span) {
+    __builtin_prefetch((void *)((uintptr_t)in_span + m->to_next_span), 1, 2);
+}
+
 LULL_INLINE lull_ref lull_try_bump(lull_mutator *m, const lull_type *type, size_t bytes) {
     if (LULL_UNLIKELY(bytes > (uintptr_t)m->limit - (uintptr_t)m->cursor)) return NULL;
     lull_header *object = (lull_header *)(void *)m->cursor;
     if (!object) __builtin_unreachable(); /* Spares the caller's test for failure. */
     m->cursor += bytes;
-    __builtin_prefetch((void *)((uintptr_t)object + m->to_next_span), 1, 2);
+    lull_fetch_ahead(m, object);
     object->bits = type->header;
     return object;
 }
@@ -107,9 +111,13 @@ LULL_INLINE lull_ref lull_try_alloc(lull_mutator *m, const lull_type *type) {
 }
 LULL_INLINE lull_ref lull_try_alloc_array(lull_mutator *m, const lull_type *type, size_t length) {
     if (LULL_UNLIKELY(length > LULL_MAX_ARRAY_LENGTH || !type->element_bytes)) return NULL;
-    lull_array_header *array =
-        (lull_array_header *)lull_try_bump(m, type, lull_array_bytes(type, length));
-    if (LULL_LIKELY(array)) array->length = length;
+    size_t bytes = lull_array_bytes(type, length);
+    lull_array_header *array = (lull_array_header *)lull_try_bump(m, type, bytes);
+    if (LULL_UNLIKELY(!array)) return NULL;
+    array->length = length;
+    /* It does not pay for a short array, nor in an eden, which is in the cache already. */
+    if (LULL_UNLIKELY(bytes >= 512) && !(m->watched_kinds & LULL_BLOCK_YOUNG))
+        for (size_t line = 64; line < bytes; line += 64) lull_fetch_ahead(m, (char *)array + line);
     return array;
 }
 
