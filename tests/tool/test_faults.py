@@ -99,7 +99,8 @@ FAULTS = (
           "out of order"),
     Fault("a compaction that drops the marks before the clearing is settled", "concurrent",
           "lull_cycle_abort(&gc->cycle);", "lull_bitmap_clear(pause->heap->marks,"
-          "pause->heap->blocks.base, pause->heap->blocks.capacity); lull_cycle_abort(&gc->cycle);"),
+          "pause->heap->blocks.base, pause->heap->blocks.capacity); lull_cycle_abort(&gc->cycle);",
+          LOST + "|cleared before the finalizer ran"),
     Fault("a cycle that clears less than it declares", "baker", "    gc->flip_at = heap->",
           "    gc->marker.lists_references = true;\n    gc->flip_at = heap->", "not cleared"),
     Fault("dead loaders forgotten", "incremental", FINISH,
