@@ -13,8 +13,6 @@ WINDOW_NS = 20_000_000
 
 # Each heap is about 2.5 times the live data, and each run fills it several times.
 SHAPES = {
-    "array": "array --size=50m --heap=1200m --warmup=2m --ops=24m",
-    "list": "list --size=10m --heap=2100m --warmup=0 --ops=40m",
     "half-region": "buffers --buffer-size=32k --size=4000 --heap=320m --warmup=10k --ops=60k",
     "one-region": "buffers --buffer-size=64k --size=2000 --heap=320m --warmup=5k --ops=30k",
     "tables": "tables --size=100m --heap=320m --warmup=1m --ops=8m",
@@ -28,6 +26,9 @@ SHAPES = {
                  " --phase-steps=300k --warmup=0 --ops=1200k",
     "weak": "references --kind=weak --die-together --size=1m --heap=400m --ops=10m",
     "finalizable": "references --kind=finalizable --die-together --size=1m --heap=400m --ops=10m",
+    # Last, as a virtual machine may stop its cores while it gives their gigabytes back to its host.
+    "array": "array --size=50m --heap=1200m --warmup=2m --ops=24m",
+    "list": "list --size=10m --heap=2100m --warmup=0 --ops=40m",
 }
 
 
