@@ -1,5 +1,6 @@
 /* The collector's end of the barriers. */
 #include "logs.h"
+#include <lull/kit/references.h>
 #include <lull/kit/verifier.h>
 
 static void keep_unmarked_old(lull_thread *thread) {
@@ -49,6 +50,7 @@ static void flush_logs(lull_thread *thread) {
     lull_remembered_flush(thread);
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);
     lull_log_flush(&thread->logs[SNAPSHOT_LOG], barriers->inbox);
+    lull_log_flush(&thread->logs[WEAK_LOG], &thread->heap->references->weak_slots);
 }
 
 static size_t card_table_bytes(const lull_heap *heap) {

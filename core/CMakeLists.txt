@@ -8,6 +8,7 @@ target_include_directories(lull_headers INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "vectors\\.c$") # Weak vectors are for hosted models.
 add_library(lull_core OBJECT ${sources})
 target_include_directories(lull_core PRIVATE include .)
 target_link_libraries(lull_core PRIVATE PkgConfig::URCU PkgConfig::JEMALLOC PkgConfig::HWLOC)

@@ -55,22 +55,19 @@ static bool is_kind(lull_ref reference, lull_built_in kind) {
     return lull_header_type(lull_header_of(reference)) == kind;
 }
 
-/* The stage's acquire pairs with the release that ends it: after that, the slot is really clear. */
 lull_ref lull_peek(lull_mutator *m, lull_reference *reference, bool keeps) {
     lull_references *refs = references_of(m);
     for (;;) {
-        lull_closing closing = __atomic_load_n(&refs->closing, __ATOMIC_SEQ_CST);
-        bool clearing =
-            LULL_ACQUIRE(refs->stage) == LULL_REFERENCES_CLEARING || closing == LULL_CLOSED;
+        lull_weak_read read = lull_begin_weak_read(refs);
         lull_interleave("weak-load");
         lull_ref referent = lull_load(m, &reference->referent);
         lull_interleave("weak-load");
-        if ((!clearing && (closing == LULL_OPEN || !keeps)) ||
+        if ((!read.clearing && (read.closing == LULL_OPEN || !keeps)) ||
             !lull_is_unreached(lull_heap_of(m), referent))
             return referent;
-        if (clearing) return is_kind(reference, LULL_PHANTOM_TYPE) && !keeps ? referent : NULL;
+        if (read.clearing) return is_kind(reference, LULL_PHANTOM_TYPE) && !keeps ? referent : NULL;
         /* Logged, or reading the value of a dead key could reopen the marking for ever. */
-        if (LULL_CAS(refs->closing, closing, LULL_OPEN))
+        if (LULL_CAS(refs->closing, read.closing, LULL_OPEN))
             return lull_load_weak(m, &reference->referent);
     }
 }

@@ -39,11 +39,11 @@ static size_t rebuild_step(void *context, unsigned lane, bool alone) {
     const lull_heap *heap = gc->young.heap;
     size_t index = 0;
     if (!lull_cursor_claim(&gc->cursor, 1, &index)) return 0;
-    if (index < heap->blocks.count) {
+    if (index < gc->rebuilt_blocks) {
         lull_remsets_scan_block(&gc->remsets, (uint32_t)index, !alone);
         return 1;
     }
-    size_t first = (index - heap->blocks.count) * ROOT_SLOTS_PER_STEP;
+    size_t first = (index - gc->rebuilt_blocks) * ROOT_SLOTS_PER_STEP;
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++) {
         lull_slots slots = lull_root_table_slots(heap, table);
         size_t used = (size_t)(slots.end - slots.first);
@@ -59,7 +59,8 @@ static bool rebuild_sets(g1 *gc) {
     size_t slots = 0;
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         slots = lull_max(slots, LULL_GET(heap->root_tables[table].used));
-    gc->cursor = (lull_cursor){0, heap->blocks.count + slots / ROOT_SLOTS_PER_STEP + 1};
+    gc->rebuilt_blocks = LULL_GET(heap->blocks.extent);
+    gc->cursor = (lull_cursor){0, gc->rebuilt_blocks + slots / ROOT_SLOTS_PER_STEP + 1};
     return lull_cycle_phase(
         &gc->cycle, (lull_concurrent_phase){"rebuild", rebuild_step, gc, gc->cursor.end, 85});
 }
@@ -86,6 +87,10 @@ static void expose_tracked_roots(void *context, lull_thread *thread, lull_root *
             m->root_watermark = root;
 }
 
+static bool is_tracked_root(void *heap, lull_slot *root) {
+    return lull_may_move_soon(heap, root->raw);
+}
+
 static bool mark(g1 *gc) {
     lull_heap *heap = gc->young.heap;
     lull_cycle *cycle = &gc->cycle;
@@ -106,20 +111,25 @@ bool g1_run_cycle(lull_heap *heap) {
     g1 *gc = heap->state;
     lull_cycle *cycle = &gc->cycle;
     gc->candidate_count = gc->next_candidate = 0;
-    lull_concurrent_phase reclaim = {"reclaim", reclaim_step, gc, heap->blocks.capacity, 58};
+    lull_concurrent_phase reclaim = {"reclaim", reclaim_step, gc, lull_extent_bytes(&heap->blocks),
+                                     58};
     if (!mark(gc) || !lull_cycle_phase(cycle, reclaim) || !track_candidates(gc)) return false;
     if (gc->candidate_count && !rebuild_sets(gc)) return false;
 
     lull_pause cleanup;
     if (!lull_cycle_pause(cycle, &cleanup, "cleanup")) return false;
     heap->allocate_marked = false;
-    if (gc->candidate_count) lull_visit_roots(heap, expose_tracked_roots, NULL);
+    if (gc->candidate_count) {
+        lull_visit_roots(heap, expose_tracked_roots, NULL);
+        lull_visit_all_host_roots(
+            heap, (lull_root_visit){LULL_WEAK_ROOTS, LULL_ALL_ROOTS, is_tracked_root, heap});
+    }
     lull_pause_end(&cleanup);
     if (!lull_cycle_visit_parked(cycle)) return false;
     gc->sets_complete = true;
 
-    gc->cursor = (lull_cursor){0, heap->blocks.count};
-    lull_concurrent_phase clear = {"clear", clear_step, gc, heap->blocks.count, 88};
+    gc->cursor = (lull_cursor){0, LULL_GET(heap->blocks.extent)};
+    lull_concurrent_phase clear = {"clear", clear_step, gc, gc->cursor.end, 88};
     if (!lull_cycle_phase(cycle, clear) || !g1_rank_candidates(gc)) return false;
     gc->mixing = gc->candidate_count;
     lull_cycle_delivered(cycle);

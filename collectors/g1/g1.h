@@ -47,6 +47,7 @@ typedef struct g1 {
     lull_remsets remsets;
     lull_sweep sweep;
     lull_cursor cursor; /* Of the rebuild or the clearing. */
+    uint32_t rebuilt_blocks;
 
     uint64_t choice, live_threshold, waste, log_choices; /* The options. */
 

@@ -101,7 +101,7 @@ static void collect_fully(incremental *gc, lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_references_settle(heap);
     lull_free_lists_finish_sweep(&gc->space, pause);
-    for (uint32_t block = 0; gc->marking && block < heap->blocks.count; block++)
+    for (uint32_t block = 0; gc->marking && block < heap->blocks.extent; block++)
         if (lull_kind_of(&heap->blocks, block)) lull_clear_marks(heap, block);
     set_marking(gc, heap, heap->logs_lost = false);
     lull_free_lists_collect(&gc->space, &gc->compactor, pause, false);

@@ -53,6 +53,7 @@ static void scan_own_roots(lull_thread *thread, void *context) {
         LULL_SET(gc->roots_left, true);
         return;
     }
+    lull_marker_grey_host_roots(&gc->marker, thread);
     lull_take_back_span(thread); /* It is white. */
     m->barriers = LULL_BARRIER_SNAPSHOT;
 }

@@ -50,6 +50,7 @@ LULL_COLLECTOR = {
     .summary = "Deferred, coalescing reference counting on jemalloc, with a cycle collector",
     .pause_kinds = "count trace",
     .phases = "roots increment free decrement mark recount",
+    .needs = LULL_EVERY_STORE,
     .reclaims_within = 1,
     .state_bytes = sizeof(refcount),
     .options = options,

@@ -23,7 +23,7 @@ LULL_INLINE void push_reference(lull_stack *stack, lull_ref value) {
 LULL_INLINE void push_referent(void *stack, lull_slot *slot) { push_reference(stack, slot->raw); }
 
 LULL_INLINE void push_referents(counting *self, lull_ref object) {
-    lull_visit_slots(lull_type_at(self->gc->heap, object), object, push_referent, &self->stack);
+    lull_visit_slots(lull_layout_at(self->gc->heap, object), object, push_referent, &self->stack);
 }
 
 LULL_INLINE void make_old_if_new(counting *self, lull_ref object) {

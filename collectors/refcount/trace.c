@@ -52,9 +52,9 @@ LULL_INLINE void count_slot(void *gc, lull_slot *slot) {
     if (lull_is_object(slot->raw)) add_reference(count_of(gc, slot->raw));
 }
 
-LULL_INLINE void count_slots(void *gc, lull_ref object, const lull_type *type, size_t bytes) {
+LULL_INLINE void count_slots(void *gc, lull_ref object, lull_layout layout, size_t bytes) {
     (void)bytes;
-    lull_visit_slots(type, object, count_slot, gc);
+    lull_visit_slots(layout, object, count_slot, gc);
 }
 
 static void recount(refcount *gc) {

@@ -7,6 +7,8 @@
 
 /* A span stays in the first-level cache between being zeroed and being used. */
 #define SPAN_BYTES (16 * LULL_KIB)
+/* One that is not zeroed can be longer. */
+#define LENT_SPAN_BYTES (64 * LULL_KIB)
 /* A larger object gets memory of its own, rather than waste the rest of the thread's span. */
 #define MAX_SPAN_OBJECT (2 * LULL_KIB)
 /* Zeroing more than this would keep a pause waiting. */
@@ -30,8 +32,9 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
     lull_heap *heap = thread->heap;
     lull_blocks *blocks = &heap->blocks;
     if (!lull_is_large(blocks, bytes)) {
-        /* The inline path tests only for room, so no span may have room for a large object. */
-        size_t span_bytes = lull_min(SPAN_BYTES, blocks->size / 2);
+        /* The inline path tests only for room, so its span must have none for a large object. */
+        size_t span_bytes = LULL_HOSTED_MODEL ? lull_min(LENT_SPAN_BYTES, blocks->size)
+                                              : lull_min(SPAN_BYTES, blocks->size / 2);
         bool alone = bytes > MAX_SPAN_OBJECT || heap->settings.stress_every;
         size_t most = alone ? bytes : span_bytes;
         lull_span gap = LULL_UNLIKELY(runtime_of(heap)->salvaging)
@@ -52,17 +55,19 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
 
 lull_span lull_claim(lull_thread *thread, size_t bytes) { return claim(thread, bytes); }
 
-LULL_INLINE lull_span claim_in_pack(lull_heap *heap, const lull_type *type, size_t bytes) {
-    char *start = lull_is_worth_packing(heap, bytes) ? lull_young_pack(heap, type, bytes) : NULL;
+LULL_INLINE lull_span claim_in_pack(lull_heap *heap, lull_layout layout, size_t bytes) {
+    char *start = lull_is_worth_packing(heap, bytes)
+                      ? lull_young_pack(heap, lull_has_slots(layout), bytes)
+                      : NULL;
     return (lull_span){start, start ? start + bytes : NULL};
 }
 
 /* A collection claims a run of the object's own, and may have made room in a pack too. */
-static lull_span claim_by_collecting(lull_thread *thread, const lull_type *type, size_t bytes,
+static lull_span claim_by_collecting(lull_thread *thread, lull_layout layout, size_t bytes,
                                      bool *packed) {
     lull_heap *heap = thread->heap;
     lull_span run = lull_collect_and_claim(thread, bytes);
-    lull_span room = run.cursor ? claim_in_pack(heap, type, bytes) : run;
+    lull_span room = run.cursor ? claim_in_pack(heap, layout, bytes) : run;
     if (!(*packed = room.cursor)) return run;
     lull_blocks_free(&heap->blocks, lull_block_index(&heap->blocks, run.cursor));
     return room;
@@ -120,42 +125,46 @@ LULL_INLINE void do_chores(lull_thread *thread) {
     lull_unload_dead_loaders(thread);
 }
 
-__attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const lull_type *type,
-                                                        size_t length) {
+/* Returns false, with the thread's error set, if no collection could make that much room. */
+LULL_INLINE bool prepare_to_allocate(lull_thread *thread, const char *what, size_t bytes) {
+    if (lull_is_inherited(thread->heap)) return lull_fail_forked(&thread->error);
+    if (bytes > thread->heap->blocks.capacity) return lull_out_of_memory(thread, what, bytes);
+    do_chores(thread);
+    return true;
+}
+
+LULL_INLINE void count_allocation(lull_thread *thread, lull_span span) {
+    thread->unpaced_bytes += lull_span_bytes(span);
+    if (LULL_UNLIKELY(thread->heap->blocks.numa)) lull_numa_note_span(thread, span);
+    thread->unreported_bytes += (int64_t)lull_span_bytes(span);
+    if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
+}
+
+/* `length` is the word after the header. */
+LULL_INLINE lull_ref allocate(lull_mutator *m, uint64_t header, size_t length, size_t bytes,
+                              const char *what) {
     lull_thread *thread = lull_thread_of(m);
     lull_heap *heap = thread->heap;
-    if (length > (type->element_bytes ? LULL_MAX_ARRAY_LENGTH : 0)) {
-        lull_fail(&thread->error, LULL_INVALID, "an object of type %s cannot have %zu elements",
-                  type->name, length);
-        return NULL;
-    }
-    if (lull_is_inherited(heap)) {
-        lull_fail_forked(&thread->error);
-        return NULL;
-    }
-    size_t bytes = lull_array_bytes(type, length);
-    if (bytes > heap->blocks.capacity) return lull_out_of_memory(thread, type, bytes);
-
-    do_chores(thread);
-    lull_span span = claim_in_pack(heap, type, bytes);
+    lull_layout layout = lull_layout_of(heap->types, header);
+    if (!prepare_to_allocate(thread, what, bytes)) return NULL;
+    lull_span span = claim_in_pack(heap, layout, bytes);
     bool packed = span.cursor;
     if (!packed) span = claim(thread, bytes);
-    if (!span.cursor) span = claim_by_collecting(thread, type, bytes, &packed);
-    if (!span.cursor) return lull_out_of_memory(thread, type, bytes);
-    if (packed)
+    if (!span.cursor) span = claim_by_collecting(thread, layout, bytes, &packed);
+    if (!span.cursor) return lull_out_of_memory(thread, what, bytes);
+    if (packed || (LULL_HOSTED_MODEL && !lull_is_large(&heap->blocks, bytes)))
         memset(span.cursor, 0, bytes);
     else
         zero(m, span);
 
     lull_array_header *object = (lull_array_header *)span.cursor;
-    object->header.bits = type->header;
-    if (type->element_bytes) object->length = length;
+    *object = (lull_array_header){{header}, length};
     if (packed)
         lull_pack_adopt(heap, object, bytes);
     else if (lull_is_large(&heap->blocks, bytes))
         (heap->collector->adopt_large ? heap->collector->adopt_large
                                       : lull_adopt_large_old)(heap, object);
-    if (type->loader) keep_loader(thread, type->loader);
+    if (lull_loader_in(layout)) keep_loader(thread, lull_loader_in(layout));
 
     if (lull_span_bytes(span) > bytes) {
         lull_take_back_span(thread);
@@ -163,20 +172,41 @@ __attribute__((hot, noinline)) static lull_ref allocate(lull_mutator *m, const l
         m->limit = span.limit;
         m->to_next_span = next_span_after(&heap->blocks, span) - (uintptr_t)span.cursor;
     }
-    thread->unpaced_bytes += lull_span_bytes(span);
     /* The inline path goes on in the thread's span, which need not be this object's. */
     m->barriers &= (uint16_t)~LULL_BARRIER_FRESH_OLD;
     if (m->watched_kinds &&
         (!(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG) ||
          (m->cursor != m->limit && !(lull_kind_at(&heap->blocks, m->cursor) & LULL_BLOCK_YOUNG))))
         m->barriers |= LULL_BARRIER_FRESH_OLD;
-    if (LULL_UNLIKELY(heap->blocks.numa)) lull_numa_note_span(thread, span);
-    thread->unreported_bytes += (int64_t)lull_span_bytes(span);
-    if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
+    count_allocation(thread, span);
     return object;
+}
+
+__attribute__((hot, noinline)) static lull_ref
+allocate_typed(lull_mutator *m, const lull_type *type, size_t length) {
+    if (length <= (type->element_bytes ? LULL_MAX_ARRAY_LENGTH : 0))
+        return allocate(m, type->header, length, lull_array_bytes(type, length), type->name);
+    lull_fail(&lull_thread_of(m)->error, LULL_INVALID,
+              "an object of type %s cannot have %zu elements", type->name, length);
+    return NULL;
 }
 
 /* Cold for its callers' layout only: with small holes, it comes every few objects. */
 lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) {
-    return allocate(m, type, length);
+    return allocate_typed(m, type, length);
+}
+
+void *lull_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes) {
+    return allocate(m, header, 0, bytes, "an object");
+}
+
+lull_span lull_take_memory(lull_thread *thread, size_t bytes) {
+    if (!prepare_to_allocate(thread, "objects", bytes)) return (lull_span){0};
+    lull_span span = claim(thread, bytes);
+    if (!span.cursor) span = lull_collect_and_claim(thread, bytes);
+    if (span.cursor)
+        count_allocation(thread, span);
+    else
+        lull_out_of_memory(thread, "objects", bytes);
+    return span;
 }

@@ -20,6 +20,7 @@ void lull_collect_because(lull_thread *thread, lull_collection collection, const
         lull_fail_forked(&thread->error);
         return;
     }
+    if (LULL_GET(thread->mutator.poll) & POLL_FORKED) lull_restart_after_fork(thread);
     if (cycle && cycle->in_flight && collection != LULL_COLLECT_FULL) {
         lull_flight_start(cycle);
         return;
@@ -70,6 +71,23 @@ void lull_await_cycle(lull_mutator *m) {
 
 void lull_request_collection(lull_thread *thread) {
     __atomic_fetch_or(&thread->mutator.poll, POLL_COLLECT, __ATOMIC_RELAXED);
+    lull_pass_on_poll(thread);
+}
+
+bool lull_relieve_pressure(lull_mutator *m, bool urgent) {
+    lull_thread *thread = lull_thread_of(m);
+    const lull_heap *heap = thread->heap;
+    lull_poll(m);
+    bool running = heap->cycle ? lull_cycle_is_running(heap->cycle)
+                               : heap->collector->is_in_cycle && heap->collector->is_in_cycle(heap);
+    if (running && !urgent) return false;
+    if (running) {
+        lull_stall stall = lull_stall_begin(thread);
+        lull_await_cycle(m);
+        lull_stall_end(thread, stall, "pressure");
+    }
+    lull_collect_because(thread, LULL_COLLECT_CONCURRENT, "pressure");
+    return true;
 }
 
 static bool take_request(lull_thread *thread) {

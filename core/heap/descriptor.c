@@ -2,9 +2,13 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <lull/kit/collector.h>
+#include <lull/kit/layout.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *lull_collector_name(const lull_collector *collector) { return collector->name; }
 
@@ -64,6 +68,21 @@ static const char *fault_in(const lull_collector *collector, const lull_option *
                : "has a default that it would refuse";
 }
 
+static bool suits_the_model(const lull_collector *collector, lull_error *error) {
+    if (strcmp(collector->model, LULL_MODEL_NAME) != 0)
+        return lull_fail(error, LULL_INVALID,
+                         "%s was built for the %.40s object model, and this host has the %s one: "
+                         "name it after MODELS in lull_add_collector",
+                         collector->name, collector->model, LULL_MODEL_NAME);
+    unsigned unmet = (collector->needs | (collector->access.load ? LULL_LOADS : 0)) &
+                     ~(unsigned)LULL_HOST_REPORTS;
+    return !unmet ||
+           lull_fail(error, LULL_INVALID, "%s cannot run a host with the %s object model: it %s",
+                     collector->name, LULL_MODEL_NAME,
+                     unmet & LULL_LOADS ? "needs a barrier on loads"
+                                        : "needs a barrier on every store, initialising ones too");
+}
+
 bool lull_collector_validate(const lull_collector *collector, lull_error *error) {
     if (!collector->version)
         return lull_fail(error, LULL_INVALID,
@@ -84,7 +103,7 @@ bool lull_collector_validate(const lull_collector *collector, lull_error *error)
             return lull_fail(error, LULL_INVALID, "the collector's option '%.60s' %s", option->name,
                              fault);
     }
-    return true;
+    return suits_the_model(collector, error);
 }
 
 bool lull_names_a_module(const char *text) {
@@ -119,7 +138,16 @@ const void *lull_module_load(const char *path, const char *symbol, const char *w
     return NULL;
 }
 
+/* lull_add_collector leaves NAME.MODEL.so beside NAME.so, so one path serves every host. */
+static const char *build_for_this_model(const char *path, char sibling[PATH_MAX]) {
+    int stem = (int)lull_minus(strlen(path), strlen(".so"));
+    snprintf(sibling, PATH_MAX, "%.*s.%s.so", stem, path, LULL_MODEL_NAME);
+    return LULL_HOSTED_MODEL && access(sibling, F_OK) == 0 ? sibling : path;
+}
+
 const lull_collector *lull_collector_load(const char *path, lull_error *error) {
+    char sibling[PATH_MAX];
+    path = build_for_this_model(path, sibling);
     const lull_collector *collector =
         lull_module_load(path, "lull_collector_module", "collector", error);
     lull_error cause;

@@ -17,7 +17,8 @@ static const char *const destinations[] = {
 
 static const lull_option heap_options[] = {
     {"heap", LULL_OPTION_SIZE, SETTING(bytes), "256M", 64 * LULL_KIB, LULL_TIB,
-     "The whole object heap, nursery and copy reserve included"},
+     "The whole object heap, nursery and copy reserve included. Auto: it sizes itself",
+     .takes_auto = true},
     {"initial-heap", LULL_OPTION_SIZE, SETTING(initial_bytes), "auto", 64 * LULL_KIB, LULL_TIB,
      "Start at this size, grow with the live data and shrink again. Auto: the whole heap"},
     {"policy", LULL_OPTION_CHOICE, SETTING(policy), "lull",
@@ -92,9 +93,19 @@ static unsigned default_workers(unsigned cores) {
     return cores <= 8 ? cores : (unsigned)lull_min(8 + (cores - 8) * 5 / 8, 256);
 }
 
+static void let_the_heap_size_itself(runtime *rt) {
+    lull_heap_settings *settings = &rt->heap.settings;
+    rt->sizes_itself = true;
+    rt->resized_ns = lull_now_ns();
+    settings->bytes = lull_min(rt->machine.memory_bytes, LULL_TIB);
+    if (settings->block_bytes == LULL_AUTO) settings->block_bytes = 64 * LULL_KIB;
+    if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = LULL_SMALLEST_BALANCED_HEAP;
+}
+
 static bool resolve_settings(runtime *rt, lull_error *error) {
     lull_heap_settings *settings = &rt->heap.settings;
     if (!lull_numa_init(rt, error)) return false;
+    if (settings->bytes == LULL_AUTO) let_the_heap_size_itself(rt);
     if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = settings->bytes;
     if (!lull_option_given(&rt->heap, "heap"))
         settings->bytes = lull_max(settings->bytes, settings->initial_bytes);
@@ -145,9 +156,10 @@ static bool start(runtime *rt, const char *options, lull_error *error) {
     heap->cores = rt->machine.cores;
     heap->state = lull_metadata_new(heap, heap->collector->state_bytes);
     return heap->state && lull_options_apply(heap, options, error) && resolve_settings(rt, error) &&
-           lull_blocks_init(heap) && lull_types_init(rt) && lull_packets_init(rt) &&
-           lull_events_init(rt) && lull_references_init(heap) && lull_salvage_init(rt) &&
-           lull_gang_init(rt) && (!heap->settings.verify || lull_verifier_init(rt)) &&
+           lull_blocks_init(heap) && (LULL_HOSTED_MODEL || lull_types_init(rt)) &&
+           lull_packets_init(rt) && lull_events_init(rt) && lull_references_init(heap) &&
+           lull_salvage_init(rt) && lull_gang_init(rt) &&
+           (!heap->settings.verify || lull_verifier_init(rt)) &&
            heap->collector->start(heap, error) && refuse_idle_options(heap, error) &&
            (!heap->young || lull_young_check_sizes(heap->young, error));
 }

@@ -4,6 +4,7 @@
 
 #include "memory/machine.h"
 #include <lull/kit/heap.h>
+#include <lull/kit/policy.h>
 #include <lull/kit/references.h>
 #include <lull/kit/work.h>
 #include <lull/leaks.h>
@@ -15,6 +16,7 @@
 typedef struct runtime {
     lull_heap heap;
     uint32_t generation;
+    bool stopped_for_fork, cycle_lost_to_fork;
     lull_machine machine;
     struct lull_numa *numa; /* Also on one node, if anything is bound or simulated. */
     unsigned *arenas;       /* jemalloc's, one for each NUMA node. */
@@ -57,6 +59,9 @@ typedef struct runtime {
     struct lull_free_lists *salvage;
     bool salvaging;
 
+    bool sizes_itself; /* heap=auto. */
+    lull_balance balance;
+    uint64_t grown_at_resize, resized_ns;
     uint64_t markings_at_resize;
     uint32_t unreleased_blocks; /* The free ones below this have yet to be given back. */
 } runtime;
@@ -73,6 +78,9 @@ bool lull_gang_init(runtime *rt);
 bool lull_verifier_init(runtime *rt);
 bool lull_references_init(lull_heap *heap);
 bool lull_salvage_init(runtime *rt);
+
+/* With the pool's lock, or before any thread has started. */
+void lull_blocks_extend(lull_blocks *blocks, uint32_t extent);
 
 uint64_t lull_thread_cpu_ns(void);
 void lull_gang_wake(runtime *rt);
@@ -98,7 +106,14 @@ enum {
     POLL_AT_SAFEPOINT = 8,
     POLL_IDLE = 16, /* It has not run since the last pause. */
     POLL_PARKED = 32,
+    POLL_FORKED = 64, /* The heap's threads have yet to be started in this process. */
 };
+
+LULL_INLINE void lull_pass_on_poll(lull_thread *thread) {
+    const lull_host *host = &thread->heap->host;
+    if (host->request_poll && lull_is_mutator(thread))
+        host->request_poll(&thread->mutator, host->context);
+}
 
 LULL_INLINE void lull_link_insert(lull_link *ring, lull_link *link) {
     *link = (lull_link){ring, ring->previous};
@@ -121,6 +136,8 @@ void lull_forks_hold(void);
 void lull_forks_release(void);
 bool lull_fail_forked(lull_error *error);
 void lull_resume_in_child(lull_thread *thread);
+void lull_restart_after_fork(lull_thread *thread);
+bool lull_spawn_again(runtime *rt);
 _Noreturn void lull_die_corrupt(const lull_heap *heap, const lull_error *error);
 
 void lull_parking_init(lull_world *world);
@@ -174,7 +191,9 @@ lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_byte
 /* Memory for an object, or for a span that starts with it. Empty if there is none. */
 lull_span lull_claim(lull_thread *thread, size_t bytes);
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes);
-lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes);
+/* Both of those, with all else that an allocation does. The memory is not zeroed. */
+lull_span lull_take_memory(lull_thread *thread, size_t bytes);
+lull_ref lull_out_of_memory(lull_thread *thread, const char *what, size_t bytes);
 
 void lull_take_census_if_due(lull_thread *thread);
 void lull_collect_requested(lull_thread *thread);

@@ -120,12 +120,13 @@ lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
 
 static size_t pinned_bytes(const lull_blocks *blocks) {
     size_t count = 0;
-    for (const lull_block *block = blocks->table; block < blocks->table + blocks->count; block++)
+    for (const lull_block *block = blocks->table; block < blocks->table + LULL_GET(blocks->extent);
+         block++)
         if (LULL_GET(block->pins)) count++;
     return count << blocks->shift;
 }
 
-static void explain(lull_thread *thread, const lull_type *type, size_t bytes) {
+static void explain(lull_thread *thread, const char *what, size_t bytes) {
     const lull_heap *heap = thread->heap;
     lull_text whole = lull_format_size(heap->blocks.capacity), pins = {""}, finalizers = {""},
               limit = {""};
@@ -144,7 +145,7 @@ static void explain(lull_thread *thread, const lull_type *type, size_t bytes) {
     if (bytes > heap->blocks.capacity)
         lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
                   "out of memory: no room for %s (%s), which is more than the whole heap of %s",
-                  lull_format_size(bytes).text, type->name, whole.text);
+                  lull_format_size(bytes).text, what, whole.text);
     else if (!lull_collector_reclaims(heap->collector))
         lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
                   "out of memory: the heap of %s is used up, and %s never collects", whole.text,
@@ -152,7 +153,7 @@ static void explain(lull_thread *thread, const lull_type *type, size_t bytes) {
     else
         lull_fail(&thread->error, LULL_OUT_OF_MEMORY,
                   "out of memory: no room for %s (%s); %s is live in a heap of %s%s%s%s",
-                  lull_format_size(bytes).text, type->name,
+                  lull_format_size(bytes).text, what,
                   lull_format_size(LULL_GET(heap->stats.live_bytes)).text, whole.text, pins.text,
                   finalizers.text, limit.text);
 }
@@ -162,9 +163,9 @@ void lull_on_out_of_memory(lull_heap *heap, lull_out_of_memory_handler *handler,
     runtime_of(heap)->out_of_memory_context = context;
 }
 
-lull_ref lull_out_of_memory(lull_thread *thread, const lull_type *type, size_t bytes) {
+lull_ref lull_out_of_memory(lull_thread *thread, const char *what, size_t bytes) {
     const runtime *rt = runtime_of(thread->heap);
-    explain(thread, type, bytes);
+    explain(thread, what, bytes);
     if (!rt->on_out_of_memory || thread->handling_shortage) return NULL;
     lull_error error = thread->error;
     thread->handling_shortage = true;

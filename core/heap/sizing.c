@@ -17,10 +17,20 @@ bool lull_heap_grow(lull_heap *heap, size_t bytes) {
     return LULL_GET(heap->blocks.committed) > before;
 }
 
+/* Room for all that is young to survive, and for the next eden. */
+static void grow_to_spare_a_full_collection(lull_heap *heap) {
+    size_t size = heap->blocks.committed, free = lull_free_bytes(&heap->blocks);
+    size_t wanted = size / 32;
+    if (heap->young) wanted += heap->young->held + 2 * heap->young->wanted_bytes;
+    if (free < wanted) resize(heap, size + wanted - free + size / 32);
+}
+
 void lull_heap_grow_for_cycle(lull_heap *heap) {
     size_t size = LULL_GET(heap->blocks.committed);
-    if (heap->cycle && lull_cycle_is_running(heap->cycle) &&
-        size - lull_used_bytes(heap) < size / 8)
+    if (!heap->cycle) return;
+    if (runtime_of(heap)->sizes_itself)
+        grow_to_spare_a_full_collection(heap);
+    else if (lull_cycle_is_running(heap->cycle) && size - lull_used_bytes(heap) < size / 8)
         lull_heap_grow(heap, 0);
 }
 
@@ -31,16 +41,37 @@ static void shrink(lull_heap *heap, size_t bytes) {
     if (bytes > before / 4 * 3) return;
     resize(heap, bytes);
     if (LULL_GET(blocks->committed) == before) return;
-    LULL_SET(runtime_of(heap)->unreleased_blocks, blocks->count);
+    LULL_SET(runtime_of(heap)->unreleased_blocks, LULL_GET(blocks->extent));
     if (heap->young)
         heap->young->eden_budget = lull_min(heap->young->eden_budget, lull_free_bytes(blocks) / 3);
+}
+
+static void balance(runtime *rt, size_t live) {
+    lull_heap *heap = &rt->heap;
+    const lull_young *young = heap->young;
+    uint64_t now = lull_now_ns();
+    uint64_t grown = young ? young->promoted_bytes + young->pretenured_bytes
+                           : LULL_GET(heap->stats.allocated_bytes);
+    lull_balance_learn(&rt->balance,
+                       (lull_balance){(double)(grown - rt->grown_at_resize),
+                                      (double)(now - rt->resized_ns), (double)live,
+                                      (double)(now - LULL_GET(heap->references->clock_ns))});
+    rt->grown_at_resize = grown;
+    rt->resized_ns = now;
+    size_t wanted = lull_balanced_heap(&rt->balance, live);
+    if (wanted > LULL_GET(heap->blocks.committed))
+        resize(heap, wanted);
+    else
+        shrink(heap, wanted);
 }
 
 void lull_heap_fit_to_live(lull_heap *heap) {
     runtime *rt = runtime_of(heap);
     uint64_t markings = lull_markings_ended(heap);
     size_t live = LULL_GET(heap->stats.live_bytes), size = LULL_GET(heap->blocks.committed);
-    if (size < LEAST_FACTOR * live)
+    if (rt->sizes_itself) {
+        if (markings != rt->markings_at_resize) balance(rt, live);
+    } else if (size < LEAST_FACTOR * live)
         resize(heap, LEAST_FACTOR * live);
     else if (markings != rt->markings_at_resize && size > MOST_FACTOR * live)
         shrink(heap, LEAST_FACTOR * live);

@@ -91,13 +91,13 @@ static uint32_t first_fit(lull_blocks *blocks, uint32_t run, choice among) {
     if (blocks->free_count < run || (among == UNSPARED && blocks->free_unspared_count < run))
         return LULL_NO_BLOCK;
     while (!blocks->free[blocks->lowest_word]) blocks->lowest_word++;
-    return find_run(blocks, (block_range){blocks->lowest_word * 64, blocks->count}, run, among);
+    return find_run(blocks, (block_range){blocks->lowest_word * 64, blocks->extent}, run, among);
 }
 
 /* With room for its successor, which a program makes before it drops this one. */
 static void spare(lull_blocks *blocks, uint32_t run) {
     uint32_t first = first_fit(blocks, 2 * run, UNSPARED);
-    if (first == LULL_NO_BLOCK || blocks->spared_count + 2 * run > blocks->count / SPARED_SHARE)
+    if (first == LULL_NO_BLOCK || blocks->spared_count + 2 * run > blocks->extent / SPARED_SHARE)
         return;
     for (uint32_t index = first; index < first + 2 * run; index++)
         blocks->spared[index / 64] |= UINT64_C(1) << index % 64;
@@ -114,7 +114,7 @@ static void stop_sparing(lull_blocks *blocks, uint32_t first, uint32_t run) {
 }
 
 static bool is_long_run(const lull_blocks *blocks, uint32_t run) {
-    return run >= LEAST_LONG_RUN && run <= blocks->count / LONGEST_RUN_SHARE;
+    return run >= LEAST_LONG_RUN && run <= blocks->extent / LONGEST_RUN_SHARE;
 }
 
 static uint32_t choose_low(lull_blocks *blocks, uint32_t run) {
@@ -175,10 +175,24 @@ void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
     lull_lock_drop(&blocks->lock);
 }
 
+void lull_blocks_extend(lull_blocks *blocks, uint32_t extent) {
+    if (extent <= blocks->extent) return;
+    for (uint32_t index = blocks->extent; index < extent; index += 64 - index % 64)
+        blocks->free[index / 64] |= UINT64_MAX << index % 64;
+    blocks->free[extent / 64] &= (UINT64_C(1) << extent % 64) - 1;
+    blocks->free_unspared_count += extent - blocks->extent;
+    if (blocks->extent / 64 < blocks->lowest_word) blocks->lowest_word = blocks->extent / 64;
+    blocks->highest_word = extent / 64;
+    LULL_DECLARE_FREE(lull_block_start(blocks, blocks->extent), (size_t)(extent - blocks->extent)
+                                                                    << blocks->shift);
+    LULL_SET(blocks->extent, extent);
+}
+
 void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
     lull_lock_take(&blocks->lock);
     uint32_t count =
         lull_blocks_for(blocks, lull_max(bytes, blocks->committed - lull_free_bytes(blocks)));
+    lull_blocks_extend(blocks, count);
     LULL_SET(blocks->free_count,
              blocks->free_count + count - lull_blocks_for(blocks, blocks->committed));
     LULL_SET(blocks->committed, (size_t)count << blocks->shift);

@@ -10,7 +10,8 @@ static const size_t root_table_slots[LULL_ROOT_TABLES] = {
 /* A heap that has yet to grow uses the two ends of each range. */
 static void touch(const lull_blocks *blocks, char *start, size_t scale, block_range range) {
     size_t bytes = ((size_t)(range.end - range.first) << blocks->shift) / scale;
-    size_t used = (size_t)((double)blocks->committed / (double)blocks->capacity * (double)bytes);
+    size_t used =
+        (size_t)((double)blocks->committed / (double)lull_extent_bytes(blocks) * (double)bytes);
     start += ((size_t)range.first << blocks->shift) / scale;
     for (size_t at = 0; at < used; at += SMALLEST_PAGE)
         ((volatile char *)start)[at < used / 3 * 2 ? at : at + bytes - used] = 0;
@@ -21,14 +22,14 @@ static void prepare(const lull_heap *heap, void *start, size_t scale) {
     const lull_blocks *blocks = &heap->blocks;
     madvise(start, blocks->capacity / scale, MADV_HUGEPAGE);
     if (!heap->settings.pretouch) return;
-    if (!blocks->numa) touch(blocks, start, scale, (block_range){0, blocks->count});
+    if (!blocks->numa) touch(blocks, start, scale, (block_range){0, blocks->extent});
     for (unsigned node = 0; blocks->numa && node < blocks->numa->map.count; node++)
         touch(blocks, start, scale, blocks->numa->ranges[node]);
 }
 
 static void forget_poison(void *argument) {
     const lull_blocks *blocks = argument;
-    LULL_DECLARE_USED(blocks->base, blocks->capacity);
+    LULL_DECLARE_USED(blocks->base, lull_extent_bytes(blocks));
 }
 
 static bool reserve(lull_heap *heap) {
@@ -68,14 +69,11 @@ bool lull_blocks_init(lull_heap *heap) {
     if (!kinds || !blocks->table || !blocks->free || !blocks->spared) return false;
     blocks->kinds = (uint8_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift));
 
+    /* Each node has its own range of the whole reservation. */
+    if (!runtime_of(heap)->sizes_itself || blocks->numa) lull_blocks_extend(blocks, blocks->count);
     lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));
-    blocks->free_unspared_count = blocks->count;
-    blocks->highest_word = blocks->count / 64;
-    for (uint32_t word = 0; word < blocks->highest_word; word++) blocks->free[word] = UINT64_MAX;
-    blocks->free[blocks->highest_word] = (UINT64_C(1) << blocks->count % 64) - 1;
 
     prepare(heap, blocks->base, 1);
     prepare(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
-    LULL_DECLARE_FREE(blocks->base, blocks->capacity);
     return true;
 }

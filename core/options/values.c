@@ -135,7 +135,8 @@ static bool parse_word(const lull_option *option, const char *text, uint64_t *va
 }
 
 static bool may_be_auto(const lull_option *option) {
-    return strcmp(option->default_text, "auto") == 0 && option->type != LULL_OPTION_CHOICE;
+    return option->takes_auto ||
+           (strcmp(option->default_text, "auto") == 0 && option->type != LULL_OPTION_CHOICE);
 }
 
 bool lull_option_parse(const lull_option *option, const char *text, uint64_t *value,

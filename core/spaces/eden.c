@@ -102,7 +102,7 @@ void lull_young_adopt_large(lull_heap *heap, lull_ref object) {
     lull_young *young = heap->young;
     size_t size = lull_size_at(heap, object), bytes = lull_round_up(size, heap->blocks.size);
     lull_lock_take(&young->lock);
-    if (is_pretenured(young, size) || lull_type_at(heap, object)->has_refs) {
+    if (is_pretenured(young, size) || lull_has_slots(lull_layout_at(heap, object))) {
         count_born_old(young, bytes, is_pretenured(young, size));
         lull_adopt_large_old(heap, object);
     } else {
@@ -113,11 +113,17 @@ void lull_young_adopt_large(lull_heap *heap, lull_ref object) {
     lull_lock_drop(&young->lock);
 }
 
-char *lull_young_pack(lull_heap *heap, const lull_type *type, size_t bytes) {
+void lull_young_count_born_old(lull_young *young, size_t bytes) {
+    lull_lock_take(&young->lock);
+    count_born_old(young, bytes, false);
+    lull_lock_drop(&young->lock);
+}
+
+char *lull_young_pack(lull_heap *heap, bool has_slots, size_t bytes) {
     lull_young *young = heap->young;
     lull_lock_take(&young->lock);
     bool pretenured = is_pretenured(young, bytes);
-    char *start = (pretenured || type->has_refs || young->in_place_left) && admits(young, bytes)
+    char *start = (pretenured || has_slots || young->in_place_left) && admits(young, bytes)
                       ? lull_pack_take(heap, bytes)
                       : NULL;
     if (start) count_born_old(young, bytes, pretenured);

@@ -159,7 +159,7 @@ void lull_free_lists_open_sweep(lull_free_lists *lists) {
     lull_cursor *cursor = &lists->sweep.blocks;
     LULL_SET(cursor->next, 0);
     /* Pairs with the acquire in lull_cursor_is_finished. */
-    LULL_RELEASE(cursor->end, lists->heap->blocks.count);
+    LULL_RELEASE(cursor->end, LULL_GET(lists->heap->blocks.extent));
 }
 
 size_t lull_free_lists_sweep_step(void *context, unsigned lane, bool alone) {

@@ -37,12 +37,15 @@ bool lull_may_promote_in_place(const lull_young *young, const lull_young_request
     bool ends_marking =
         request->watched_kinds & LULL_BLOCK_OLD &&
         (request->promote_all || heap->references->stage >= LULL_REFERENCES_CLEARING);
+    /* Blocks that are marked whole get parsed, and a lent span's gaps may hold anything. */
+    bool unparsable =
+        heap->lends_spans && heap->allocate_marked && !(request->watched_kinds & LULL_BLOCK_OLD);
     size_t size = heap->blocks.committed, free = lull_free_bytes(&heap->blocks);
     size_t holes =
         heap->listed_bytes && !young->settings.stress_in_place ? LULL_GET(*heap->listed_bytes) : 0;
     bool needs_holes = holes > (free < size / 5 ? free / 16 : size / 32);
     return young->in_place_left && !needs_holes && !young->evacuator.survivor_blocks && !tracks &&
-           !ends_marking;
+           !ends_marking && !unparsable;
 }
 
 static void grey(lull_young *young, lull_packet **log, lull_ref value) {
@@ -54,11 +57,28 @@ static void grey(lull_young *young, lull_packet **log, lull_ref value) {
 /* A marking touches a loader only once, and that greys nothing while the loader is young. Its
  * unloader is then young too, so the handle of that is remembered. */
 static void grey_slot(lull_young *young, lull_packet **log, const lull_slot *slot) {
-    const lull_reference *value = slot->raw;
     grey(young, log, slot->raw);
-    if (slot >= young->heap->root_tables[LULL_HANDLES].slots && lull_is_object(slot->raw) &&
-        lull_header_type(lull_header_of(slot->raw)) == LULL_UNLOADER_TYPE)
-        grey(young, log, value->referent.raw);
+    if (!LULL_HOSTED_MODEL && slot >= young->heap->root_tables[LULL_HANDLES].slots)
+        grey(young, log, lull_loader_watched_by(slot->raw));
+}
+
+typedef struct greying {
+    lull_young *young;
+    lull_packet **log; /* NULL if nothing is to be greyed. */
+} greying;
+
+static bool settle_host_root(void *context, lull_slot *root) {
+    const greying *self = context;
+    if (self->log) grey(self->young, self->log, root->raw);
+    return false;
+}
+
+static void drop_weak_slots(lull_young *young, lull_packet **log) {
+    lull_heap *heap = young->heap;
+    for (lull_packet *pairs; (pairs = lull_queue_pop(&heap->references->weak_slots));
+         lull_packet_free(heap, pairs))
+        for (size_t i = 1; log && i < pairs->count; i += 2)
+            grey(young, log, ((lull_slot *)pairs->items[i])->raw);
 }
 
 /* Under incremental update the objects become white, so what leads to them is greyed. */
@@ -75,6 +95,10 @@ static void drop_remembered(lull_young *young, bool greys) {
             grey(young, &log, root->raw);
         m->root_watermark = m->root_top;
     }
+    greying roots = {young, greys ? &log : NULL};
+    lull_visit_all_host_roots(heap, (lull_root_visit){LULL_FINALIZABLE_ROOTS, LULL_CHANGED_ROOTS,
+                                                      settle_host_root, &roots});
+    drop_weak_slots(young, roots.log);
     lull_log_flush(&log, young->evacuator.inbox);
 }
 

@@ -75,9 +75,9 @@ LULL_INLINE void scan_slot(void *context, lull_slot *slot) {
         lull_remember(self->remsets, slot, value, self->shared);
 }
 
-LULL_INLINE void scan_object(void *self, lull_ref object, const lull_type *type, size_t bytes) {
+LULL_INLINE void scan_object(void *self, lull_ref object, lull_layout layout, size_t bytes) {
     (void)bytes;
-    lull_visit_slots(type, object, scan_slot, self);
+    lull_visit_slots(layout, object, scan_slot, self);
 }
 
 void lull_remsets_scan_slots(lull_remsets *remsets, lull_slots slots, bool shared) {
@@ -88,9 +88,9 @@ void lull_remsets_scan_slots(lull_remsets *remsets, lull_slots slots, bool share
 static void scan_large_part(scan *self, uint32_t block, uint32_t head) {
     const lull_heap *heap = self->remsets->heap;
     lull_ref object = lull_block_start(self->blocks, head);
-    const lull_type *type = lull_type_at(heap, object);
-    if (block == head) lull_visit_fields(type, object, scan_slot, self);
-    lull_slots slots = lull_elements_of(type, object);
+    lull_layout layout = lull_layout_at(heap, object);
+    if (block == head) lull_visit_fields(layout, object, scan_slot, self);
+    lull_slots slots = lull_elements_of(layout, object);
     lull_span part = lull_block_span(self->blocks, block);
     if (slots.first < (lull_slot *)part.cursor) slots.first = (lull_slot *)part.cursor;
     if (slots.end > (lull_slot *)part.limit) slots.end = (lull_slot *)part.limit;
@@ -111,7 +111,7 @@ void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared)
 
 void lull_remsets_declare(const lull_remsets *remsets, lull_verifier *verifier) {
     const lull_blocks *blocks = &remsets->heap->blocks;
-    for (uint32_t block = 0; block < blocks->count; block++) {
+    for (uint32_t block = 0; block < blocks->extent; block++) {
         for (const lull_packet *packet = remsets->sets[block].packets; packet;
              packet = packet->next) {
             for (size_t i = 0; i < packet->count; i++) {

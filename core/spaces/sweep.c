@@ -5,7 +5,7 @@ enum { STEP_BLOCKS = 4 };
 void lull_sweep_begin(lull_sweep *sweep, lull_heap *heap) {
     sweep->heap = heap;
     sweep->horizon = heap->blocks.clock;
-    sweep->blocks = (lull_cursor){0, heap->blocks.count};
+    sweep->blocks = (lull_cursor){0, heap->blocks.extent};
 }
 
 static size_t marked_bytes(const lull_heap *heap, uint32_t index, unsigned kind) {

@@ -23,6 +23,7 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
     heap->young = young;
     heap->world.parks = true;
     young->promotion_ratio = 1;
+    young->max_age = lull_min(young->max_age, LULL_OLDEST_AGE);
     young->eden_cap = SIZE_MAX;
     young->tenuring =
         (lull_tenuring){(unsigned)young->max_age, 0, (unsigned)young->settings.target_survivor,

@@ -12,15 +12,16 @@ static lull_cell cell_of(const lull_blocks *blocks, uint32_t index) {
 void lull_record_map(const lull_pause *pause) {
     const lull_blocks *blocks = &pause->heap->blocks;
     uint64_t start_ns = pause->event.start_ns;
-    lull_event event = {LULL_EVENT_MAP,
-                        pause->leader->id,
-                        "map",
-                        NULL,
-                        start_ns,
-                        lull_now_ns() - start_ns,
-                        .map = {blocks->count, (uint32_t)lull_min(blocks->count, LULL_MAP_CELLS)}};
+    lull_event event = {
+        LULL_EVENT_MAP,
+        pause->leader->id,
+        "map",
+        NULL,
+        start_ns,
+        lull_now_ns() - start_ns,
+        .map = {blocks->extent, (uint32_t)lull_min(blocks->extent, LULL_MAP_CELLS)}};
     for (uint32_t cell = 0; cell < event.map.cells; cell++) {
-        uint32_t index = (uint32_t)((uint64_t)cell * blocks->count / event.map.cells);
+        uint32_t index = (uint32_t)((uint64_t)cell * blocks->extent / event.map.cells);
         event.map.packed[cell / 4] |= (uint8_t)(cell_of(blocks, index) << cell % 4 * 2);
     }
     lull_event_record(pause->heap, &event);

@@ -1,3 +1,4 @@
+#include "references/host_roots.h"
 #include "threads/phases.h"
 #include <lull/kit/flight.h>
 
@@ -94,7 +95,7 @@ bool lull_flight_set_barriers(lull_cycle *cycle, unsigned barriers) {
  * only reading a weak reference can have made an unmarked object reachable, and that takes the
  * stage back from CLOSING. A packet that is half added hides those behind it from the marker, but
  * not from the inbox's length. */
-static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
+static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark, lull_closing then) {
     lull_heap *heap = cycle->heap;
     lull_references *refs = heap->references;
     lull_yield_point(cycle->leader, "remark");
@@ -106,16 +107,27 @@ static bool mark_to_end(lull_cycle *cycle, lull_concurrent_phase mark) {
             return false;
         lull_closing closing = LULL_CLOSING;
         if (LULL_GET(heap->marker->marked_bytes) == before &&
-            !LULL_GET(heap->marker->inbox.length) && LULL_CAS(refs->closing, closing, LULL_CLOSED))
+            !LULL_GET(heap->marker->inbox.length) && LULL_CAS(refs->closing, closing, then))
             return true;
     }
 }
 
+/* The same handshake as lull_flight_handshake, which leaves the barriers as they are. */
+static bool on_each_mutator(lull_cycle *cycle, lull_thread_action *action) {
+    return lull_flight_handshake(cycle, cycle->heap->world.barriers, action, NULL);
+}
+
 bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
-    if (!lull_cycle_phase(cycle, mark) || !mark_to_end(cycle, mark)) return false;
+    bool hosted = heap->host.visit_roots;
+    if (!lull_cycle_phase(cycle, mark) ||
+        (hosted &&
+         !(mark_to_end(cycle, mark, LULL_OPEN) && on_each_mutator(cycle, lull_revive_roots_of))) ||
+        !mark_to_end(cycle, mark, LULL_CLOSED))
+        return false;
     bool any = lull_references_begin_clearing(heap);
     __atomic_store_n(&heap->references->closing, LULL_OPEN, __ATOMIC_SEQ_CST);
+    if (hosted && !on_each_mutator(cycle, lull_clear_weak_roots_of)) return false;
     if (any && !lull_cycle_process_references(cycle, mark)) return false;
     LULL_SET(heap->stats.live_bytes, heap->marker->marked_bytes);
     return true;

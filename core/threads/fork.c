@@ -1,5 +1,6 @@
 /* After fork, the child has a heap's memory but none of its threads. Each process therefore has a
- * generation: a heap from an earlier one refuses to collect, and a lock from one counts as free. */
+ * generation: a heap from an earlier one refuses to collect, unless its host has taken it along
+ * (see inheritance.c), and a lock from one counts as free. */
 #include "heap/runtime.h"
 #include "threads/rcu.h"
 #include <pthread.h>

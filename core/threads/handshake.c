@@ -18,7 +18,10 @@ static bool ask(lull_thread *thread, const lull_thread *caller) {
     while (!LULL_CAS(thread->mutator.poll, word,
                      word | (word & POLL_AT_SAFEPOINT ? POLL_STOP : POLL_HANDSHAKE))) {
     }
-    if (!(word & POLL_AT_SAFEPOINT)) return true;
+    if (!(word & POLL_AT_SAFEPOINT)) {
+        lull_pass_on_poll(thread);
+        return true;
+    }
     lull_shake(thread);
     __atomic_fetch_and(&thread->mutator.poll, ~(uint32_t)POLL_STOP, __ATOMIC_SEQ_CST);
     lull_signal_raise(&thread->heap->world.released);

@@ -28,8 +28,8 @@ static bool may_be_zeroing(const lull_thread *thread) {
 
 bool lull_park_if_idle(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
-    if (!world->parks || !lull_is_mutator(thread) || thread->idle_pauses < IDLE_PAUSES ||
-        has_young_roots(thread) || may_be_zeroing(thread))
+    if (!world->parks || !lull_is_mutator(thread) || thread->heap->host.visit_roots ||
+        thread->idle_pauses < IDLE_PAUSES || has_young_roots(thread) || may_be_zeroing(thread))
         return false;
     __atomic_fetch_or(&thread->mutator.poll, POLL_PARKED, __ATOMIC_SEQ_CST);
     thread->visited_in = world->visits;

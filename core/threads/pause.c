@@ -26,14 +26,28 @@ uint64_t lull_unpaused_now(const lull_world *world, uint64_t *now) {
     }
 }
 
+static void stop_the_clock(lull_world *world, uint64_t now) {
+    LULL_SET(world->pause_clock, unpaused_at(world->pause_clock, now) << 1 | 1);
+}
+
+/* Until a heap's only mutator stops, nobody has been held up, so that is when the pause starts. */
+static void stop_the_world(lull_pause *pause) {
+    lull_world *world = &pause->heap->world;
+    uint64_t *start_ns = &pause->event.start_ns;
+    bool waits_for_one = !lull_is_mutator(pause->leader) && world->mutators == 1;
+    if (!waits_for_one) stop_the_clock(world, *start_ns);
+    lull_world_stop(pause->leader);
+    if (!waits_for_one) return;
+    *start_ns = lull_max(*start_ns, LULL_GET(world->sole_mutator_stopped_ns));
+    stop_the_clock(world, *start_ns);
+}
+
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause) {
     lull_heap *heap = leader->heap;
     *pause = (lull_pause){heap, leader,
                           .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause, lull_now_ns(),
                                     .pause = {.cpu_ns = lull_thread_cpu_ns(), .workers = 1}}};
-    LULL_SET(heap->world.pause_clock,
-             unpaused_at(heap->world.pause_clock, pause->event.start_ns) << 1 | 1);
-    lull_world_stop(leader);
+    stop_the_world(pause);
     pause->phase_start_ns = lull_now_ns();
     pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
     pause->event.pause.used_before = lull_used_bytes(heap);

@@ -6,6 +6,7 @@
  * consistent and leaving is a release, so each step sees the phase's description and what the steps
  * before it did. */
 #include "threads/phases.h"
+#include "references/host_roots.h"
 
 /* The remark comes when a round of handshake and phase finds less than this, or after so many. */
 #define LITTLE_WORK (32 * LULL_KIB)
@@ -126,7 +127,11 @@ static bool finish_in_pause(lull_pause *pause, const lull_concurrent_phase *phas
     /* However late it is, each attempt gets somewhere. */
     uint64_t target = pause->heap->settings.pause_target_ns;
     uint64_t deadline = lull_max(pause->event.start_ns + target / 2, lull_now_ns() + target / 8);
-    return lull_pause_run_steps(pause, "mark", phase->step, phase->context, deadline);
+    do {
+        if (!lull_pause_run_steps(pause, "mark", phase->step, phase->context, deadline))
+            return false;
+    } while (lull_revive_finalizable_roots(pause->heap));
+    return true;
 }
 
 static bool remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
@@ -163,7 +168,7 @@ bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
                        void (*prepare)(lull_pause *pause)) {
     if (!lull_cycle_visit_parked(cycle) || !remark(cycle, pause, phase, prepare)) return false;
-    if (!lull_references_begin_clearing(cycle->heap)) return true;
+    if (!lull_end_marking(cycle->heap)) return true;
     lull_pause_end(pause);
     return lull_cycle_process_references(cycle, phase) && remark(cycle, pause, phase, prepare);
 }

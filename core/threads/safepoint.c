@@ -64,7 +64,11 @@ void lull_enter_blocking(lull_mutator *m) {
     do {
         while ((word = poll_word(thread)) & POLL_HANDSHAKE) answer_handshake(thread);
     } while (!LULL_CAS(m->poll, word, word | POLL_AT_SAFEPOINT));
-    if (word & POLL_STOP) report(thread);
+    if (!(word & POLL_STOP)) return;
+    lull_world *world = &thread->heap->world;
+    if (lull_is_mutator(thread) && LULL_GET(world->mutators) == 1)
+        LULL_SET(world->sole_mutator_stopped_ns, lull_now_ns());
+    report(thread);
 }
 
 static bool try_to_leave(lull_thread *thread) {
@@ -108,6 +112,7 @@ void lull_leave_blocking(lull_mutator *m) {
 void lull_poll_slow(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     if (lull_is_inherited(thread->heap)) lull_resume_in_child(thread);
+    if (poll_word(thread) & POLL_FORKED) lull_restart_after_fork(thread);
     if (poll_word(thread) & POLL_HANDSHAKE) answer_handshake(thread);
     if (poll_word(thread) & POLL_STOP) {
         lull_enter_blocking(m);
@@ -135,6 +140,7 @@ void lull_world_stop(lull_thread *leader) {
         uint32_t word =
             __atomic_fetch_or(&thread->mutator.poll, POLL_STOP | POLL_IDLE, __ATOMIC_SEQ_CST);
         running += !(word & POLL_AT_SAFEPOINT);
+        if (!(word & POLL_AT_SAFEPOINT)) lull_pass_on_poll(thread);
         thread->idle_pauses = word & POLL_IDLE ? thread->idle_pauses + 1 : 0;
     }
     lull_await_reports(leader->heap, running);

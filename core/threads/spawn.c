@@ -11,6 +11,7 @@ typedef struct spawned {
     unsigned node;
     void *(*main)(void *);
     void *argument;
+    const char *name;
 } spawned;
 
 static void *begin(void *argument) {
@@ -23,12 +24,7 @@ bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *
     return lull_spawn_on(heap, ANY_NODE, name, main, argument);
 }
 
-bool lull_spawn_on(lull_heap *heap, unsigned node, const char *name, void *(*main)(void *),
-                   void *argument) {
-    runtime *rt = runtime_of(heap);
-    spawned *thread = lull_metadata_new(heap, sizeof *thread);
-    if (!thread) return false;
-    *thread = (spawned){.numa = rt->numa, node, main, argument};
+static bool launch(spawned *thread) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -37,12 +33,31 @@ bool lull_spawn_on(lull_heap *heap, unsigned node, const char *name, void *(*mai
                       : pthread_create(&thread->handle, NULL, begin, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = failure;
-    if (failure) return false;
-    pthread_setname_np(thread->handle, name);
+    if (!failure) pthread_setname_np(thread->handle, thread->name);
+    return !failure;
+}
+
+static bool bind_to_its_node(const runtime *rt, const spawned *thread) {
+    return !rt->numa || lull_numa_bind_own_thread(rt->numa, thread->handle, thread->node);
+}
+
+bool lull_spawn_on(lull_heap *heap, unsigned node, const char *name, void *(*main)(void *),
+                   void *argument) {
+    runtime *rt = runtime_of(heap);
+    spawned *thread = lull_metadata_new(heap, sizeof *thread);
+    if (!thread) return false;
+    *thread = (spawned){.numa = rt->numa, node, main, argument, name};
+    if (!launch(thread)) return false;
     thread->next = LULL_GET(rt->spawned);
     while (!LULL_CAS(rt->spawned, thread->next, thread)) {
     }
-    return !rt->numa || lull_numa_bind_own_thread(rt->numa, thread->handle, node);
+    return bind_to_its_node(rt, thread);
+}
+
+bool lull_spawn_again(runtime *rt) {
+    for (spawned *thread = rt->spawned; thread; thread = thread->next)
+        if (!launch(thread) || !bind_to_its_node(rt, thread)) return false;
+    return true;
 }
 
 void lull_join_spawned(runtime *rt) {

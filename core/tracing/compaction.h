@@ -33,6 +33,14 @@ LULL_INLINE uintptr_t *destination_of(const lull_compactor *self, const void *ob
                                LULL_BITMAP_STRIDE];
 }
 
+LULL_INLINE size_t live_in(const lull_heap *heap, const char *stride) {
+    return 8 * (size_t)__builtin_popcountll(*lull_bitmap_word(heap->marks, stride));
+}
+
+LULL_INLINE char *stride_of(char *address) {
+    return address - (uintptr_t)address % LULL_BITMAP_STRIDE;
+}
+
 /* In the object's stride. */
 LULL_INLINE size_t marked_before(const lull_compactor *self, const void *object) {
     uint64_t below = (UINT64_C(1) << lull_bitmap_bit(object)) - 1;

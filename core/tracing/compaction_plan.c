@@ -13,7 +13,7 @@ static size_t density_of(const lull_blocks *blocks, const lull_block_plan *plan)
 static void count_live(lull_compactor *self) {
     const lull_heap *heap = self->heap;
     const lull_blocks *blocks = &heap->blocks;
-    for (uint32_t index = 0; index < blocks->count; index++) {
+    for (uint32_t index = 0; index < blocks->extent; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         const char *start = lull_block_start(blocks, index);
         size_t live =
@@ -26,11 +26,11 @@ static void count_live(lull_compactor *self) {
 static void fix_fullest_blocks(lull_compactor *self, unsigned dead_wood) {
     lull_blocks *blocks = &self->heap->blocks;
     size_t garbage[DENSITIES] = {0}, least = DENSITIES;
-    for (const lull_block_plan *plan = self->plans; plan < self->plans + blocks->count; plan++)
+    for (const lull_block_plan *plan = self->plans; plan < self->plans + blocks->extent; plan++)
         if (plan->live_bytes) garbage[density_of(blocks, plan)] += blocks->size - plan->live_bytes;
     size_t allowed = lull_minus(blocks->committed, self->marker->marked_bytes) / 100 * dead_wood;
     while (least && garbage[least - 1] <= allowed) allowed -= garbage[--least];
-    for (uint32_t index = 0; index < blocks->count; index++)
+    for (uint32_t index = 0; index < blocks->extent; index++)
         if (self->plans[index].live_bytes && density_of(blocks, &self->plans[index]) >= least)
             lull_set_kind(blocks, index, lull_kind_of(blocks, index) | LULL_BLOCK_FIXED);
 }
@@ -50,12 +50,6 @@ static char *next_run(planner *plan, uint32_t run, uint32_t outcome) {
     LULL_DECLARE_USED(lull_block_start(blocks, first), (size_t)run << blocks->shift);
     return lull_block_start(blocks, first);
 }
-
-static size_t live_in(const lull_heap *heap, const char *stride) {
-    return 8 * (size_t)__builtin_popcountll(*lull_bitmap_word(heap->marks, stride));
-}
-
-static char *stride_of(char *address) { return address - (uintptr_t)address % LULL_BITMAP_STRIDE; }
 
 /* The last object that is the first of its stride, and before which all fits in `room`. The block
  * has more than that in it. */
@@ -123,7 +117,7 @@ static void plan_large_object(planner *plan, uint32_t index) {
 static uint32_t chain_end(const lull_compactor *self, uint32_t first) {
     const lull_blocks *blocks = &self->heap->blocks;
     uint32_t end = first + 1;
-    while (end < blocks->count && blocks->table[end].packed &&
+    while (end < blocks->extent && blocks->table[end].packed &&
            lull_packed_object(blocks, end, 0) != lull_block_start(blocks, end) &&
            lull_bitmap_test(self->heap->marks, lull_block_start(blocks, end)))
         end++;
@@ -136,7 +130,7 @@ static bool is_live_pack(const lull_compactor *self, uint32_t index) {
 
 static void fix_whole_chains(lull_compactor *self) {
     lull_blocks *blocks = &self->heap->blocks;
-    for (uint32_t first = 0, end; first < blocks->count; first = end) {
+    for (uint32_t first = 0, end; first < blocks->extent; first = end) {
         end = is_live_pack(self, first) ? chain_end(self, first) : first + 1;
         bool fixed = false;
         for (uint32_t index = first; index < end; index++) fixed |= is_fixed(blocks, index);
@@ -168,7 +162,7 @@ static bool keeps_to_nodes(const lull_compactor *self) {
     const lull_blocks *blocks = &self->heap->blocks;
     if (!blocks->numa) return false;
     size_t live[LULL_MAX_NODES] = {0};
-    for (uint32_t index = 0; index < blocks->count; index++) {
+    for (uint32_t index = 0; index < blocks->extent; index++) {
         bool is_tail = lull_kind_of(blocks, index) & LULL_BLOCK_TAIL;
         live[blocks->nodes[index]] +=
             self->plans[is_tail ? blocks->table[index].head : index].live_bytes;
@@ -192,7 +186,7 @@ bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood) {
     if (self->heap->packs) fix_whole_chains(self);
     planner plan = {self};
     bool by_node = keeps_to_nodes(self);
-    for (uint32_t index = 0; index < blocks->count; index++) {
+    for (uint32_t index = 0; index < blocks->extent; index++) {
         if (!moves(self, index)) continue;
         if (by_node) enter_range_of(&plan, index);
         if (lull_kind_of(blocks, index) & LULL_BLOCK_LARGE)

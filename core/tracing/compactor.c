@@ -20,7 +20,7 @@ bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker) {
 
 static void prepare_blocks(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
-    for (uint32_t index = 0; index < blocks->count; index++) {
+    for (uint32_t index = 0; index < blocks->extent; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
         lull_clear_marks(heap, index);
@@ -32,19 +32,36 @@ LULL_INLINE lull_ref new_address(const lull_compactor *self, lull_ref object) {
     return (lull_ref)(*destination_of(self, object) + marked_before(self, object));
 }
 
+/* A reference may point past its object's header, which may have moved already and cannot be read.
+ * So where the object starts is told from the marks and the plan. */
+LULL_INLINE lull_ref new_inner_address(const lull_compactor *self, char *inner) {
+    const lull_blocks *blocks = &self->heap->blocks;
+    uint32_t index = lull_block_index(blocks, inner);
+    char *start = lull_block_start(blocks, index), *split = start + self->plans[index].split;
+    if (lull_kind_at(blocks, inner) & LULL_BLOCK_LARGE)
+        return lull_moved_with(inner, start, new_address(self, start));
+    uintptr_t stride_goes_to = *destination_of(self, inner);
+    if (LULL_UNLIKELY(inner < split && inner >= stride_of(split))) {
+        const char *before = stride_of(split) - LULL_BITMAP_STRIDE;
+        stride_goes_to = *destination_of(self, before) + live_in(self->heap, before);
+    }
+    return (lull_ref)(stride_goes_to + marked_before(self, inner) + (uintptr_t)inner % 8);
+}
+
 LULL_INLINE lull_ref forwarded(const lull_compactor *self, lull_ref value) {
     bool stays =
         !lull_is_object(value) || lull_kind_at(&self->heap->blocks, value) & LULL_BLOCK_FIXED;
-    return stays ? value : new_address(self, value);
+    if (stays) return value;
+    return LULL_HOSTED_MODEL ? new_inner_address(self, value) : new_address(self, value);
 }
 
 LULL_INLINE void update_slot(void *self, lull_slot *slot) {
     slot->raw = forwarded(self, slot->raw);
 }
 
-LULL_INLINE void update_object(void *self, lull_ref object, const lull_type *type, size_t bytes) {
+LULL_INLINE void update_object(void *self, lull_ref object, lull_layout layout, size_t bytes) {
     (void)bytes;
-    lull_visit_slots(type, object, update_slot, self);
+    lull_visit_slots(layout, object, update_slot, self);
 }
 
 static void move_runs(const lull_compactor *self, lull_span part) {
@@ -76,7 +93,7 @@ static void move_block(const lull_compactor *self, uint32_t index) {
 static void update_and_move(void *context, unsigned worker) {
     (void)worker;
     lull_compactor *self = context;
-    uint32_t count = self->heap->blocks.count, all_vacated_below = 0;
+    uint32_t count = self->heap->blocks.extent, all_vacated_below = 0;
     for (uint32_t index; (index = LULL_ADD(self->next_block, 1)) < count;) {
         lull_block_plan *plan = &self->plans[index];
         if (plan->live_bytes) lull_visit_marked(self->heap, index, update_object, self);
@@ -91,8 +108,34 @@ static void update_and_move(void *context, unsigned worker) {
     }
 }
 
+typedef struct root_updates {
+    lull_compactor *compactor;
+    lull_packet *pairs; /* Of a root and its new value. */
+} root_updates;
+
+static bool plan_root_update(void *context, lull_slot *root) {
+    root_updates *updates = context;
+    lull_ref moved = forwarded(updates->compactor, root->raw);
+    if (moved == root->raw) return false;
+    lull_chain_append(updates->compactor->heap, &updates->pairs, root);
+    lull_chain_append(updates->compactor->heap, &updates->pairs, moved);
+    return false;
+}
+
+/* A host may show a root twice, so none is written until all have been read. */
+static void update_host_roots(lull_compactor *self) {
+    root_updates updates = {self};
+    lull_visit_all_host_roots(
+        self->heap, (lull_root_visit){LULL_WEAK_ROOTS, LULL_ALL_ROOTS, plan_root_update, &updates});
+    for (const lull_packet *pairs = updates.pairs; pairs; pairs = pairs->next)
+        for (size_t i = 0; i < pairs->count; i += 2)
+            ((lull_slot *)pairs->items[i])->raw = (lull_ref)pairs->items[i + 1];
+    lull_packet_free_chain(self->heap, updates.pairs);
+}
+
 static void update_roots(lull_compactor *self) {
     lull_heap *heap = self->heap;
+    update_host_roots(self);
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         lull_visit_range(lull_root_table_slots(heap, table), update_slot, self);
     LULL_EACH_THREAD (thread, heap) {
@@ -105,7 +148,7 @@ static void update_roots(lull_compactor *self) {
 static void free_what_moved(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
     blocks->poison = false;
-    for (uint32_t index = 0; index < blocks->count; index++) {
+    for (uint32_t index = 0; index < blocks->extent; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
         if (blocks->table[index].pins && !(kind & LULL_BLOCK_LARGE) && !blocks->table[index].packed)
@@ -123,7 +166,7 @@ static void free_what_moved(lull_heap *heap) {
 static void rebuild_blocks(lull_compactor *self) {
     lull_blocks *blocks = &self->heap->blocks;
     free_what_moved(self->heap);
-    for (uint32_t index = 0; index < blocks->count; index++) {
+    for (uint32_t index = 0; index < blocks->extent; index++) {
         uint32_t outcome = self->plans[index].outcome;
         if (outcome != NOTHING) {
             lull_blocks_take_at(blocks, index, outcome > LARGE ? outcome - LARGE : 1);
@@ -144,6 +187,7 @@ void lull_compact_loosely(lull_compactor *compactor, lull_pause *pause, unsigned
     lull_references_settle(heap);
     lull_salvage_drop(heap);
     lull_packs_retire(heap);
+    lull_queue_clear(&heap->references->weak_slots);
     heap->allocate_marked = heap->logs_lost = false;
 
     prepare_blocks(heap);

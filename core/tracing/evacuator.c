@@ -1,6 +1,8 @@
 /* What comes before and after the evacuator's loop, and the loop's slow paths. */
 #include "heap/runtime.h"
 #include "numa/numa.h"
+#include "references/host_roots.h"
+#include "references/listing.h"
 #include <lull/kit/evacuate_loop.h>
 #include <lull/kit/marker.h>
 #include <lull/kit/packs.h>
@@ -128,8 +130,8 @@ lull_ref lull_copier_forward_large(lull_copier *copier, lull_ref object) {
     lull_lock_take(&copier->evacuator->lock);
     uint64_t header = lull_header_of(object);
     if (!(header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT))) {
-        const lull_type *type = lull_type_at(heap, object);
-        if (type->loader && heap->allocate_marked) lull_touch_loader(heap, type->loader);
+        lull_loader_record *loader = lull_loader_in(lull_layout_at(heap, object));
+        if (loader && heap->allocate_marked) lull_touch_loader(heap, loader);
         lull_ref copy = place_large(copier, object, header);
         header =
             copy == object ? header | LULL_HEADER_KEPT : (uintptr_t)copy + LULL_HEADER_FORWARDED;
@@ -147,7 +149,7 @@ static void condemn(lull_evacuator *evacuator, uint32_t index) {
                      evacuator->condemned.count % 2 == 0;
     /* Slots that refer to it must be remembered before it is known whether there is room. */
     if (kind == LULL_BLOCK_LARGE &&
-        !lull_type_at(evacuator->heap, lull_block_start(blocks, index))->has_refs &&
+        !lull_has_slots(lull_layout_at(evacuator->heap, lull_block_start(blocks, index))) &&
         lull_header_age(lull_header_of(lull_block_start(blocks, index))) < evacuator->tenuring_age)
         kind |= LULL_BLOCK_YOUNG;
     if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins || must_fail) kind |= LULL_BLOCK_FIXED;
@@ -156,9 +158,8 @@ static void condemn(lull_evacuator *evacuator, uint32_t index) {
     lull_block_list_push(blocks, &evacuator->condemned, index);
 }
 
-LULL_INLINE void restore_header(void *context, lull_ref object, const lull_type *type,
-                                size_t bytes) {
-    (void)context, (void)type, (void)bytes;
+LULL_INLINE void restore_header(void *context, lull_ref object, lull_layout layout, size_t bytes) {
+    (void)context, (void)layout, (void)bytes;
     lull_set_header(object, lull_header_of(object) & ~LULL_HEADER_KEPT);
 }
 
@@ -181,7 +182,7 @@ static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_t
     if (block->stays_young) {
         lull_ref object = lull_block_start(blocks, index);
         block->stays_young = false;
-        lull_set_header(object, lull_header_of(object) + (1 << LULL_HEADER_AGE_SHIFT));
+        lull_set_header(object, lull_header_aged(lull_header_of(object)));
         lull_set_kind(blocks, index, LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE);
         lull_block_list_push(blocks, &evacuator->survivors, index);
         return;
@@ -214,6 +215,17 @@ static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
     copier->survivor_space_full = false;
 }
 
+/* Returns how many workers may have taken part. */
+static unsigned trace(lull_evacuator *evacuator, lull_task *loop, unsigned workers) {
+    if (evacuator->nodes) workers = lull_nodes_staff(evacuator, workers);
+    evacuator->parallel = workers > 1;
+    if (evacuator->nodes)
+        lull_nodes_evacuate(evacuator, loop, workers);
+    else
+        lull_run_parallel(evacuator->heap, workers, loop, evacuator);
+    return workers;
+}
+
 lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
                                      lull_block_list *young, lull_task *loop, unsigned workers) {
     lull_heap *heap = evacuator->heap;
@@ -229,15 +241,13 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
     evacuator->survivor_blocks = 0;
-    if (evacuator->nodes) workers = lull_nodes_staff(evacuator, workers);
-    evacuator->parallel = workers > 1;
-    pause->event.pause.workers = (uint16_t)workers;
     lull_pause_phase(pause, "prepare");
 
-    if (evacuator->nodes)
-        lull_nodes_evacuate(evacuator, loop, workers);
-    else
-        lull_run_parallel(heap, workers, loop, evacuator);
+    workers = trace(evacuator, loop, workers);
+    for (lull_weak_rounds rounds = {0}; LULL_HOSTED_MODEL && lull_weak_round(evacuator, &rounds);)
+        workers = (unsigned)lull_max(workers, trace(evacuator, loop, 1));
+    lull_forward_weak_roots(heap, evacuator->whole_heap ? LULL_ALL_ROOTS : LULL_CHANGED_ROOTS);
+    pause->event.pause.workers = (uint16_t)workers;
     lull_evacuation_totals totals = {.copy_ns = lull_pause_phase(pause, "copy")};
 
     for (unsigned worker = 0; worker < workers; worker++)
@@ -252,7 +262,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
 static void process_references(lull_heap *heap, lull_pause *pause) {
     lull_marker_begin(heap->marker, LULL_BLOCK_YOUNG | LULL_BLOCK_OLD);
     lull_marker_finish(heap->marker);
-    lull_bitmap_clear(heap->marks, heap->blocks.base, heap->blocks.capacity);
+    lull_bitmap_clear(heap->marks, heap->blocks.base, lull_extent_bytes(&heap->blocks));
     lull_pause_phase(pause, "mark");
 }
 
@@ -272,9 +282,10 @@ lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause 
                                           lull_task *loop) {
     lull_heap *heap = evacuator->heap;
     lull_block_list all = {0};
-    if (heap->marker && LULL_GET(heap->references->in_use)) process_references(heap, pause);
+    if (heap->marker && (LULL_GET(heap->references->in_use) || heap->host.visit_roots))
+        process_references(heap, pause);
     evacuator->whole_heap = true;
-    for (uint32_t index = 0; index < heap->blocks.count; index++)
+    for (uint32_t index = 0; index < heap->blocks.extent; index++)
         if (lull_kind_of(&heap->blocks, index) & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))
             lull_block_list_push(&heap->blocks, &all, index);
     lull_reset_watermarks(heap);

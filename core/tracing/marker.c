@@ -1,6 +1,7 @@
 /* A grey entry is a reference, or the address of a slot with SLICE added: the rest of a large array
  * or a root table, from that slot on. An entry waits in a short queue while its object is fetched,
  * and only then is the object marked, so one atomic operation claims it and records its extent. */
+#include "references/host_roots.h"
 #include "references/listing.h"
 #include <lull/kit/marker.h>
 #include <lull/kit/packs.h>
@@ -25,6 +26,7 @@ typedef struct marking {
     lull_bitmap marks;
     lull_stack *stack;
     size_t max_effort, bytes, effort;
+    bool wakes_vectors;
     size_t listed_bytes; /* They count as progress when the references are processed. */
 
     lull_listing *listing;
@@ -41,7 +43,7 @@ LULL_INLINE void shade(marking *self, lull_ref value) {
     if (lull_is_object(value) &&
         LULL_GET(self->block_kinds[(uintptr_t)value >> self->shift]) & self->kinds &&
         !lull_bitmap_test(self->marks, value))
-        lull_stack_push(self->stack, (uintptr_t)value);
+        lull_stack_push(self->stack, grey_entry(value));
 }
 
 LULL_INLINE void shade_slot(void *self, lull_slot *slot) { shade(self, lull_slot_read(slot)); }
@@ -52,7 +54,7 @@ static lull_slots slice_at(const lull_heap *heap, uintptr_t entry) {
         if (first >= heap->root_tables[table].slots)
             return (lull_slots){first, lull_root_table_slots(heap, table).end};
     lull_ref array = lull_large_object_at(&heap->blocks, first);
-    return (lull_slots){first, lull_elements_of(lull_type_at(heap, array), array).end};
+    return (lull_slots){first, lull_elements_of(lull_layout_at(heap, array), array).end};
 }
 
 LULL_INLINE void push_slice(marking *self, lull_slots slots) {
@@ -71,26 +73,29 @@ LULL_INLINE void scan_slice(marking *self, uintptr_t entry) {
     scan_slots(self, now);
 }
 
-LULL_INLINE void blacken(marking *self, lull_ref object, bool shared, bool reviving) {
+LULL_INLINE void blacken(marking *self, lull_ref reference, bool shared, bool reviving) {
+    lull_ref object = lull_object_of(reference);
     uint64_t header = lull_header_of(object);
-    const lull_type *type = &self->heap->types[lull_header_type(header)];
-    size_t bytes = lull_bytes_of(type, object);
+    lull_layout layout = lull_layout_of(self->heap->types, header);
+    size_t bytes = lull_bytes_of(layout, object);
     if (reviving && lull_bitmap_test(self->marks, object)) return;
     if (reviving) lull_bitmap_set(self->heap->references->revived, object, 8, false);
     if (!lull_mark(self->heap, object, bytes, shared)) return;
     self->bytes += bytes;
-    if (LULL_UNLIKELY(header & LULL_HEADER_NOTABLE) &&
+    if (LULL_HOSTED_MODEL && self->wakes_vectors && has_waiters_near(self->heap, object))
+        lull_wake_vectors(self->heap, object, self->stack);
+    if (LULL_UNLIKELY(lull_is_notable(header)) &&
         lull_references_visit(self->heap, object, self->stack, self->listing, shared)) {
         self->listed_bytes += bytes;
         return;
     }
-    lull_visit_near_fields(type, object, shade_slot, self);
-    if (LULL_LIKELY(type->is_plain)) return;
-    lull_visit_far_fields(type, object, shade_slot, self);
+    lull_visit_near_fields(layout, object, shade_slot, self);
+    if (LULL_LIKELY(lull_is_plain(layout))) return;
+    lull_visit_far_fields(layout, object, shade_slot, self);
     if (lull_is_large(&self->heap->blocks, bytes))
-        push_slice(self, lull_elements_of(type, object));
+        push_slice(self, lull_elements_of(layout, object));
     else
-        scan_slots(self, lull_elements_of(type, object));
+        scan_slots(self, lull_elements_of(layout, object));
 }
 
 /* Evacuation lays objects out in the order in which this stack visits them. What lies just ahead
@@ -113,7 +118,7 @@ LULL_INLINE void drain(marking *self, bool shared, bool reviving) {
         for (uintptr_t entry; in - out < FETCH_DISTANCE && self->effort < self->max_effort &&
                               lull_stack_pop(self->stack, &entry);) {
             fetching[in++ % FETCH_DISTANCE] = entry;
-            __builtin_prefetch((void *)entry);
+            __builtin_prefetch(lull_likely_header((lull_ref)entry));
             __builtin_prefetch((void *)(entry + 64));
         }
         if (in == out) return;
@@ -125,12 +130,16 @@ LULL_INLINE void drain(marking *self, bool shared, bool reviving) {
     }
 }
 
+static const void *address_of(uintptr_t entry) {
+    return entry & SLICE ? (const void *)(entry - SLICE) : lull_object_of((lull_ref)entry);
+}
+
 static void overflow(lull_work *work, const uintptr_t *entries, size_t count) {
     lull_marker *marker = (lull_marker *)work;
     LULL_ADD(marker->overflows, 1);
     lull_lock_take(&marker->overflow_lock);
     for (size_t i = 0; i < count; i++) {
-        const void *address = (const void *)(entries[i] & ~SLICE);
+        const void *address = address_of(entries[i]);
         lull_bitmap_set(marker->overflowed, address, 8, false);
         uint32_t block = lull_block_index(&marker->heap->blocks, address);
         if (marker->block_is_listed[block]) continue;
@@ -144,11 +153,11 @@ static void overflow(lull_work *work, const uintptr_t *entries, size_t count) {
 /* The bitmap keeps no tag, but the only objects in a large run or a root table start a run. */
 static uintptr_t overflowed_entry(const lull_blocks *blocks, const char *address) {
     unsigned kind = lull_kind_at(blocks, address);
-    if (lull_block_at(blocks, address)->packed)
-        return (uintptr_t)address + (lull_large_object_at(blocks, address) == address ? 0 : SLICE);
-    bool is_object = kind & LULL_BLOCK_LARGE ? (uintptr_t)address % blocks->size == 0
-                                             : (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD)) != 0;
-    return (uintptr_t)address + (is_object ? 0 : SLICE);
+    bool is_object = lull_block_at(blocks, address)->packed
+                         ? lull_large_object_at(blocks, address) == address
+                     : kind & LULL_BLOCK_LARGE ? (uintptr_t)address % blocks->size == 0
+                                               : (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD)) != 0;
+    return is_object ? grey_entry(address + LULL_REFERENCE_OFFSET) : (uintptr_t)address + SLICE;
 }
 
 /* Takes back at most half a stack, so that nothing overflows again while the lock is held. */
@@ -178,7 +187,8 @@ size_t lull_marker_step(void *context, unsigned lane, bool alone) {
     lull_listing listing = {0};
     marking self = marking_with(marker, &stack, lane);
     self.listing = &listing;
-    self.effort = lull_grey_touched_loaders(marker->heap, &stack);
+    self.wakes_vectors = LULL_GET(marker->heap->references->has_ephemerons);
+    self.effort = !LULL_HOSTED_MODEL && lull_grey_touched_loaders(marker->heap, &stack);
     lull_packet *packet;
     for (int n = 0; n < STEP_INBOX_PACKETS && (packet = lull_queue_pop(&marker->inbox)); n++) {
         for (size_t i = 0; i < packet->count; i++) shade(&self, (lull_ref)packet->items[i]);
@@ -254,8 +264,22 @@ void lull_marker_grey_roots(void *context, lull_thread *thread, lull_root *first
     lull_stack_flush(&stack);
 }
 
+static bool shade_host_root(void *self, lull_slot *root) {
+    shade(self, root->raw);
+    return false;
+}
+
+void lull_marker_grey_host_roots(lull_marker *marker, lull_thread *thread) {
+    lull_stack stack;
+    marking self = marking_with(marker, &stack, thread->number);
+    lull_visit_host_roots(
+        thread, (lull_root_visit){LULL_STRONG_ROOTS, LULL_ALL_ROOTS, shade_host_root, &self});
+    lull_stack_flush(&stack);
+}
+
 void lull_marker_begin(lull_marker *marker, unsigned kinds) {
     lull_marker_begin_without_stacks(marker, kinds);
+    LULL_EACH_ACTIVE_THREAD (thread, marker->heap) lull_marker_grey_host_roots(marker, thread);
     lull_visit_roots(marker->heap, lull_marker_grey_roots, marker);
     while (!marker->lists_references && lull_visit_parked_roots(marker->heap, true)) {
     }
@@ -274,7 +298,7 @@ size_t lull_marker_finishing_step(void *context, unsigned lane, bool alone) {
     lull_heap *heap = ((lull_marker *)context)->heap;
     if (heap->references->stage < LULL_REFERENCES_CLEARING) {
         size_t work = lull_visit_parked_roots(heap, true) + lull_marker_step(context, lane, alone);
-        return work ? work : lull_references_begin_clearing(heap);
+        return work ? work : lull_revive_finalizable_roots(heap) || lull_end_marking(heap);
     }
     lull_references_after_handshake(heap);
     return lull_references_step(heap, lane, alone);
@@ -305,16 +329,20 @@ void lull_marker_finish_fully(lull_marker *marker, lull_pause *pause) {
 static void declare_entry(void *context, uintptr_t entry) {
     lull_verifier *verifier = context;
     if (!(entry & SLICE)) {
-        lull_declare_grey(verifier, (const void *)entry);
+        lull_declare_grey(verifier, address_of(entry));
         return;
     }
     lull_slots rest = slice_at(verifier->heap, entry);
     while (rest.first < rest.end) lull_declare_grey(verifier, rest.first++);
 }
 
+static void declare_reference(void *verifier, uintptr_t reference) {
+    declare_entry(verifier, grey_entry((lull_ref)reference));
+}
+
 void lull_marker_declare_grey(lull_marker *marker, lull_verifier *verifier) {
     const lull_blocks *blocks = &marker->heap->blocks;
-    lull_queue_visit(&marker->inbox, declare_entry, verifier);
+    lull_queue_visit(&marker->inbox, declare_reference, verifier);
     for (unsigned lane = 0; lane < marker->work.lane_count; lane++)
         for (const lull_packet *packet = marker->work.lanes[lane].top; packet;
              packet = packet->next)

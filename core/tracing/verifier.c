@@ -31,6 +31,44 @@ static const char *root_kind(const lull_heap *heap, const lull_slot *slot) {
     return slot < heap->root_tables[LULL_HANDLES].slots ? "global" : "handle";
 }
 
+#if LULL_HOSTED_MODEL
+static const char *type_name(const lull_heap *heap, lull_ref object) {
+    (void)heap, (void)object;
+    return "object";
+}
+
+static bool has_valid_type(const lull_heap *heap, lull_ref object) {
+    return lull_size_at(heap, object) >= LULL_MIN_OBJECT_BYTES;
+}
+
+static bool has_sane_length(lull_layout layout, lull_ref object, size_t room) {
+    return lull_bytes_of(layout, object) <= room;
+}
+
+static bool is_traced_weakly(const lull_heap *heap, lull_ref object) {
+    (void)heap;
+    return lull_is_weak_vector(lull_header_of(object));
+}
+#else
+static const char *type_name(const lull_heap *heap, lull_ref object) {
+    return lull_type_at(heap, object)->name;
+}
+
+static bool has_valid_type(const lull_heap *heap, lull_ref object) {
+    uint32_t index = lull_header_type(lull_header_of(object));
+    return index && index < LULL_ACQUIRE(runtime_of(heap)->type_count) && heap->types[index].name;
+}
+
+static bool has_sane_length(lull_layout type, lull_ref object, size_t room) {
+    return type->min_bytes <= room && (!type->element_bytes || lull_length_of(object) <= room) &&
+           lull_bytes_of(type, object) <= room;
+}
+
+static bool is_traced_weakly(const lull_heap *heap, lull_ref object) {
+    return lull_is_reference(lull_type_at(heap, object));
+}
+#endif
+
 LULL_COLD static void fail_at(lull_verifier *verifier, edge at, const char *invariant,
                               const char *problem) {
     const lull_heap *heap = verifier->heap;
@@ -38,10 +76,10 @@ LULL_COLD static void fail_at(lull_verifier *verifier, edge at, const char *inva
     verifier->culprits[0] = at.holder;
     verifier->culprits[1] = at.value;
     if (at.holder)
-        lull_verifier_fail(
-            verifier, "%s: slot %p, at offset %td of %.40s %p, refers to %p, which %s", invariant,
-            at.slot, (const char *)at.slot - (const char *)at.holder,
-            lull_type_at(heap, at.holder)->name, at.holder, (void *)at.value, problem);
+        lull_verifier_fail(verifier,
+                           "%s: slot %p, at offset %td of %.40s %p, refers to %p, which %s",
+                           invariant, at.slot, (const char *)at.slot - (const char *)at.holder,
+                           type_name(heap, at.holder), at.holder, (void *)at.value, problem);
     else
         lull_verifier_fail(verifier, "%s: slot %p, a %s, refers to %p, which %s", invariant,
                            at.slot, root_kind(heap, at.slot), (void *)at.value, problem);
@@ -84,13 +122,13 @@ static bool any_set(lull_bitmap bitmap, char *start, size_t bytes) {
     return lull_bitmap_find(bitmap, start, end, true) < start + bytes;
 }
 
-static const char *admit_packed(lull_verifier *verifier, const lull_type *type, char *object) {
+static const char *admit_packed(lull_verifier *verifier, lull_layout layout, char *object) {
     const lull_blocks *blocks = &verifier->heap->blocks;
     uint32_t index = lull_block_index(blocks, object);
     if (!object || (object != lull_packed_object(blocks, index, 0) &&
                     object != lull_packed_object(blocks, index, 1)))
         return "is in a pack, where no object starts";
-    size_t bytes = lull_bytes_of(type, object);
+    size_t bytes = lull_bytes_of(layout, object);
     for (size_t at = 0; at < bytes;
          at = lull_round_up((uintptr_t)object + at + 1, blocks->size) - (uintptr_t)object)
         if (!within(verifier->heap, object + at, blocks->capacity) ||
@@ -107,21 +145,18 @@ LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
         return "is on a free list or inside another reachable object";
     uint64_t header = lull_header_of(object);
     if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return "has a forwarding header";
-    uint32_t index = lull_header_type(header);
-    if (!index || index >= LULL_ACQUIRE(runtime_of(heap)->type_count) || !heap->types[index].name)
-        return "has no valid type";
+    if (!has_valid_type(heap, object)) return "has no valid type";
 
-    const lull_type *type = &heap->types[index];
+    lull_layout layout = lull_layout_at(heap, object);
     bool in_run = lull_kind_at(blocks, object) & LULL_BLOCK_LARGE;
     size_t offset = (uintptr_t)object & (blocks->size - 1);
-    if (lull_block_at(blocks, object)->packed) return admit_packed(verifier, type, object);
+    if (lull_block_at(blocks, object)->packed) return admit_packed(verifier, layout, object);
     size_t room =
         ((size_t)(in_run ? lull_block_at(blocks, object)->run : 1) << blocks->shift) - offset;
-    if (type->min_bytes > room || (type->element_bytes && lull_length_of(object) > room) ||
-        lull_bytes_of(type, object) > room)
-        return "runs past the end of its block";
-    size_t bytes = lull_bytes_of(type, object);
-    if (in_run != lull_is_large(blocks, bytes) || (in_run && offset))
+    if (!has_sane_length(layout, object, room)) return "runs past the end of its block";
+    size_t bytes = lull_bytes_of(layout, object);
+    bool has_shrunk = LULL_HOSTED_MODEL && in_run; /* A host may cut an object short. */
+    if ((in_run != lull_is_large(blocks, bytes) && !has_shrunk) || (in_run && offset))
         return "is in the wrong kind of block for its size";
     if (in_run) return NULL;
     if (any_set(verifier->extents, object, bytes))
@@ -134,7 +169,7 @@ LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
 LULL_INLINE unsigned reach(lull_verifier *verifier, edge at) {
     const lull_heap *heap = verifier->heap;
     if (!lull_is_object(at.value)) return 0;
-    bool in_heap = within(heap, at.value, heap->blocks.capacity);
+    bool in_heap = within(heap, at.value - LULL_REFERENCE_OFFSET, heap->blocks.capacity);
     unsigned kind = in_heap ? lull_kind_at(&heap->blocks, at.value) : 0;
     if (!(kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))) {
         fail_at(verifier, at, "reachability",
@@ -142,6 +177,7 @@ LULL_INLINE unsigned reach(lull_verifier *verifier, edge at) {
                         : "is no address of an object in this heap");
         return 0;
     }
+    at.value = lull_object_of(at.value);
     if (verifier->follows_forwarding && kind & LULL_BLOCK_CONDEMNED &&
         lull_header_of(at.value) & LULL_HEADER_FORWARDED) {
         at.value = (char *)(lull_header_of(at.value) - LULL_HEADER_FORWARDED);
@@ -182,14 +218,23 @@ LULL_INLINE void check_slot(void *context, lull_slot *slot) {
         lull_block_index(&heap->blocks, slot) != lull_block_index(&heap->blocks, at.value) &&
         !lull_bitmap_test(verifier->remembered, slot))
         fail_unremembered(verifier, at, "remembered set");
-    if (from->is_black && kind & LULL_BLOCK_OLD && !lull_bitmap_test(heap->marks, at.value) &&
-        !lull_bitmap_test(verifier->grey, slot) && !lull_bitmap_test(verifier->grey, at.value))
+    if (from->is_black && kind & LULL_BLOCK_OLD &&
+        !lull_bitmap_test(heap->marks, lull_object_of(at.value)) &&
+        !lull_bitmap_test(verifier->grey, slot) &&
+        !lull_bitmap_test(verifier->grey, lull_object_of(at.value)))
         fail_at(verifier, at, "cards",
                 "is unmarked, but the slot has been scanned and its card is clean");
 }
 
+static bool check_host_root(void *verifier, lull_slot *root) {
+    reach(verifier, (edge){NULL, root, root->raw});
+    return false;
+}
+
 static void check_roots(lull_verifier *verifier) {
-    const lull_heap *heap = verifier->heap;
+    lull_heap *heap = verifier->heap;
+    lull_visit_all_host_roots(
+        heap, (lull_root_visit){LULL_WEAK_ROOTS, LULL_ALL_ROOTS, check_host_root, verifier});
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         lull_visit_range(lull_root_table_slots(heap, table), check_slot,
                          &(scan){verifier, NULL, true, verifier->black_never_hides_white});
@@ -212,8 +257,8 @@ LULL_INLINE void check_object(lull_verifier *verifier, edge at) {
     }
     scan from = {verifier, at.value, !(lull_kind_at(&heap->blocks, at.value) & LULL_BLOCK_YOUNG),
                  verifier->black_never_hides_white && lull_bitmap_test(heap->marks, at.value) &&
-                     !lull_is_reference(lull_type_at(heap, at.value))};
-    lull_visit_slots(lull_type_at(heap, at.value), at.value, check_slot, &from);
+                     !is_traced_weakly(heap, at.value)};
+    lull_visit_slots(lull_layout_at(heap, at.value), at.value, check_slot, &from);
 }
 
 static void trace(lull_verifier *verifier) {
@@ -269,10 +314,11 @@ static bool verify_stopped(lull_heap *heap, lull_error *error) {
      * is as it was last declared. */
     if (heap->collector->declare_invariants && !heap->logs_lost)
         heap->collector->declare_invariants(verifier);
+    lull_queue_visit(&heap->references->weak_slots, declare_slot, verifier);
     trace(verifier);
 
     const lull_blocks *blocks = &heap->blocks;
-    for (uint32_t index = 0; index < blocks->count; index++)
+    for (uint32_t index = 0; index < blocks->extent; index++)
         if (lull_kind_of(blocks, index))
             clear_notes(verifier, lull_block_start(blocks, index), blocks->size);
     for (const lull_root_table *roots = heap->root_tables;

@@ -22,7 +22,7 @@ LULL_INLINE uint8_t lull_block_kind_at(const lull_mutator *m, const void *addres
 LULL_INLINE bool lull_is_watched(const lull_mutator *m, const lull_slot *slot, lull_ref value) {
     /* Relaxed: it is lowered before any object in the block is published. */
     return LULL_UNLIKELY((uintptr_t)value >= __atomic_load_n(m->watch_floor, __ATOMIC_RELAXED)) &&
-           !lull_is_immediate(value) && (lull_block_kind_at(m, value) & m->watched_kinds) &&
+           lull_is_object(value) && (lull_block_kind_at(m, value) & m->watched_kinds) &&
            !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG);
 }
 

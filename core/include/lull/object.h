@@ -1,4 +1,4 @@
-/* Objects, references and run-time types.
+/* The default model's objects and run-time types. A reference is the address of a header.
  *
  * An object is a C struct that starts with a lull_header, or with a lull_array_header if it ends
  * in an array. Its references are lull_slot fields; lull never reads its other fields. */
@@ -6,17 +6,9 @@
 #define LULL_OBJECT_H
 
 #include <lull/error.h>
+#include <lull/model.h>
 
 LULL_BEGIN_DECLS
-
-/* NULL, the address of an object's header, or an immediate, whose low bit is set. An address goes
- * stale at the thread's next possible safepoint unless it is read again from a root or pinned. */
-typedef void *lull_ref;
-
-/* A place that holds a reference. Reach it through <lull/access.h> only. */
-typedef struct lull_slot {
-    lull_ref raw;
-} lull_slot;
 
 typedef struct lull_header {
     uint64_t bits;
@@ -26,12 +18,6 @@ typedef struct lull_array_header {
     lull_header header;
     size_t length; /* Set by lull_alloc_array; never change it. */
 } lull_array_header;
-
-/* An immediate holds a signed 63-bit number. */
-LULL_INLINE lull_ref lull_immediate(intptr_t n) { return (lull_ref)((uintptr_t)n << 1 | 1); }
-LULL_INLINE intptr_t lull_immediate_value(lull_ref ref) { return (intptr_t)ref >> 1; }
-LULL_INLINE bool lull_is_immediate(lull_ref ref) { return (uintptr_t)ref & 1; }
-LULL_INLINE bool lull_is_object(lull_ref ref) { return ref && !lull_is_immediate(ref); }
 
 typedef enum lull_elements { LULL_NO_ARRAY, LULL_BYTE_ARRAY, LULL_REF_ARRAY } lull_elements;
 

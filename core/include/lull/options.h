@@ -26,9 +26,10 @@ typedef struct lull_option {
     uint64_t min, max;
     const char *help;
     const char *const *choices; /* Ends with NULL. */
+    bool takes_auto;            /* Though that is not its default. */
 } lull_option;
 
-/* The value of an option whose default is "auto", when it is left so. */
+/* The value of an option that is "auto". */
 #define LULL_AUTO UINT64_MAX
 
 /* Where the option's value is, in its table owner's struct. */

@@ -30,7 +30,10 @@ LULL_INLINE bool lull_bitmap_test(lull_bitmap bitmap, const void *address) {
 /* Returns the word as it was. `shared` says that another thread may be setting bits in it. */
 // NOLINTNEXTLINE(readability-non-const-parameter): the check cannot see atomic stores.
 LULL_INLINE uint64_t lull_bits_set(uint64_t *word, uint64_t bits, bool shared) {
-    if (shared) return __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+    /* A marker sets a key's mark and then looks for weak vectors that wait for it. */
+    if (shared)
+        return __atomic_fetch_or(word, bits,
+                                 LULL_HOSTED_MODEL ? __ATOMIC_SEQ_CST : __ATOMIC_RELAXED);
     uint64_t before = LULL_GET(*word);
     LULL_SET(*word, before | bits);
     return before;

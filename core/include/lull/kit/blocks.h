@@ -44,8 +44,9 @@ typedef struct lull_blocks {
     size_t reserved_bytes; /* With the root tables. */
     unsigned shift;
     uint32_t count;
-    bool poison;    /* The option. */
-    uint8_t *kinds; /* Biased: indexed by address >> shift. */
+    uint32_t extent; /* No block from here on has been used. It is `count` unless heap=auto. */
+    bool poison;     /* The option. */
+    uint8_t *kinds;  /* Biased: indexed by address >> shift. */
     lull_block *table;
     struct lull_numa *numa; /* NULL unless the heap is placed on a machine of several nodes. */
     uint8_t *nodes;         /* With `numa`: each block's. */
@@ -64,6 +65,10 @@ typedef struct lull_blocks {
     uint64_t clock;
     uint64_t black_until; /* What is allocated in a block that was born by then is marked. */
 } lull_blocks;
+
+LULL_INLINE size_t lull_extent_bytes(const lull_blocks *blocks) {
+    return (size_t)LULL_GET(blocks->extent) << blocks->shift;
+}
 
 LULL_INLINE char *lull_block_start(const lull_blocks *blocks, uint32_t index) {
     return blocks->base + ((size_t)index << blocks->shift);
@@ -102,8 +107,9 @@ LULL_INLINE unsigned lull_kind_of(const lull_blocks *blocks, uint32_t index) {
 LULL_INLINE void lull_watch_down_to(lull_blocks *blocks, uint32_t index) {
     uintptr_t start = (uintptr_t)lull_block_start(blocks, index),
               floor = LULL_GET(blocks->watch_floor);
-    while (start < floor && !LULL_CAS(blocks->watch_floor, floor,
-                                      lull_max(lull_minus(start, blocks->capacity / 128), 1))) {
+    while (start < floor &&
+           !LULL_CAS(blocks->watch_floor, floor,
+                     lull_max(lull_minus(start, lull_extent_bytes(blocks) / 128), 1))) {
     }
 }
 

@@ -33,6 +33,7 @@ typedef enum lull_flush_reason {
 struct lull_collector {
     uint32_t size; /* These two come first in every release. */
     const char *version;
+    const char *model; /* The object model that it was compiled for. */
     const char *name, *summary;
 
     /* For `lull list`: the names in its events, separated by spaces. */
@@ -72,6 +73,8 @@ struct lull_collector {
     void (*declare_invariants)(lull_verifier *verifier);
 
     lull_access_hooks access;
+    /* LULL_EVERY_STORE, if its store hook cannot do without. A load hook implies LULL_LOADS. */
+    unsigned needs;
 
     /* In place of `refill`, for a collector that keeps something for each thread. It runs on that
      * thread, in a pause too, and may take back the rest of the thread's span. */
@@ -94,6 +97,7 @@ struct lull_collector {
 
 /* Defines the descriptor: LULL_COLLECTOR = {LULL_THIS_VERSION, .name = ...}; */
 #define LULL_COLLECTOR LULL_EXPORT const lull_collector LULL_COLLECTOR_SYMBOL
-#define LULL_THIS_VERSION .size = sizeof(lull_collector), .version = LULL_VERSION
+#define LULL_THIS_VERSION                                                                          \
+    .size = sizeof(lull_collector), .version = LULL_VERSION, .model = LULL_MODEL_NAME
 
 #endif

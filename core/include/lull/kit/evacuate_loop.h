@@ -74,7 +74,7 @@ LULL_INLINE void lull_loop_scan_slot(void *context, lull_slot *slot) {
     if (!lull_is_object(value)) return;
     unsigned kind = lull_loop_kind(loop, value);
     if (kind & LULL_BLOCK_CONDEMNED) {
-        __builtin_prefetch(value, 1);
+        __builtin_prefetch(lull_likely_header(value), 1);
         lull_stack_push(&loop->copier->stack, (uintptr_t)slot);
     } else if (loop->watched && kind & loop->watched_kinds) {
         lull_loop_watch(loop, slot, value);
@@ -105,10 +105,11 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
     if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return lull_forwardee(object, header);
 
     if (loop->on_nodes) loop->eden_middle = lull_copier_meet(copier, object);
-    const lull_type *type = &loop->types[lull_header_type(header)];
-    size_t bytes = lull_bytes_of(type, object);
+    lull_layout layout = lull_layout_of(loop->types, header);
+    size_t bytes = lull_bytes_of(layout, object);
     unsigned kind = lull_loop_kind(loop, object), age = lull_header_age(header);
-    if (LULL_UNLIKELY(kind & LULL_BLOCK_LARGE) && !(kind & LULL_BLOCK_OLD) && !type->has_refs)
+    if (LULL_UNLIKELY(kind & LULL_BLOCK_LARGE) && !(kind & LULL_BLOCK_OLD) &&
+        !lull_has_slots(layout))
         return lull_copier_forward_large(copier, object);
     bool ages = age < loop->tenuring_age && !(kind & LULL_BLOCK_OLD);
     lull_span *room = kind & LULL_BLOCK_FIXED ? NULL : lull_loop_find_room(loop, bytes, ages);
@@ -124,7 +125,7 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
         room->cursor += bytes;
         __builtin_prefetch(copy + bytes + 256, 1);
         if (room == &copier->survivor) {
-            header += 1 << LULL_HEADER_AGE_SHIFT;
+            header = lull_header_aged(header);
             copier->totals.survival.bytes_by_age[age + 1] += bytes;
         }
         lull_set_header(copy, header);
@@ -141,11 +142,21 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
         copier->totals.from_older_eden +=
             !age && (uintptr_t)object >= loop->eden_middle ? bytes : 0;
     }
-    lull_visit_slots(type, copy, lull_loop_scan_slot, loop);
-    if (loop->watched && LULL_UNLIKELY(!type->is_plain) && type->loader &&
+    if (LULL_UNLIKELY(lull_is_weak_vector(header))) {
+        lull_chain_append(copier->evacuator->heap, &copier->vectors, copy);
+        lull_chain_append(copier->evacuator->heap, &copier->vectors, NULL);
+        return copy;
+    }
+    lull_visit_slots(layout, copy, lull_loop_scan_slot, loop);
+    if (loop->watched && LULL_UNLIKELY(!lull_is_plain(layout)) && lull_loader_in(layout) &&
         copier->evacuator->heap->allocate_marked)
-        lull_touch_loader(copier->evacuator->heap, type->loader);
+        lull_touch_loader(copier->evacuator->heap, lull_loader_in(layout));
     return copy;
+}
+
+LULL_INLINE lull_ref lull_loop_update(lull_copy_loop *loop, lull_ref reference) {
+    lull_ref object = lull_object_of(reference);
+    return lull_moved_with(reference, object, lull_loop_forward(loop, object));
 }
 
 LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
@@ -156,7 +167,7 @@ LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
         /* A slot that was remembered twice has been done already. */
         if (!(lull_loop_kind(loop, value) & LULL_BLOCK_CONDEMNED)) continue;
         if (loop->on_nodes && lull_copier_hands_over(copier, slot, value)) continue;
-        value = lull_loop_forward(loop, value);
+        value = lull_loop_update(loop, value);
         LULL_SET(slot->raw, value);
         if ((lull_loop_kind(loop, value) & ~lull_loop_kind(loop, slot)) & LULL_BLOCK_YOUNG)
             lull_log_append(&copier->remembered_log, copier->evacuator->remembered, slot);
@@ -164,21 +175,44 @@ LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
     }
 }
 
+/* Returns whether a later evacuation may have to update the root. */
+LULL_INLINE bool lull_loop_scan_root(lull_copy_loop *loop, lull_ref *root) {
+    if (!lull_is_object(*root)) return false;
+    unsigned kind = lull_loop_kind(loop, *root);
+    if (kind & LULL_BLOCK_CONDEMNED)
+        *root = lull_loop_update(loop, *root);
+    else if (loop->watched && kind & loop->watched_kinds)
+        loop->watched(loop->copier, NULL, *root, loop->parallel);
+    return lull_loop_kind(loop, *root) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED);
+}
+
 /* Afterwards, the watermark is at the lowest root that a later evacuation may have to update. */
 LULL_INLINE void lull_loop_scan_stack(lull_copy_loop *loop, lull_mutator *m) {
     lull_root *watermark = m->root_top;
-    for (lull_root *root = m->root_watermark; root < m->root_top; root++) {
-        if (!lull_is_object(root->raw)) continue;
-        unsigned kind = lull_loop_kind(loop, root->raw);
-        if (kind & LULL_BLOCK_CONDEMNED)
-            root->raw = lull_loop_forward(loop, root->raw);
-        else if (loop->watched && kind & loop->watched_kinds)
-            loop->watched(loop->copier, NULL, root->raw, loop->parallel);
-        if (root < watermark &&
-            lull_loop_kind(loop, root->raw) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED))
-            watermark = root;
-    }
+    for (lull_root *root = m->root_watermark; root < m->root_top; root++)
+        if (lull_loop_scan_root(loop, &root->raw) && root < watermark) watermark = root;
     m->root_watermark = watermark;
+}
+
+static inline bool lull_loop_scan_host_root(void *loop, lull_slot *root) {
+    return lull_loop_scan_root(loop, &root->raw);
+}
+
+/* The host gets a copy of the constants, so that the loop's own can stay in registers. */
+LULL_INLINE void lull_loop_scan_host_roots(lull_copy_loop loop, lull_thread *thread) {
+    lull_root_scope scope =
+        loop.copier->evacuator->whole_heap ? LULL_ALL_ROOTS : LULL_CHANGED_ROOTS;
+    for (lull_root_strength each = LULL_STRONG_ROOTS; each < LULL_WEAK_ROOTS; each++)
+        lull_visit_host_roots(thread,
+                              (lull_root_visit){each, scope, lull_loop_scan_host_root, &loop});
+}
+
+LULL_INLINE void lull_loop_scan_weakly_held(lull_copy_loop *loop) {
+    lull_evacuator *evacuator = loop->copier->evacuator;
+    for (lull_packet *slots; (slots = lull_pile_pop(&evacuator->weakly_held));
+         lull_packet_free(evacuator->heap, slots))
+        for (size_t i = 0; i < slots->count; i++)
+            lull_loop_scan_slot(loop, (lull_slot *)slots->items[i]);
 }
 
 /* The slots are scattered, so all their misses are started before any is needed. */
@@ -207,8 +241,11 @@ lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_curso
 LULL_INLINE void lull_loop_run(lull_copy_loop *loop) {
     lull_evacuator *evacuator = loop->copier->evacuator;
     lull_work_join(&evacuator->work);
-    for (lull_thread *thread; (thread = lull_evacuator_claim_thread(evacuator));)
+    for (lull_thread *thread; (thread = lull_evacuator_claim_thread(evacuator));) {
         if (lull_is_mutator(thread)) lull_loop_scan_stack(loop, &thread->mutator);
+        if (evacuator->heap->host.visit_roots) lull_loop_scan_host_roots(*loop, thread);
+    }
+    if (LULL_HOSTED_MODEL) lull_loop_scan_weakly_held(loop);
     for (lull_region_cursor cursor = {0};;) {
         lull_loop_drain(loop);
         lull_packet *packet = lull_copier_claim_remembered(loop->copier, &cursor);

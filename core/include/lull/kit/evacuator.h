@@ -44,6 +44,7 @@ typedef struct lull_copier {
     lull_span survivor, old;
     char *old_start; /* What lies from here to the cursor has yet to be counted and marked. */
     lull_packet *remembered_log, *marker_log;
+    lull_packet *vectors; /* The weak vectors that it has copied, each followed by NULL. */
     lull_evacuation_totals totals;
     lull_stack stack;
     struct lull_copier_nodes *nodes; /* NULL on one node. */
@@ -69,6 +70,7 @@ typedef struct lull_evacuator {
     bool parallel, whole_heap;
     lull_block_list condemned;
     lull_pile logged;
+    lull_pile weakly_held; /* Slots of weak vectors that are now to be traced like any other. */
     LULL_CACHE_ALIGNED lull_lock lock;
     lull_block_list survivors;
     uint32_t survivor_blocks;

@@ -2,6 +2,7 @@
 #ifndef LULL_KIT_HEAP_H
 #define LULL_KIT_HEAP_H
 
+#include <lull/host.h>
 #include <lull/kit/bitmap.h>
 #include <lull/kit/blocks.h>
 #include <lull/kit/collector.h>
@@ -41,6 +42,7 @@ struct lull_heap {
 
     const lull_type *types; /* By index. An entry changes only when no instance is left. */
     lull_root_table root_tables[LULL_ROOT_TABLES];
+    lull_host host;
 
     struct lull_references *references;
     lull_bitmap pin_handles; /* The handles that are pins. */
@@ -48,6 +50,7 @@ struct lull_heap {
     bool
         allocate_marked; /* Mark what is promoted, and large old objects. Changes only in pauses. */
     bool logs_lost;      /* See lull_queue. */
+    bool lends_spans;    /* The host has called lull_lend_span. */
 
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;
@@ -73,12 +76,18 @@ struct lull_heap {
     LULL_CACHE_ALIGNED lull_stats stats; /* Use LULL_ADD and LULL_SET. */
 };
 
-LULL_INLINE const lull_type *lull_type_at(const lull_heap *heap, lull_ref object) {
-    return &heap->types[lull_header_type(lull_header_of(object))];
+LULL_INLINE lull_layout lull_layout_at(const lull_heap *heap, lull_ref object) {
+    return lull_layout_of(heap->types, lull_header_of(object));
 }
 
+#if !LULL_HOSTED_MODEL
+LULL_INLINE const lull_type *lull_type_at(const lull_heap *heap, lull_ref object) {
+    return lull_layout_at(heap, object);
+}
+#endif
+
 LULL_INLINE size_t lull_size_at(const lull_heap *heap, lull_ref object) {
-    return lull_bytes_of(lull_type_at(heap, object), object);
+    return lull_bytes_of(lull_layout_at(heap, object), object);
 }
 
 LULL_INLINE lull_slots lull_root_table_slots(const lull_heap *heap, unsigned table) {
@@ -103,8 +112,7 @@ LULL_INLINE bool lull_mark(const lull_heap *heap, lull_ref object, size_t bytes,
 
 /* Visits the marked objects of a block in address order, while nobody marks. `visit` may overwrite
  * the object that it is given. */
-typedef void lull_object_visitor(void *context, lull_ref object, const lull_type *type,
-                                 size_t bytes);
+typedef void lull_object_visitor(void *context, lull_ref object, lull_layout layout, size_t bytes);
 
 LULL_INLINE void lull_visit_marked(const lull_heap *heap, uint32_t block,
                                    lull_object_visitor *visit, void *context) {
@@ -112,7 +120,7 @@ LULL_INLINE void lull_visit_marked(const lull_heap *heap, uint32_t block,
         for (unsigned half = 0; half < 2; half++) {
             lull_ref object = lull_packed_object(&heap->blocks, block, half);
             if (object && lull_bitmap_test(heap->marks, object))
-                visit(context, object, lull_type_at(heap, object), lull_size_at(heap, object));
+                visit(context, object, lull_layout_at(heap, object), lull_size_at(heap, object));
         }
         return;
     }
@@ -123,13 +131,13 @@ LULL_INLINE void lull_visit_marked(const lull_heap *heap, uint32_t block,
              fetched += 64)
             __builtin_prefetch(fetched);
         uint64_t header = lull_header_of(at);
-        if (LULL_UNLIKELY(header <= LULL_END_OF_BLOCK)) {
+        if (!LULL_HOSTED_MODEL && LULL_UNLIKELY(header <= LULL_END_OF_BLOCK)) {
             at = header ? end : at + sizeof header;
             continue;
         }
-        const lull_type *type = &heap->types[lull_header_type(header)];
-        size_t bytes = lull_bytes_of(type, at);
-        visit(context, at, type, bytes);
+        lull_layout layout = lull_layout_of(heap->types, header);
+        size_t bytes = lull_bytes_of(layout, at);
+        visit(context, at, layout, bytes);
         at += bytes;
     }
 }
@@ -147,6 +155,22 @@ void lull_heap_fit_to_live(lull_heap *heap);
 
 /* Has the next collection look at every root of every stack, changed or not. In a pause. */
 void lull_reset_watermarks(lull_heap *heap);
+
+/* Shows `visit` the roots that a mutator has beside its root stack: see <lull/host.h>. */
+LULL_INLINE void lull_visit_host_roots(lull_thread *thread, lull_root_visit visit) {
+    const lull_host *host = &thread->heap->host;
+    if (LULL_UNLIKELY(host->visit_roots) && lull_is_mutator(thread))
+        host->visit_roots(&thread->mutator, &visit, host->context);
+}
+
+/* The same for every mutator, and each strength up to the visit's. In a pause. */
+void lull_visit_all_host_roots(lull_heap *heap, lull_root_visit visit);
+
+/* Whether a root that holds `value` must be shown to the next evacuation. */
+LULL_INLINE bool lull_may_move_soon(const lull_heap *heap, lull_ref value) {
+    return lull_is_object(value) &&
+           lull_kind_at(&heap->blocks, value) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED);
+}
 
 /* A named step of a concurrent protocol, at which a test can hold the thread. The thread must be
  * able to reach a safepoint there. Set the hook before any cycle starts. */

@@ -47,6 +47,9 @@ void lull_marker_begin_without_stacks(lull_marker *marker, unsigned kinds);
 /* Greys some of a thread's roots. It is a lull_roots_visitor, and `context` is the marker. */
 void lull_marker_grey_roots(void *context, lull_thread *thread, lull_root *first, lull_root *end);
 
+/* Greys the strong roots that the host keeps for a thread, in a pause or in its handshake. */
+void lull_marker_grey_host_roots(lull_marker *marker, lull_thread *thread);
+
 /* Some tens of microseconds of marking. Returns about the bytes that it covered, and 0 if it found
  * nothing to do. `alone` promises that no other thread marks meanwhile. It is a lull_step, and
  * `context` is the marker. */

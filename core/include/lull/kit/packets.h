@@ -20,6 +20,16 @@ lull_packet *lull_packet_new(lull_heap *heap);
 void lull_packet_free(lull_heap *heap, lull_packet *packet);
 void lull_packet_free_chain(lull_heap *heap, lull_packet *first);
 
+/* Adds an item to one thread's own chain of packets, which starts as NULL. */
+LULL_INLINE void lull_chain_append(lull_heap *heap, lull_packet **chain, const void *item) {
+    if (!*chain || (*chain)->count == LULL_PACKET_ITEMS) {
+        lull_packet *fresh = lull_packet_new(heap);
+        fresh->next = *chain;
+        *chain = fresh;
+    }
+    (*chain)->items[(*chain)->count++] = (uintptr_t)item;
+}
+
 /* A stack of packets for any number of threads. Zeroed is empty. */
 typedef struct lull_pile {
     LULL_CACHE_ALIGNED lull_lock lock;

@@ -92,6 +92,18 @@ void lull_goals_learn(lull_goals *goals, uint64_t pause_ns, uint64_t since_last_
 size_t lull_eden_for_goals(const lull_goals *goals, size_t eden, size_t for_pause_target,
                            uint64_t time_ratio);
 
+/* A heap that sizes itself: the square-root rule of MemBalancer (Kirisame, Shenoy and Panchekha).
+ * Zeroed knows nothing. */
+typedef struct lull_balance {
+    double grown_bytes, elapsed_ns; /* Decaying sums, over the last markings. */
+    double marked_bytes, marking_ns;
+} lull_balance;
+
+#define LULL_SMALLEST_BALANCED_HEAP (8 * LULL_MIB)
+
+void lull_balance_learn(lull_balance *balance, lull_balance sample);
+size_t lull_balanced_heap(const lull_balance *balance, size_t live_bytes);
+
 /* The trigger: when a concurrent cycle must start in order to end in time. Headroom is what the
  * old generation can still take. */
 typedef struct lull_trigger {

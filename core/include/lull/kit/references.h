@@ -92,21 +92,30 @@ typedef enum lull_reference_stage {
  * to OPEN; if the collector takes it to CLOSED first, the referent is dead. */
 typedef enum lull_closing { LULL_OPEN, LULL_CLOSING, LULL_CLOSED } lull_closing;
 
+/* When nothing is first grey, the host's finalizable roots are revived, and the marking goes on.
+ * Its weak roots are cleared at step 2. */
+typedef enum lull_host_stage {
+    LULL_HOST_MARKING,
+    LULL_HOST_REVIVED,
+    LULL_HOST_CLEARED
+} lull_host_stage;
+
 enum { LULL_WEAK_LIST, LULL_FINAL_LIST, LULL_PHANTOM_LIST, LULL_DOOMED_LIST, LULL_LISTS };
 enum { LULL_TABLE_LOCKS = 16 };
 
 typedef struct lull_references {
     lull_reference_stage stage;
     lull_closing closing;
+    lull_host_stage host_stage;
     unsigned kinds;                     /* The marker's. */
     uint64_t marking;                   /* Counts them. */
     uint64_t clock_ns, longest_idle_ns; /* For soft references, as of this marking's start. */
     bool in_use, has_ephemerons, clears_all_soft, kept_soft, has_revived, has_waiters;
     lull_bitmap revived;
-    lull_reference *
-        *waiters; /* For each stride of the heap, the ephemerons whose keys are there. */
+    void **waiters; /* For each stride of the heap, the ephemerons whose keys are there. */
     lull_lock waiter_locks[LULL_TABLE_LOCKS], table_locks[LULL_TABLE_LOCKS];
     lull_pile lists[LULL_LISTS];
+    lull_queue weak_slots; /* See lull_log_weak_slot. */
 
     lull_loader_record *touched_loaders, *dying_loaders, *dead_loaders;
     size_t loader_bytes, loader_bytes_limit;
@@ -116,8 +125,18 @@ typedef struct lull_references {
     bool has_finalizer_thread, stops_finalizing;
 } lull_references;
 
+#if !LULL_HOSTED_MODEL
 LULL_INLINE bool lull_is_reference(const lull_type *type) {
     return lull_header_type(type->header) <= LULL_UNLOADER_TYPE;
+}
+#endif
+
+/* In place of remembering it: the next evacuation is to treat that slot of a weak vector weakly.
+ * Returns whether the log filled. */
+LULL_INLINE bool lull_log_weak_slot(const lull_heap *heap, lull_packet **log, lull_ref vector,
+                                    const lull_slot *slot) {
+    lull_log_append(log, &heap->references->weak_slots, vector);
+    return lull_log_append(log, &heap->references->weak_slots, slot);
 }
 
 LULL_INLINE lull_slot *lull_own_global(const lull_heap *heap, unsigned which) {
@@ -127,11 +146,32 @@ LULL_INLINE lull_slot *lull_own_global(const lull_heap *heap, unsigned which) {
 /* Whether the marking in progress has yet to reach a slot's value. */
 LULL_INLINE bool lull_is_unreached(const lull_heap *heap, lull_ref value) {
     return lull_is_object(value) && lull_kind_at(&heap->blocks, value) & heap->references->kinds &&
-           !lull_bitmap_test(heap->marks, value);
+           !lull_bitmap_test(heap->marks, lull_object_of(value));
 }
+
+/* What a mutator asks before it reads a weak slot: if `clearing`, an unreached referent is dead.
+ * Acquire: pairs with the release that ends the stage, after
+ * which the slot is really clear. */
+typedef struct lull_weak_read {
+    lull_closing closing;
+    bool clearing;
+} lull_weak_read;
+
+LULL_INLINE lull_weak_read lull_begin_weak_read(const lull_references *refs) {
+    lull_closing closing = __atomic_load_n(&refs->closing, __ATOMIC_SEQ_CST);
+    return (lull_weak_read){closing, LULL_ACQUIRE(refs->stage) == LULL_REFERENCES_CLEARING ||
+                                         closing == LULL_CLOSED};
+}
+
+/* While references are being cleared: empties the value of a weak vector, and then those of `keys`
+ * that are dead, if any is. Any thread. */
+void lull_weak_vector_clean(const lull_heap *heap, lull_slot *value, lull_slots keys);
 
 /* Tells the marking in progress that an instance of one of the loader's types is alive. */
 void lull_touch_loader(const lull_heap *heap, lull_loader_record *loader);
+
+/* The loader that a handle's value watches, if it is an unloader; or else NULL. */
+lull_ref lull_loader_watched_by(lull_ref value);
 
 /* In the pause in which nothing is grey any more: step 2. Returns false if there is nothing to do.
  */

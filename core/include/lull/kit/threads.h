@@ -8,7 +8,7 @@
 
 #include <lull/kit/packets.h>
 
-#define LULL_THREAD_LOGS 3
+#define LULL_THREAD_LOGS 4
 
 /* A place in a ring. */
 typedef struct lull_link {
@@ -91,6 +91,7 @@ typedef struct lull_world {
 
     uint64_t awaited_since_ns;
     uint32_t last_to_arrive;
+    uint64_t sole_mutator_stopped_ns;
     uint64_t pause_clock;
 
     lull_thread_action *handshake;

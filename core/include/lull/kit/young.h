@@ -112,7 +112,10 @@ bool lull_young_admit_large(lull_heap *heap, size_t bytes);
 void lull_young_adopt_large(lull_heap *heap, lull_ref object);
 
 /* Room in a pack for an object that is born old; NULL for any other, or if there is none now. */
-char *lull_young_pack(lull_heap *heap, const lull_type *type, size_t bytes);
+char *lull_young_pack(lull_heap *heap, bool has_slots, size_t bytes);
+
+/* For old memory that a mutator has filled by other means. */
+void lull_young_count_born_old(lull_young *young, size_t bytes);
 
 typedef struct lull_young_request {
     bool promote_all; /* Leave the young generation empty. */

@@ -1,0 +1,22 @@
+/* Reading and writing the weak vectors of a hosted object model. `vector` is the address of the
+ * header, and `slot` is its value or one of its keys. None of these calls is a safepoint, and two
+ * threads do not use one vector at once. */
+#ifndef LULL_WEAK_VECTORS_H
+#define LULL_WEAK_VECTORS_H
+
+#include <lull/mutator.h>
+
+LULL_BEGIN_DECLS
+
+/* NULL if the slot is empty, or if its key has died; for the value, if any key has. */
+lull_ref lull_weak_get(lull_mutator *m, lull_ref vector, lull_slot *slot);
+
+/* Whether that is not NULL, without keeping the object alive. */
+bool lull_weak_is_set(lull_mutator *m, lull_ref vector, lull_slot *slot);
+
+/* NULL empties the slot. */
+void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value);
+
+LULL_END_DECLS
+
+#endif

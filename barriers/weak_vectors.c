@@ -1,0 +1,64 @@
+/* The mutator's end of weak vectors. It follows the stages in <lull/kit/references.h>. */
+#include "logs.h"
+#include <lull/access.h>
+#include <lull/kit/references.h>
+#include <lull/weak_vectors.h>
+
+/* `keeps` says that the caller will bring the object back. */
+LULL_INLINE lull_ref peek(lull_mutator *m, lull_ref vector, lull_slot *slot, bool keeps) {
+    const lull_heap *heap = lull_thread_of(m)->heap;
+    for (;;) {
+        lull_weak_read read = lull_begin_weak_read(heap->references);
+        lull_interleave("weak-load");
+        if (LULL_UNLIKELY(read.clearing)) {
+            lull_weak_vector parts = lull_weak_vector_of(vector);
+            lull_weak_vector_clean(heap, parts.value,
+                                   slot == parts.value ? parts.keys : (lull_slots){slot, slot + 1});
+        }
+        lull_ref held = lull_slot_read(slot);
+        if (read.clearing || read.closing == LULL_OPEN || !keeps ||
+            !lull_is_unreached(heap, held) ||
+            LULL_CAS(heap->references->closing, read.closing, LULL_OPEN))
+            return held;
+    }
+}
+
+lull_ref lull_weak_get(lull_mutator *m, lull_ref vector, lull_slot *slot) {
+    lull_ref held = peek(m, vector, slot, true);
+    bool logs = m->barriers & (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE);
+    return held && logs ? lull_load_weak(m, slot) : held;
+}
+
+bool lull_weak_is_set(lull_mutator *m, lull_ref vector, lull_slot *slot) {
+    return peek(m, vector, slot, false);
+}
+
+static void store(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value) {
+    lull_thread *thread = lull_thread_of(m);
+    const lull_queue *logged = &thread->heap->references->weak_slots;
+    if (!lull_is_young(m, value) || lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG) {
+        LULL_SET(slot->raw, NULL); /* No barrier is to keep what it held. */
+        if (value) lull_store(m, vector, slot, value);
+        return;
+    }
+    LULL_RELEASE(slot->raw, value); /* Pairs with lull_slot_read. */
+    if (lull_log_weak_slot(thread->heap, &thread->logs[WEAK_LOG], vector, slot) &&
+        LULL_GET(logged->length) > logged->budget)
+        lull_request_collection(thread);
+}
+
+void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value) {
+    lull_references *refs = lull_thread_of(m)->heap->references;
+    lull_slot *its_value = lull_weak_vector_of(vector).value;
+    if (!LULL_GET(refs->in_use)) LULL_SET(refs->in_use, true);
+    if (slot == its_value && !LULL_GET(refs->has_ephemerons)) LULL_SET(refs->has_ephemerons, true);
+    /* A dead key takes the value with it first. Once the marking has ended, that cannot be left to
+     * the collector, which would take the new value. */
+    peek(m, vector, slot, false);
+    if (slot != its_value && LULL_GET(refs->stage) == LULL_REFERENCES_LISTING) {
+        /* The marker may have the value waiting for the key that is being replaced. */
+        lull_ref kept = lull_weak_get(m, vector, its_value);
+        if (kept && !lull_is_young(m, kept)) lull_store(m, vector, its_value, kept);
+    }
+    store(m, vector, slot, value);
+}

@@ -1,0 +1,48 @@
+/* The calls of <lull/host.h> that hand out memory. */
+#include "heap/runtime.h"
+#include <lull/kit/young.h>
+
+void lull_heap_set_host(lull_heap *heap, const lull_host *host) { heap->host = *host; }
+
+lull_heap_geometry lull_geometry_of(const lull_heap *heap) {
+    const lull_blocks *blocks = &heap->blocks;
+    return (lull_heap_geometry){blocks->base, blocks->capacity, blocks->size, blocks->size / 2,
+                                heap->young};
+}
+
+bool lull_lend_span(lull_mutator *m, size_t bytes) {
+    lull_thread *thread = lull_thread_of(m);
+    if (!LULL_GET(thread->heap->lends_spans)) LULL_SET(thread->heap->lends_spans, true);
+    lull_span span = lull_take_memory(thread, bytes);
+    if (!span.cursor) return false;
+    lull_take_back_span(thread);
+    m->cursor = span.cursor;
+    m->limit = span.limit;
+    return true;
+}
+
+void *lull_room_take(lull_mutator *m, size_t bytes) {
+    lull_thread *thread = lull_thread_of(m);
+    return lull_take_memory(thread, lull_max(bytes, thread->heap->blocks.size)).cursor;
+}
+
+void lull_room_adopt(lull_mutator *m, void *room, size_t filled_bytes) {
+    lull_heap *heap = lull_heap_of(m);
+    lull_blocks *blocks = &heap->blocks;
+    uint32_t index = lull_block_index(blocks, room);
+    if (heap->young)
+        lull_young_count_born_old(heap->young, (size_t)blocks->table[index].run << blocks->shift);
+    if (lull_is_large(blocks, lull_size_at(heap, room))) {
+        lull_adopt_large_old(heap, room);
+        return;
+    }
+    if (heap->allocate_marked) lull_bitmap_set(heap->marks, room, filled_bytes, true);
+    lull_block_make_old(blocks, index, 0);
+    if (lull_allocates_black_at(blocks, room))
+        lull_bitmap_set(heap->marks, room, filled_bytes, true);
+}
+
+void lull_room_abandon(lull_mutator *m, void *room) {
+    lull_blocks *blocks = &lull_heap_of(m)->blocks;
+    lull_blocks_free(blocks, lull_block_index(blocks, room));
+}
