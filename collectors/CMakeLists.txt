@@ -10,7 +10,7 @@ list(REMOVE_DUPLICATES names)
 list(TRANSFORM names REPLACE ".+" "X(\\0)" OUTPUT_VARIABLE entries)
 list(JOIN entries " " entries)
 
-add_library(lull_collectors OBJECT ${sources} built_in.c)
+add_library(lull_collectors OBJECT ${sources} built_in.c environment.c)
 target_link_libraries(lull_collectors PRIVATE lull_headers)
 file(CONFIGURE OUTPUT built_in.h CONTENT "#define EACH_BUILT_IN(X) ${entries}\n")
 target_include_directories(lull_collectors PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

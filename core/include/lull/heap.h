@@ -50,6 +50,12 @@ const lull_option *lull_heap_options(void);
 lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
                             lull_error *error);
 
+/* The same, but the environment variable LULL_OPTIONS has the last word: it is an option string
+ * that may also hold collector=NAME or collector=PATH. If it chooses another collector, the default
+ * options that mean nothing to that one are left out. */
+lull_heap *lull_heap_create_from_environment(const char *default_collector,
+                                             const char *default_options, lull_error *error);
+
 /* An option that the collector does not use is an error, except for a pause target: this then
  * says why the target steers nothing. Otherwise it is NULL. */
 const char *lull_heap_warning(const lull_heap *heap);

@@ -1,0 +1,117 @@
+/* Creating a heap whose collector and options the environment may choose. */
+#include <lull/hotspot.h>
+#include <lull/kit/collector.h>
+#include <lull/kit/options.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A word of an option string, taken apart. */
+typedef struct mention {
+    lull_word word;
+    const char *raw; /* With its quotes, and the separators before it. */
+    size_t raw_length;
+    const lull_hotspot_flag *flag; /* If it is one. */
+    lull_word name;                /* Of the option that it sets. */
+    const char *value;
+} mention;
+
+static bool next_mention(const char **text, mention *next) {
+    *next = (mention){.raw = *text, .value = ""};
+    if (!lull_next_word(text, &next->word)) return false;
+    next->raw_length = (size_t)(*text - next->raw);
+    const char *name = next->word.text + strspn(next->word.text, "-"), *equals = strchr(name, '=');
+    if (lull_is_hotspot_flag(next->word.text)) {
+        next->flag = lull_hotspot_parse(next->word.text, &next->value, NULL);
+        name = next->flag && next->flag->option ? next->flag->option : "";
+    } else if (equals) {
+        next->value = equals + 1;
+    }
+    memcpy(next->name.text, name, strcspn(name, "="));
+    return true;
+}
+
+static bool names_collector(const mention *each) {
+    return lull_names_match(each->name.text, "collector");
+}
+
+static bool is_collector_flag(const mention *each) {
+    return each->flag && each->flag->form == LULL_FLAG_COLLECTOR;
+}
+
+/* If both a name and a flag choose, creating the heap finds out whether they agree. */
+static const lull_collector *chosen_by(const char *overrides, const lull_collector *otherwise,
+                                       lull_error *error) {
+    const lull_collector *chosen = otherwise;
+    const char *rest = overrides;
+    bool by_flag = false, by_name = false;
+    for (mention each; chosen && next_mention(&rest, &each);) {
+        by_flag |= is_collector_flag(&each) && strcmp(each.value, "on") == 0;
+        if (!names_collector(&each)) continue;
+        by_name = true;
+        if (each.word.length >= sizeof each.word.text) {
+            lull_fail(error, LULL_INVALID, "the option '%.40s...' is over %zu characters",
+                      each.word.text, sizeof each.word.text - 1);
+            return NULL;
+        }
+        chosen = lull_collector_find(each.value, error);
+    }
+    return by_flag && !by_name ? lull_collector_for(overrides, NULL, error) : chosen;
+}
+
+static bool sets(const char *options, const char *name) {
+    for (mention each; next_mention(&options, &each);)
+        if (lull_names_match(each.name.text, name)) return true;
+    return false;
+}
+
+static bool suits(const mention *each, const lull_collector *collector) {
+    const char *only_with = each->flag ? each->flag->only_with : NULL;
+    if (only_with && !lull_has_word(collector->hotspot_flags, only_with)) return false;
+    const lull_option *option = lull_option_find(lull_heap_options(), each->name.text);
+    if (!option) option = lull_option_find(lull_collector_options(collector), each->name.text);
+    /* Any collector's pauses can be held against a target. */
+    return option && (lull_collector_uses(collector, option->name) ||
+                      strcmp(option->name, "pause-target") == 0);
+}
+
+static char *append(char *end, const mention *each) {
+    *end++ = ' ';
+    return mempcpy(end, each->raw, each->raw_length);
+}
+
+/* An overridden option is left out, since it would contradict another name for itself. */
+static void merge(char *end, const char *options, const char *overrides,
+                  const lull_collector *replacement) {
+    for (mention each; next_mention(&options, &each);)
+        if (!(*each.name.text && sets(overrides, each.name.text)) &&
+            (!replacement || suits(&each, replacement)))
+            end = append(end, &each);
+    for (mention each; next_mention(&overrides, &each);)
+        if (!names_collector(&each)) end = append(end, &each);
+    *end = '\0';
+}
+
+static lull_heap *create_overridden(const lull_collector *collector, const char *options,
+                                    lull_error *error) {
+    const char *overrides = secure_getenv("LULL_OPTIONS");
+    if (!overrides) overrides = "";
+    if (!options) options = "";
+    const lull_collector *chosen = chosen_by(overrides, collector, error);
+    if (!chosen) return NULL;
+    /* Each word gains a space. */
+    char *merged = malloc(2 * (strlen(options) + strlen(overrides)) + 1);
+    if (!merged) {
+        lull_fail(error, LULL_SYSTEM, "cannot get the memory for a heap's options");
+        return NULL;
+    }
+    merge(merged, options, overrides, chosen == collector ? NULL : chosen);
+    lull_heap *heap = lull_heap_create(chosen, merged, error);
+    free(merged);
+    return heap;
+}
+
+lull_heap *lull_heap_create_from_environment(const char *default_collector,
+                                             const char *default_options, lull_error *error) {
+    return create_overridden(lull_collector_for(default_options, default_collector, error),
+                             default_options, error);
+}
