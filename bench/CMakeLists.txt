@@ -17,6 +17,7 @@ add_library(lull_tool STATIC ${sources} ${check} ${numa} templates.c)
 target_include_directories(lull_tool PUBLIC .)
 target_link_libraries(lull_tool PUBLIC lull_workloads PkgConfig::JANSSON m)
 
+include(program/program.cmake)
 include(sweep/sweep.cmake)
 include(report/report.cmake)
 

@@ -1,6 +1,7 @@
-/* Creating a heap whose collector and options the environment may choose. */
+/* Creating a heap, whose collector and options the environment or the tool may choose. */
 #include <lull/hotspot.h>
 #include <lull/kit/collector.h>
+#include <lull/kit/measuring.h>
 #include <lull/kit/options.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +65,13 @@ static bool sets(const char *options, const char *name) {
     return false;
 }
 
+/* A heap's first size was chosen for its maximum, and may not fit in another. */
+static bool is_overridden(const mention *each, const char *overrides) {
+    const char *name = each->name.text;
+    return *name && (sets(overrides, name) ||
+                     (lull_names_match(name, "initial-heap") && sets(overrides, "heap")));
+}
+
 static bool suits(const mention *each, const lull_collector *collector) {
     const char *only_with = each->flag ? each->flag->only_with : NULL;
     if (only_with && !lull_has_word(collector->hotspot_flags, only_with)) return false;
@@ -83,8 +91,7 @@ static char *append(char *end, const mention *each) {
 static void merge(char *end, const char *options, const char *overrides,
                   const lull_collector *replacement) {
     for (mention each; next_mention(&options, &each);)
-        if (!(*each.name.text && sets(overrides, each.name.text)) &&
-            (!replacement || suits(&each, replacement)))
+        if (!is_overridden(&each, overrides) && (!replacement || suits(&each, replacement)))
             end = append(end, &each);
     for (mention each; next_mention(&overrides, &each);)
         if (!names_collector(&each)) end = append(end, &each);
@@ -92,10 +99,7 @@ static void merge(char *end, const char *options, const char *overrides,
 }
 
 static lull_heap *create_overridden(const lull_collector *collector, const char *options,
-                                    lull_error *error) {
-    const char *overrides = secure_getenv("LULL_OPTIONS");
-    if (!overrides) overrides = "";
-    if (!options) options = "";
+                                    const char *overrides, lull_error *error) {
     const lull_collector *chosen = chosen_by(overrides, collector, error);
     if (!chosen) return NULL;
     /* Each word gains a space. */
@@ -105,13 +109,41 @@ static lull_heap *create_overridden(const lull_collector *collector, const char 
         return NULL;
     }
     merge(merged, options, overrides, chosen == collector ? NULL : chosen);
-    lull_heap *heap = lull_heap_create(chosen, merged, error);
+    lull_heap *heap = lull_heap_create_as_given(chosen, merged, error);
     free(merged);
     return heap;
 }
 
+/* Tells the tool, if there is one, of the heap or of why there is none. */
+static lull_heap *reported(lull_heap *heap, lull_error *cause, lull_error *error) {
+    if (heap && lull_measure(heap)) return heap;
+    if (heap) lull_fail(cause, LULL_SYSTEM, "cannot get the memory to measure a heap");
+    lull_heap_destroy(heap, NULL);
+    lull_report_failure(cause);
+    if (error) *error = *cause;
+    return NULL;
+}
+
+static const char *or_nothing(const char *text) { return text ? text : ""; }
+
+static const char *environment_options(void) { return or_nothing(secure_getenv("LULL_OPTIONS")); }
+
+lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
+                            lull_error *error) {
+    if (!collector) return NULL;
+    lull_error cause = {LULL_OK};
+    lull_heap *heap = lull_is_measured() ? create_overridden(collector, or_nothing(options),
+                                                             environment_options(), &cause)
+                                         : lull_heap_create_as_given(collector, options, &cause);
+    return reported(heap, &cause, error);
+}
+
 lull_heap *lull_heap_create_from_environment(const char *default_collector,
                                              const char *default_options, lull_error *error) {
-    return create_overridden(lull_collector_for(default_options, default_collector, error),
-                             default_options, error);
+    lull_error cause = {LULL_OK};
+    const lull_collector *collector =
+        lull_collector_for(default_options, default_collector, &cause);
+    lull_heap *heap =
+        create_overridden(collector, or_nothing(default_options), environment_options(), &cause);
+    return reported(heap, &cause, error);
 }

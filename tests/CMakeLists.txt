@@ -102,6 +102,12 @@ add_test(NAME numa.guest COMMAND Python3::Interpreter -B -m unittest guest
 set_tests_properties(numa.guest PROPERTIES LABELS unsanitized TIMEOUT 900 ENVIRONMENT
   "LULL=$<TARGET_FILE:lull>;PLACEMENT=$<TARGET_FILE:numa.placement>;PYTHONPATH=../tool")
 
+# A host for the tests of measuring programs.
+foreach(linkage shared static)
+  add_executable(host.${linkage} tool/programs/host.c)
+  target_link_libraries(host.${linkage} PRIVATE lull_${linkage})
+endforeach()
+
 # Each tool/test_NAME.py drives the command line. Only `stress` is worth a sanitizer's time.
 file(GLOB scripts CONFIGURE_DEPENDS tool/test_*.py)
 foreach(script ${scripts})

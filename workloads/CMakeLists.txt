@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/workloads/ocaml/")
 add_library(lull_workloads INTERFACE)
 foreach(shape general unhooked)
   add_library(lull_${shape}_workloads STATIC ${sources})
@@ -9,3 +10,5 @@ foreach(shape general unhooked)
   target_link_libraries(lull_workloads INTERFACE lull_${shape}_workloads)
 endforeach()
 target_compile_definitions(lull_unhooked_workloads PRIVATE LULL_UNHOOKED)
+
+include(ocaml/stock/stock.cmake)

@@ -27,7 +27,7 @@ def option_page(listing: str) -> str:
     for line, following in zip(lines, [*lines[1:], ""]):
         if re.match(r"\S", line):
             heading, owner = line.split(" (")[0], ""
-        elif named := re.match(r"  (\w+) ", line):
+        elif named := re.match(r"  ([\w-]+) ", line):
             owner = named[1]
         elif option := re.match(r"    (--.*?)(?: +default (.*?); (.*))?$", line):
             row = (f"`{option[1]}`", option[2] or "", option[3] or "", following.strip())

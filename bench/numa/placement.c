@@ -32,7 +32,7 @@ static json_t *of_node(const run_result *result, unsigned node, const lull_page_
 json_t *placement_json(const run_result *result) {
     const lull_placement *placement = &result->to.placement;
     lull_page_sample pages;
-    bool sampled = lull_pages_sample(result->heap, &pages);
+    bool sampled = result->heap && lull_pages_sample(result->heap, &pages);
     json_t *nodes = json_array();
     for (unsigned node = 0; node < placement->node_count; node++)
         json_array_append_new(nodes, of_node(result, node, sampled ? &pages : NULL));
@@ -43,7 +43,7 @@ void print_placement(const run_result *result) {
     const lull_placement *placement = &result->to.placement;
     if (!placement->node_count) return;
     lull_page_sample pages;
-    bool sampled = lull_pages_sample(result->heap, &pages);
+    bool sampled = result->heap && lull_pages_sample(result->heap, &pages);
     printf("\nPlacement: %s%s\n%-8s%11s%15s%11s%15s%8s%11s%s\n", placement->policy,
            placement->topology ? ", simulated" : "", "  node", "allocated", "copied within",
            "across", "steals within", "across", "spilled",

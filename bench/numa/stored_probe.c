@@ -18,7 +18,7 @@ static json_t *probe_here(void) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, tool_path(), "topology", "--probe", "--json", NULL);
     g_auto(GStrv) command = g_strv_builder_end(words);
-    g_auto(child) ended = child_run(command, PROBE_TIME_LIMIT_NS);
+    g_auto(child) ended = child_run(command, false, PROBE_TIME_LIMIT_NS);
     if (ended.result) return json_incref(json_object_get(ended.result, "probe"));
     return json_pack("{ss}", "error", ended.message);
 }

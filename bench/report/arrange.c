@@ -1,12 +1,19 @@
 /* Sorts groups into experiments, and compares them there. */
+#include "program/suite.h"
 #include "report.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_of_stock(const group *self) {
+    return is_stock(json_string_value(json_object_get(self->config, "collector")));
+}
+
 static int in_reading_order(const void *left, const void *right) {
     const group *a = *(group *const *)left, *b = *(group *const *)right;
     int order = strverscmp(a->experiment, b->experiment);
+    if (!order) order = is_of_stock(b) - is_of_stock(a);
+    if (!order && is_of_stock(a)) order = strverscmp(a->series, b->series);
     if (!order) order = (a->heap_bytes > b->heap_bytes) - (a->heap_bytes < b->heap_bytes);
     if (!order) order = strverscmp(a->heap, b->heap);
     return order ? order : strverscmp(a->series, b->series);
@@ -30,15 +37,17 @@ static size_t differences(const group *self, const group *other) {
     return count;
 }
 
-/* The most similar of the groups before it that have its heap, and the first of equals. */
+/* The most similar of the groups before it that have its heap, and the first of equals. Stock
+ * takes no heap, so it serves where there is no other. */
 static const group *baseline_of(group **groups, size_t index) {
     const group *self = groups[index], *best = NULL;
+    const group *stock = index && is_of_stock(groups[0]) && groups[0]->runs ? groups[0] : NULL;
     while (index-- && strcmp(groups[index]->heap, self->heap) == 0) {
         const group *other = groups[index];
         if (other->runs && (!best || differences(self, other) <= differences(self, best)))
             best = other;
     }
-    return best;
+    return best ? best : stock;
 }
 
 /* Cai et al.: no collector can cost less than nothing, so the least time that any of them leaves

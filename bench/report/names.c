@@ -1,6 +1,6 @@
 /* Names each group: by its experiment, in which all do the same work, and by its series there. */
+#include "program/plan.h"
 #include "report.h"
-#include "tool/plan.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +16,7 @@ static bool has_option(const lull_option *table, const char *name) {
  * two modules it cannot be told, and counts as work: then unlike runs are never compared. */
 static bool changes_work(const group *self, const char *name) {
     if (has_option(plan_options, name) || strcmp(name, "topology") == 0) return true;
-    if (has_option(lull_heap_options(), name)) return false;
+    if (has_option(lull_heap_options(), name) || has_option(stock_options, name)) return false;
     for (const lull_workload *const *each = lull_general_workloads; *each; each++)
         if (strcmp((*each)->name, value_of(self, "workload")) == 0)
             return has_option((*each)->options, name);

@@ -1,4 +1,6 @@
 #include "build.h"
+#include "point.h"
+#include "program/plan.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <sys/stat.h>
@@ -44,6 +46,12 @@ json_t *build_of(const json_t *settings) {
     json_object_foreach ((json_t *)settings, name, value) {
         const char *text = json_string_value(value);
         if (g_path_is_absolute(text)) set_text(modules, name, digest_of_file(text));
+    }
+    if (is_of_program(settings)) {
+        const char *workload = text_at(settings, "workload");
+        g_autofree char *path =
+            executable_for(suite_find(workload), workload, text_at(settings, "collector"));
+        set_text(modules, "workload", digest_of_file(path));
     }
     return json_pack("{ss so}", "build", build, "modules", modules);
 }

@@ -1,6 +1,7 @@
 /* What "2x" is twice of. */
 #include "build.h"
 #include "sweep.h"
+#include "tool/arguments.h"
 #include <stdio.h>
 
 /* A census collects far more often than a run does. */
@@ -18,8 +19,10 @@ static json_t *measure(const sweep *self, const point *each) {
     fprintf(stderr, "measuring the live data of %s: ", what);
     g_autoptr(json_t) settings = json_deep_copy(each->live_settings);
     set_text(settings, "census", "on");
+    if (is_of_program(settings)) set_text(settings, "collector", DEFAULT_COLLECTOR);
     g_auto(GStrv) command = run_command(settings, 0);
-    g_auto(child) ended = child_run(command, CENSUS_PATIENCE * self->time_limit_ns);
+    g_auto(child) ended =
+        child_run(command, is_of_program(settings), CENSUS_PATIENCE * self->time_limit_ns);
     if (ended.outcome != OUTCOME_OK) {
         fprintf(stderr, "%s\n%s\n", outcome_names[ended.outcome], ended.message);
         quit(EXIT_SYSTEM, "the live data is not known, so give --heap as a size");

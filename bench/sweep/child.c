@@ -1,31 +1,29 @@
 #include "child.h"
-#include <errno.h>
-#include <malloc.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MESSAGE_BYTES = 2000, NS_PER_SECOND = 1000000000, BY_SIGNAL = 128 };
+enum { MESSAGE_BYTES = 2000, NS_PER_SECOND = 1000000000 };
 
 const char *const outcome_names[] = {"ok", "out-of-memory", "timeout", "crash", "corrupt", "error"};
 
-static int must(int result) {
-    if (result < 0) quit(EXIT_SYSTEM, "cannot make a run: %s", g_strerror(errno));
-    return result;
+/* A program gets no input, so that each run has the same; and a process group, so that a time-out
+ * also ends what it has started. */
+static bool isolate(void) {
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    return setpgid(0, 0) == 0 && dup2(nothing, STDIN_FILENO) >= 0;
 }
 
-static pid_t start(GStrv command, int out, int err, const sigset_t *mask) {
-    malloc_trim(0); /* What this process holds at the fork counts towards the child's peak. */
-    pid_t parent = getpid(), pid = must(fork());
+static pid_t start(GStrv command, bool of_program, int out, int err, const sigset_t *mask) {
+    pid_t pid = fork_bound(mask);
     if (pid) return pid;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    if (getppid() == parent && dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0)
+    if ((!of_program || isolate()) && dup2(out, STDOUT_FILENO) >= 0 &&
+        dup2(err, STDERR_FILENO) >= 0)
         execv(command[0], command);
     perror(command[0]);
     _exit(EXIT_SYSTEM);
@@ -33,7 +31,7 @@ static pid_t start(GStrv command, int out, int err, const sigset_t *mask) {
 
 static bool has_ended(pid_t pid) {
     siginfo_t state = {0};
-    must(waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT));
+    must_succeed(waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT));
     return state.si_pid;
 }
 
@@ -53,7 +51,7 @@ static int await(pid_t pid, const sigset_t *signals, uint64_t deadline_ns) {
 static void quit_if_interruption(int signal) {
     if (signal != SIGINT && signal != SIGTERM && signal != SIGHUP) return;
     fputc('\n', stderr);
-    quit(BY_SIGNAL + signal, "interrupted; the run that was under way does not count");
+    quit(EXIT_BY_SIGNAL + signal, "interrupted; the run that was under way does not count");
 }
 
 static char *tail_of(int file) {
@@ -79,39 +77,38 @@ static outcome outcome_of(const child *self) {
     case 0: return self->result ? OUTCOME_OK : OUTCOME_ERROR;
     case EXIT_OUT_OF_MEMORY: return OUTCOME_OUT_OF_MEMORY;
     case EXIT_CORRUPT: return OUTCOME_CORRUPT;
-    default: return self->exit_status > BY_SIGNAL ? OUTCOME_CRASH : OUTCOME_ERROR;
+    default: return self->exit_status > EXIT_BY_SIGNAL ? OUTCOME_CRASH : OUTCOME_ERROR;
     }
 }
 
-child child_run(GStrv command, uint64_t limit_ns) {
-    int out = must(memfd_create("stdout", MFD_CLOEXEC));
-    int err = must(memfd_create("stderr", MFD_CLOEXEC));
+child child_run(GStrv command, bool of_program, uint64_t limit_ns) {
+    int out = must_succeed(memfd_create("stdout", MFD_CLOEXEC));
+    int err = must_succeed(memfd_create("stderr", MFD_CLOEXEC));
     sigset_t signals, before;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGCHLD);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    signal(SIGCHLD, SIG_DFL); /* If it came to us ignored, there would be no status to wait for. */
-    sigprocmask(SIG_BLOCK, &signals, &before);
+    block_child_signals(&signals, &before);
 
     uint64_t began_ns = lull_now_ns();
-    pid_t pid = start(command, out, err, &before);
+    pid_t pid = start(command, of_program, out, err, &before);
     int cause = await(pid, &signals, began_ns + limit_ns), status = 0;
     if (cause != SIGCHLD) kill(pid, SIGKILL);
+    if (of_program) kill(-pid, SIGKILL);
     struct rusage usage;
-    must(wait4(pid, &status, 0, &usage));
+    must_succeed(wait4(pid, &status, 0, &usage));
     child self = {
-        .exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : BY_SIGNAL + WTERMSIG(status),
+        .exit_status = exit_status_of(status),
         .elapsed_ns = lull_now_ns() - began_ns,
         .max_rss_bytes = (uint64_t)usage.ru_maxrss * 1024,
     };
     quit_if_interruption(cause);
-    quit_if_interruption(self.exit_status - BY_SIGNAL);
+    quit_if_interruption(self.exit_status - EXIT_BY_SIGNAL);
     sigprocmask(SIG_SETMASK, &before, NULL);
 
     if (self.exit_status == 0) self.result = result_in(out);
+    const json_t *program = json_object_get(self.result, "program");
+    if (program && of_program) self.max_rss_bytes = count_at(program, "max_rss_bytes");
     self.outcome = cause == SIGALRM && !self.result ? OUTCOME_TIMEOUT : outcome_of(&self);
-    if (self.outcome == OUTCOME_CRASH) dprintf(err, "%s", strsignal(self.exit_status - BY_SIGNAL));
+    if (self.outcome == OUTCOME_CRASH && !of_program)
+        dprintf(err, "%s", strsignal(self.exit_status - EXIT_BY_SIGNAL));
     self.message = tail_of(err);
     close(out);
     close(err);

@@ -32,7 +32,7 @@ typedef struct child {
 
 /* Does not return if either process is interrupted, since such a run says nothing. The child never
  * outlives this process. */
-child child_run(GStrv command, uint64_t limit_ns);
+child child_run(GStrv command, bool of_program, uint64_t limit_ns);
 
 void child_clear(child *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(child, child_clear)

@@ -9,7 +9,7 @@ enum { MAX_REPEAT = 10000 };
 
 static const syntax sweep_syntax = {
     "lull sweep",
-    "[FILE]",
+    "[FILE] [-- PROGRAM [ARGUMENT...]]",
     "Run every combination of some options, each in a fresh process. Any option of 'lull run' "
     "takes a list, and --heap also takes multiples of the peak live data, as in --heap=2x,3.5x. "
     "FILE has one option a line. The same command resumes a sweep that was interrupted."
@@ -117,7 +117,7 @@ int command_sweep(int argc, char **argv) {
     if (given.operand) request_add_file(&given, given.operand);
     sweep self = {.outcomes = json_object()};
     request_read_numbers(&given, &self);
-    required(&given, "workloads", "cache,ring");
+    if (!given.program) required(&given, "workloads", "cache,ring");
     const char *folder = required(&given, "out", "results");
     const char *slurm = text_at(given.own, "slurm");
     if (slurm && self.print_commands)

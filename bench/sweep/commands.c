@@ -11,13 +11,17 @@ enum { MAX_SCRIPT_BYTES = 2 << 20, SPARE_MINUTES = 2 };
 /* A sweep of one run, which works from any folder. */
 static char *command_for(const sweep *self, run each) {
     g_autoptr(json_t) settings = json_deep_copy(each.point->settings);
-    set_text(settings, "workloads", text_at(settings, "workload"));
+    bool has_arguments = text_at(settings, "arguments");
+    if (!has_arguments) set_text(settings, "workloads", text_at(settings, "workload"));
     set_text(settings, "out", self->folder);
     json_object_set_new(settings, "time-limit", json_sprintf("%" PRIu64 "ns", self->time_limit_ns));
     json_object_set_new(settings, "order-seed", json_sprintf("%" PRIu64, self->order_seed));
     json_object_set_new(settings, "only-repeat", json_sprintf("%" PRIu64, each.repeat));
 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    /* A program's arguments may be paths from this folder. */
+    g_autofree char *here = g_get_current_dir();
+    if (has_arguments) g_strv_builder_add_many(builder, "env", "-C", here, NULL);
     g_strv_builder_add_many(builder, tool_path(), "sweep", NULL);
     add_settings(builder, settings);
     g_auto(GStrv) words = g_strv_builder_end(builder);

@@ -1,6 +1,7 @@
 #include "grid.h"
+#include "program/plan.h"
 #include "tool/modules.h"
-#include "tool/plan.h"
+#include <stdio.h>
 #include <string.h>
 
 enum { MAX_POINTS = 100000, MAX_MULTIPLE = 1000 };
@@ -8,7 +9,8 @@ enum { MAX_POINTS = 100000, MAX_MULTIPLE = 1000 };
 typedef struct grid {
     const request *given;
     bool split;
-    json_t *known; /* As keys: the options that some workload or collector in the lists has. */
+    json_t *known;    /* As keys: the options that some workload or collector in the lists has. */
+    json_t *withheld; /* Likewise, those that stock does not get. */
 } grid;
 
 /* The options that one workload under one collector has. */
@@ -16,9 +18,10 @@ typedef struct tables {
     const lull_option *run, *workload, *heap, *collector;
 } tables;
 
-static GStrv values_of(const grid *self, const char *list) {
+static GStrv values_of(const grid *self, const char *list, const lull_option *option) {
     /* A topology may have a list of its own, as in "numa:2(indexes=0,2)". */
-    static const char separator[] = ",(?![0-9,]*[0-9]\\))";
+    const char *separator = ",(?![0-9,]*[0-9]\\))";
+    if (option == stock_options) separator = ";"; /* Commas are OCAMLRUNPARAM's own. */
     g_autoptr(GStrvBuilder) whole = g_strv_builder_new();
     g_strv_builder_add(whole, list);
     GStrv values = self->split && *list ? g_regex_split_simple(separator, list, 0, 0)
@@ -28,24 +31,30 @@ static GStrv values_of(const grid *self, const char *list) {
     return values;
 }
 
-static const lull_collector *collector_named(const char *text) {
-    lull_error error;
-    const lull_collector *collector = lull_collector_find(text, &error);
-    if (!collector) die(&error);
-    return collector;
-}
-
 static const lull_workload *workload_named(const char *text) {
     return find_workload(&(arguments){.operand = text,
                                       .collector_text = DEFAULT_COLLECTOR,
-                                      .collector = collector_named(DEFAULT_COLLECTOR)},
+                                      .collector = collector_or_die(DEFAULT_COLLECTOR)},
                          false);
 }
 
-static const char *name_of_collector(const char *text) {
-    return lull_collector_name(collector_named(text));
+/* A plug-in for another object model does not load here, though a program may take it. */
+static bool is_foreign(const char *collector) {
+    return lull_names_a_module(collector) && g_file_test(collector, G_FILE_TEST_IS_REGULAR) &&
+           !lull_collector_find(collector, NULL);
 }
-static const char *name_of_workload(const char *text) { return workload_named(text)->name; }
+
+static const char *name_of_collector(const char *text) {
+    if (is_stock(text)) return STOCK;
+    if (!is_foreign(text)) return lull_collector_name(collector_or_die(text));
+    g_autofree char *file = g_path_get_basename(text);
+    if (g_str_has_suffix(file, ".so")) *strrchr(file, '.') = '\0';
+    return g_intern_string(file);
+}
+
+static const char *name_of_workload(const char *text) {
+    return suite_find(text) ? suite_find(text)->name : workload_named(text)->name;
+}
 
 static bool is_taken(json_t *labels, const char *name) {
     for (const lull_workload *const *each = lull_general_workloads; *each; each++)
@@ -54,14 +63,15 @@ static bool is_taken(json_t *labels, const char *name) {
     json_t *label;
     json_object_foreach (labels, key, label)
         if (g_str_equal(json_string_value(label), name)) return true;
-    return !lull_names_a_module(name) && lull_collector_find(name, NULL);
+    return suite_find(name) || is_stock(name) ||
+           (!lull_names_a_module(name) && lull_collector_find(name, NULL));
 }
 
 /* From what `lull run` is given to what records say. A module goes by its name, or, if something
  * built in or listed before it has that name, by its path as it was typed. */
 static json_t *labels_of(const grid *self, const char *list, const char *(*name_of)(const char *)) {
     json_t *labels = json_object();
-    g_auto(GStrv) items = values_of(self, list);
+    g_auto(GStrv) items = values_of(self, list, NULL);
     for (char **item = items; *item; item++) {
         const char *name = name_of(*item);
         bool is_module = lull_names_a_module(*item);
@@ -112,7 +122,7 @@ static GPtrArray *multiply(const grid *self, GPtrArray *points, const lull_optio
                            const char *list, bool shapes_live_data) {
     GPtrArray *product = g_ptr_array_new_with_free_func(point_free);
     g_autoptr(json_t) distinct = json_object();
-    g_auto(GStrv) items = values_of(self, list);
+    g_auto(GStrv) items = values_of(self, list, option);
     for (char **item = items; *item; item++) {
         g_autofree char *value = canonical(option, *item);
         set_text(distinct, value, g_path_is_absolute(value) ? *item : value);
@@ -147,11 +157,57 @@ static bool shapes_live_data(const tables *has, const lull_option *table, const 
     return table == has->workload || (table == has->run && g_strv_contains(of_run, name));
 }
 
+static tables tables_of(const json_t *settings) {
+    const char *workload = text_at(settings, "workload"),
+               *collector = text_at(settings, "collector");
+    if (!is_of_program(settings))
+        return (tables){plan_options, workload_named(workload)->options, plan_heap_options(),
+                        lull_collector_options(collector_or_die(collector))};
+    tables has = {program_options, suite_find(workload) ? suite_find(workload)->options : NULL,
+                  plan_heap_options()};
+    if (is_stock(collector))
+        has.collector = stock_options;
+    else if (collector && !is_foreign(collector))
+        has.collector = lull_collector_options(collector_or_die(collector));
+    return has;
+}
+
+/* The tool itself holds its pauses against the target, and buffers them. */
+static bool is_withheld_from_stock(grid *self, const char *name) {
+    if (g_str_equal(name, "pause-target") || g_str_equal(name, "event-buffer")) return false;
+    if (!json_object_get(self->withheld, name))
+        fprintf(stderr, "lull: " STOCK " has no use for --%s, and runs without it\n", name);
+    json_object_set_new(self->withheld, name, json_null());
+    return true;
+}
+
+static bool is_the_tools(const char *name) {
+    for (const lull_workload *const *each = lull_general_workloads; *each; each++)
+        if ((*each)->options && lull_option_find((*each)->options, name)) return true;
+    const lull_option *all[] = {plan_options, program_options, input_options, stock_options,
+                                plan_heap_options()};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (lull_option_find(all[i], name)) return true;
+    return false;
+}
+
+/* Its options are not known here, so it gets each list that may be one of them, as text. */
+static GPtrArray *multiply_for_unknown_collector(grid *self, GPtrArray *points) {
+    const char *name;
+    json_t *list;
+    json_object_foreach (self->given->lists, name, list) {
+        if (is_the_tools(name)) continue;
+        json_object_set_new(self->known, name, json_null());
+        lull_option option = {name, LULL_OPTION_TEXT, .default_text = "none"};
+        const char *text = json_string_value(list);
+        points = multiply(self, points, &option, *text ? text : "on", false);
+    }
+    return points;
+}
+
 /* Only the options that this pair has multiply it, so another collector's make no duplicates. */
 static GPtrArray *points_of_pair(grid *self, point *pair) {
-    tables has = {plan_options, workload_named(text_at(pair->settings, "workload"))->options,
-                  plan_heap_options(),
-                  lull_collector_options(collector_named(text_at(pair->settings, "collector")))};
+    tables has = tables_of(pair->settings);
     GPtrArray *points = g_ptr_array_new_with_free_func(point_free);
     g_ptr_array_add(points, pair);
     const lull_option *all[] = {has.run, has.workload, has.heap, has.collector};
@@ -159,12 +215,14 @@ static GPtrArray *points_of_pair(grid *self, point *pair) {
         for (const lull_option *option = all[i]; option && option->name; option++) {
             json_object_set_new(self->known, option->name, json_null());
             const char *list = list_for(self, option);
-            if (!list) continue;
+            if (!list || (has.collector == stock_options && all[i] == has.heap &&
+                          is_withheld_from_stock(self, option->name)))
+                continue;
             points =
                 multiply(self, points, option, list, shapes_live_data(&has, all[i], option->name));
         }
     }
-    return points;
+    return has.collector ? points : multiply_for_unknown_collector(self, points);
 }
 
 static void refuse_unless_known(const grid *self, const char *typed) {
@@ -184,14 +242,45 @@ static void refuse_unless_known(const grid *self, const char *typed) {
          typed, suggestion.nearest);
 }
 
+static char *quoted_for_shell(char **words) {
+    GString *text = g_string_new(NULL);
+    for (; *words; words++) {
+        g_autofree char *quoted = g_shell_quote(*words);
+        g_string_append_printf(text, "%s%s", quoted, words[1] ? " " : "");
+    }
+    return g_string_free(text, false);
+}
+
+static json_t *label_of_program(const request *given) {
+    if (text_at(given->own, "workloads"))
+        quit(EXIT_USAGE, "give workloads or a program after '--', not both");
+    g_autofree char *path = find_program(*given->program), *name = g_path_get_basename(path);
+    json_t *label = json_object();
+    set_text(label, path, is_taken(label, name) ? path : name);
+    return label;
+}
+
+static void set_arguments(point *pair, char **words) {
+    g_autofree char *quoted = quoted_for_shell(words);
+    if (*quoted) set_text(pair->config, "arguments", quoted);
+    set_text(pair->settings, "arguments", quoted);
+    set_text(pair->live_settings, "arguments", quoted);
+}
+
+static void leave_collector_to_program(point *pair) {
+    json_object_del(pair->settings, "collector");
+    set_text(pair->config, "collector", "default");
+}
+
 GPtrArray *grid_of(const request *given, bool split) {
-    g_autoptr(json_t) known = json_object();
-    grid self = {given, split, known};
+    g_autoptr(json_t) known = json_object(), withheld = json_object();
+    grid self = {given, split, known, withheld};
     const char *listed = text_at(given->own, "collectors");
     g_autoptr(json_t) collectors =
         labels_of(&self, listed ? listed : DEFAULT_COLLECTOR, name_of_collector);
     g_autoptr(json_t) workloads =
-        labels_of(&self, text_at(given->own, "workloads"), name_of_workload);
+        given->program ? label_of_program(given)
+                       : labels_of(&self, text_at(given->own, "workloads"), name_of_workload);
 
     GPtrArray *points = g_ptr_array_new_with_free_func(point_free);
     const char *workload, *collector, *name;
@@ -204,6 +293,8 @@ GPtrArray *grid_of(const request *given, bool split) {
             set_text(pair->settings, "workload", workload);
             set_text(pair->settings, "collector", collector);
             set_text(pair->live_settings, "workload", workload);
+            if (given->program) set_arguments(pair, given->program + 1);
+            if (!listed && is_of_program(pair->settings)) leave_collector_to_program(pair);
             g_ptr_array_extend_and_steal(points, points_of_pair(&self, pair));
             refuse_too_many(points->len);
         }

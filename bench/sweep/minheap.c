@@ -1,8 +1,11 @@
 /* lull minheap: double the heap until a run completes, and then bisect. */
 #include "child.h"
 #include "grid.h"
+#include "program/suite.h"
 #include "tool/arguments.h"
 #include <stdio.h>
+
+#define FIRST_HEAP_OF_PROGRAM (UINT64_C(64) << 20)
 
 typedef struct search {
     uint64_t repeat, precision, time_limit_ns, json;
@@ -10,7 +13,7 @@ typedef struct search {
 
 static const syntax minheap_syntax = {
     "lull minheap",
-    "WORKLOAD",
+    "WORKLOAD\n-- PROGRAM [ARGUMENT...]",
     "Find the smallest heap in which a run completes. The workload, and any option of 'lull run' "
     "but --heap, may be a list; each combination gets a search and a line of output.",
     (const struct argp_option[]){
@@ -48,11 +51,14 @@ static void probe(const search *self, const point *each, uint64_t bytes, bounds 
     g_auto(GStrv) command = run_command(each->settings, bytes);
     for (uint64_t i = 0; i < self->repeat; i++) {
         fprintf(stderr, "%s in %s: ", what, lull_format_size(bytes).text);
-        g_auto(child) ended = child_run(command, self->time_limit_ns);
+        g_auto(child) ended =
+            child_run(command, is_of_program(each->settings), self->time_limit_ns);
         fprintf(stderr, "%s\n", outcome_names[ended.outcome]);
         if (ended.outcome == OUTCOME_OK) continue;
         if (!lacked_room(&ended, known))
-            quit(ended.outcome == OUTCOME_CORRUPT ? EXIT_CORRUPT : EXIT_SYSTEM,
+            quit(ended.exit_status == EXIT_CORRUPT || ended.exit_status == EXIT_USAGE
+                     ? ended.exit_status
+                     : EXIT_SYSTEM,
                  "the search cannot go on after this %s. %s", outcome_names[ended.outcome],
                  ended.message);
         known->too_small = bytes;
@@ -66,7 +72,8 @@ static uint64_t in_grains(uint64_t bytes) { return MAX(bytes / HEAP_GRAIN, 1) * 
 
 static bounds find_bounds(const search *self, const point *each) {
     bounds known = {0};
-    for (uint64_t bytes = in_grains(each->heap_bytes); !known.enough; bytes *= 2)
+    uint64_t first = each->heap_bytes ? each->heap_bytes : FIRST_HEAP_OF_PROGRAM;
+    for (uint64_t bytes = in_grains(first); !known.enough; bytes *= 2)
         probe(self, each, bytes, &known);
     while (known.enough - known.too_small > MAX(known.enough * self->precision / 100, HEAP_GRAIN))
         probe(self, each, in_grains((known.too_small + known.enough) / 2), &known);
@@ -98,12 +105,15 @@ int command_minheap(int argc, char **argv) {
     request given = request_from_arguments(argc, argv, &minheap_syntax);
     search self = {0};
     request_read_numbers(&given, &self);
-    if (!given.operand)
+    if (!given.operand && !given.program)
         quit(EXIT_USAGE, "name a workload, such as 'cache'; 'lull list' shows them all");
     if (text_at(given.lists, "heap")) quit(EXIT_USAGE, "minheap finds --heap, so leave it out");
-    set_text(given.own, "workloads", given.operand);
+    if (given.operand) set_text(given.own, "workloads", given.operand);
 
     g_autoptr(GPtrArray) points = grid_of(&given, true);
+    for (guint i = 0; i < points->len; i++)
+        if (is_stock(text_at(((const point *)points->pdata[i])->settings, "collector")))
+            quit(EXIT_USAGE, STOCK " has no limit to its heap, so it has no smallest one");
     for (guint i = 0; i < points->len; i++) {
         const point *each = points->pdata[i];
         (self.json ? print_as_json : print_for_people)(each, find_bounds(&self, each));

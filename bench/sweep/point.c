@@ -1,6 +1,6 @@
 #include "point.h"
 #include "build.h"
-#include "tool/plan.h"
+#include "program/plan.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -42,20 +42,36 @@ char *describe(const json_t *config) {
     return g_string_free(text, false);
 }
 
+bool is_of_program(const json_t *settings) {
+    return text_at(settings, "arguments") || suite_find(text_at(settings, "workload"));
+}
+
+static void add_program(GStrvBuilder *words, const json_t *settings) {
+    g_auto(GStrv) unquoted = NULL;
+    g_strv_builder_add_many(words, "--", text_at(settings, "workload"), NULL);
+    if (g_shell_parse_argv(text_at(settings, "arguments"), NULL, &unquoted, NULL))
+        g_strv_builder_addv(words, (const char **)unquoted);
+}
+
 void add_settings(GStrvBuilder *words, const json_t *settings) {
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)settings, name, value) {
         g_autofree char *word = text_of("--%s=%s", name, json_string_value(value));
-        if (!g_str_equal(name, "workload")) g_strv_builder_add(words, word);
+        if (!g_str_equal(name, "workload") && !g_str_equal(name, "arguments"))
+            g_strv_builder_add(words, word);
     }
+    if (text_at(settings, "arguments")) add_program(words, settings);
 }
 
 GStrv run_command(const json_t *settings, uint64_t heap_bytes) {
     g_autoptr(json_t) sized = json_deep_copy(settings);
     if (heap_bytes) json_object_set_new(sized, "heap", json_sprintf("%" PRIu64, heap_bytes));
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, tool_path(), "run", text_at(sized, "workload"), "--json", NULL);
+    g_strv_builder_add_many(words, tool_path(), "run", NULL);
+    if (!text_at(sized, "arguments")) g_strv_builder_add(words, text_at(sized, "workload"));
+    g_strv_builder_add(words, "--json");
+    if (is_of_program(sized)) g_strv_builder_add(words, "--show-output=off");
     add_settings(words, sized);
     return g_strv_builder_end(words);
 }
@@ -93,8 +109,29 @@ static void try_heap(point *self, const run_plan *plan) {
     lull_heap_destroy(heap, NULL);
 }
 
+static void try_program(point *self, GStrv command) {
+    g_auto(program_plan) plan =
+        program_plan_from_arguments((int)g_strv_length(command + 1), command + 1);
+    json_decref(self->options);
+    self->options = json_deep_copy(self->settings);
+    json_object_update(self->options, plan.options);
+    json_object_del(self->options, "workload");
+    json_object_del(self->options, "collector");
+    json_object_del(self->options, "arguments");
+    self->heap_bytes = point_scaled_heap(self);
+    const char *heap = text_at(self->settings, "heap");
+    if (heap && self->multiple == 0)
+        lull_option_parse(lull_option_find(plan_heap_options(), "heap"), heap, &self->heap_bytes,
+                          NULL);
+    if (self->heap_bytes == LULL_AUTO) self->heap_bytes = 0;
+}
+
 void point_try(point *self) {
     g_auto(GStrv) command = run_command(self->settings, point_scaled_heap(self));
+    if (is_of_program(self->settings)) {
+        try_program(self, command);
+        return;
+    }
     run_plan plan = plan_of(command);
     if (self->multiple == 0 || self->peak_live_bytes) try_heap(self, &plan);
     free(plan.heap_options);

@@ -16,7 +16,7 @@ typedef struct point {
     double multiple;          /* Of the peak live data; 0 if the heap was not given so. */
     uint64_t peak_live_bytes; /* Known after the census, and only with a multiple. */
 
-    uint64_t heap_bytes; /* These three are known after point_try. */
+    uint64_t heap_bytes; /* These three are known after point_try; of a program, as far as given. */
     json_t *options;     /* All that are in force. */
     bool simulated;
 } point;
@@ -28,7 +28,12 @@ void point_free(void *self);
 /* "cache g1 heap=2x". The caller frees it. */
 char *describe(const json_t *config);
 
-/* Adds "--name=value" for each setting but the workload. */
+/* Whether the workload is a user's program, or a member of the suite. The settings of the first
+ * have its "arguments", quoted as for a shell. */
+bool is_of_program(const json_t *settings);
+
+/* Adds "--name=value" for each setting but the workload; or, for a user's program, those and then
+ * "--" and its words. */
 void add_settings(GStrvBuilder *words, const json_t *settings);
 
 /* `lull run --json` with the settings, and with `heap_bytes` for their heap unless that is 0. */

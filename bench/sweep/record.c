@@ -2,6 +2,7 @@
 #include "build.h"
 #include "machine.h"
 #include "numa/numa.h"
+#include "program/suite.h"
 #include "sweep.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -33,7 +34,8 @@ static json_t *of_words(GStrv words) {
 static json_t *with_outputs(const json_t *options, run each) {
     json_t *all = json_deep_copy(options);
     if (!text_at(each.point->settings, "timeline")) set_text(all, "timeline", "on");
-    if (!text_at(each.point->settings, "map-heap") && each.repeat == 0)
+    if (!text_at(each.point->settings, "map-heap") && each.repeat == 0 &&
+        !is_stock(text_at(each.point->settings, "collector")))
         set_text(all, "map-heap", "on");
     return all;
 }
@@ -46,22 +48,24 @@ static json_t *options_of(run each, const child *ended) {
 
 static json_t *record_of(const sweep *self, run each, GStrv command, const child *ended) {
     const point *made = each.point;
+    bool simulated = made->simulated || json_is_true(json_object_get(ended->result, "simulated"));
     json_t *record = json_pack("{ss si ss}", "type", RECORD_TYPE, "format", RECORD_FORMAT,
                                "version", LULL_VERSION);
     json_object_update_new(record, build_of(made->settings));
     json_object_set(record, "config", made->config);
     json_object_set_new(record, "repeat", of_count(each.repeat));
-    json_object_set(record, "seed", json_object_get(made->options, "seed"));
+    json_t *seed = json_object_get(made->options, "seed");
+    json_object_set(record, "seed", seed ? seed : json_null());
     json_object_set_new(record, "command", of_words(command));
     json_object_set_new(record, "options", options_of(each, ended));
     json_object_set_new(record, "heap_bytes", of_count(made->heap_bytes));
     json_object_set_new(record, "peak_live_bytes",
                         made->peak_live_bytes ? of_count(made->peak_live_bytes) : json_null());
     json_object_set_new(record, "machine", machine_now());
-    json_object_set_new(record, "simulated", json_boolean(made->simulated));
+    json_object_set_new(record, "simulated", json_boolean(simulated));
     const char *host = text_at(json_object_get(record, "machine"), "host");
     json_object_set_new(record, "probe",
-                        made->simulated ? json_null() : probe_stored_in(self->folder, host));
+                        simulated ? json_null() : probe_stored_in(self->folder, host));
     json_object_set_new(record, "order_seed", of_count(self->order_seed));
     json_object_set_new(record, "time_limit_ns", of_count(self->time_limit_ns));
     json_object_set_new(record, "ended_unix_us", json_integer(g_get_real_time()));
@@ -77,9 +81,12 @@ static json_t *record_of(const sweep *self, run each, GStrv command, const child
 void record_run(sweep *self, run each) {
     g_autoptr(json_t) settings = with_outputs(each.point->settings, each);
     g_auto(GStrv) command = run_command(settings, point_scaled_heap(each.point));
-    g_auto(child) ended = child_run(command, self->time_limit_ns);
+    g_auto(child) ended = child_run(command, is_of_program(settings), self->time_limit_ns);
     fprintf(stderr, "%s in %s\n", outcome_names[ended.outcome],
             lull_format_time(ended.elapsed_ns).text);
+    /* Only a program can tell which options it takes, so this is the first that is known of it. */
+    if (is_of_program(settings) && ended.exit_status == EXIT_USAGE)
+        quit(EXIT_USAGE, "that run was refused, and does not count:\n%s", ended.message);
 
     g_autoptr(json_t) record = record_of(self, each, command, &ended);
     g_autofree char *key = digest_of_object(each.point->settings);

@@ -1,5 +1,5 @@
 #include "request.h"
-#include "tool/plan.h"
+#include "program/plan.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,11 +31,7 @@ static bool stands_alone(const syntax *rules, const char *name) {
     const struct argp_option *text = text_option(rules, name);
     if (text) return text->flags & OPTION_ARG_OPTIONAL;
     const lull_option *option = lull_option_find(rules->numbers, name);
-    if (!option) option = lull_option_find(plan_options, name);
-    if (!option) option = lull_option_find(plan_heap_options(), name);
-    for (const lull_collector *const *each = lull_collectors(); *each && !option; each++)
-        option = lull_option_find(lull_collector_options(*each), name);
-    return option && option->type == LULL_OPTION_FLAG;
+    return option ? option->type == LULL_OPTION_FLAG : is_flag_of_run(name);
 }
 
 /* Takes "name=value" or "name", with or without dashes before it and spaces around the sign. */
@@ -54,10 +50,13 @@ static void mention(request *self, const char *text) {
 
 request request_from_arguments(int argc, char **argv, const syntax *rules) {
     request self = {rules, NULL, json_object(), json_object()};
-    for (int i = 1; i < argc; i++) {
+    for (int i = 1; i < argc && !self.program; i++) {
         const char *word = argv[i];
         if (g_str_equal(word, "--help") || g_str_equal(word, "-h")) show_help(rules);
-        if (*word != '-') {
+        if (g_str_equal(word, "--")) {
+            self.program = argv + i + 1;
+            if (!*self.program) quit(EXIT_USAGE, "name a program after '--'");
+        } else if (*word != '-') {
             if (self.operand) quit(EXIT_USAGE, "unexpected '%s' after '%s'", word, self.operand);
             self.operand = word;
         } else if (strchr(word, '=') || i + 1 == argc || *argv[i + 1] == '-' ||

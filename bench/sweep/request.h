@@ -17,6 +17,7 @@ typedef struct request {
     const syntax *syntax;
     const char *operand;
     json_t *own, *lists; /* From a name to its last mention, which is "" if that was bare. */
+    char **program;      /* The words after "--", or NULL. */
 } request;
 
 /* These die on bad usage. The first exits after --help. */

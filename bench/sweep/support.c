@@ -1,7 +1,11 @@
 #include "support.h"
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 void quit(int status, const char *format, ...) {
     va_list values;
@@ -10,6 +14,36 @@ void quit(int status, const char *format, ...) {
     va_end(values);
     fflush(stdout);
     _Exit(status);
+}
+
+int must_succeed(int result) {
+    if (result < 0) quit(EXIT_SYSTEM, "cannot make a run: %s", g_strerror(errno));
+    return result;
+}
+
+void block_child_signals(sigset_t *signals, sigset_t *before) {
+    sigemptyset(signals);
+    sigaddset(signals, SIGCHLD);
+    sigaddset(signals, SIGINT);
+    sigaddset(signals, SIGTERM);
+    signal(SIGCHLD, SIG_DFL); /* If it came to us ignored, there would be no status to wait for. */
+    sigprocmask(SIG_BLOCK, signals, before);
+}
+
+/* The pages that the child has at its exec count towards its peak. After a real fork those are only
+ * the ones that this process has written; after vfork or posix_spawn they would be all. */
+pid_t fork_bound(const sigset_t *mask) {
+    malloc_trim(0);
+    pid_t parent = getpid(), pid = must_succeed(fork());
+    if (pid) return pid;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(EXIT_SYSTEM);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    return 0;
+}
+
+int exit_status_of(int status) {
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_BY_SIGNAL + WTERMSIG(status);
 }
 
 const char *text_at(const json_t *object, const char *key) {

@@ -5,11 +5,24 @@
 #include "tool/tool.h"
 #include <glib.h>
 #include <jansson.h>
+#include <signal.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* Like die, for messages that have paths of any length in them. */
 _Noreturn void quit(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Dies if the result of a system call is negative. */
+int must_succeed(int result);
+
+/* Blocks SIGCHLD, SIGINT and SIGTERM, which it puts in `signals`. */
+void block_child_signals(sigset_t *signals, sigset_t *before);
+
+/* Like fork. The child has the signal mask given, and does not outlive this process. */
+pid_t fork_bound(const sigset_t *mask);
+
+/* From the status that wait gives: 128 + N after signal N. */
+int exit_status_of(int status);
 
 /* NULL, or 0, if the object has no such member. */
 const char *text_at(const json_t *object, const char *key);

@@ -1,4 +1,5 @@
 #include "modules.h"
+#include "program/suite.h"
 #include <argp.h>
 #include <ctype.h>
 #include <glib.h>
@@ -95,7 +96,10 @@ static error_t take(int key, char *text, struct argp_state *state) {
     return 0;
 }
 
-static const lull_collector *collector_or_die(const char *text) {
+const lull_collector *collector_or_die(const char *text) {
+    if (is_stock(text))
+        die(&(lull_error){LULL_INVALID,
+                          STOCK " is OCaml's own collector, and runs only programs in OCaml"});
     lull_error error;
     const lull_collector *collector = lull_collector_find(text, &error);
     if (!collector) die(&error);

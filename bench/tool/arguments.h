@@ -39,6 +39,9 @@ typedef struct arguments {
 /* Each of these dies on bad usage. The first exits after --help. */
 arguments arguments_parse(int argc, char **argv, const command_line *line);
 
+/* A built-in one or a plug-in. */
+const lull_collector *collector_or_die(const char *text);
+
 /* The option's default, or its last mention. */
 uint64_t arguments_value(const arguments *given, const lull_option *option);
 

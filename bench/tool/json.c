@@ -1,6 +1,7 @@
 /* A result as JSON. docs/running.md describes the format. */
 #include "numa/numa.h"
 #include "result.h"
+#include <glib.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -84,7 +85,22 @@ static json_t *of_fragmentation(fragmentation found) {
                      "in_small_pieces", found.in_small_pieces);
 }
 
+static json_t *of_program(const program_facts *program) {
+    if (!program) return json_null();
+    json_t *words = json_array();
+    for (char **word = program->words; *word; word++) {
+        g_autofree char *valid = g_utf8_make_valid(*word, -1);
+        json_array_append_new(words, json_string(valid));
+    }
+    return json_pack("{so si sI sI sI sI sb}", "command", words, "exit_status",
+                     program->exit_status, "output_bytes", INTEGER(program->output_bytes),
+                     "max_rss_bytes", INTEGER(program->max_rss_bytes), "heaps",
+                     INTEGER(program->heaps), "unmeasured_heaps",
+                     INTEGER(program->unmeasured_heaps), "final_totals", program->has_final_totals);
+}
+
 void print_json(const run_result *result) {
+    const char *collector = result->plan->collector_text;
     const timeline *events = result->events;
     const struct {
         const char *key;
@@ -92,10 +108,12 @@ void print_json(const run_result *result) {
     } members[] = {
         {"format", json_integer(FORMAT_VERSION)},
         {"version", json_string(LULL_VERSION)},
-        {"workload", json_string(result->plan->workload->name)},
-        {"collector", json_string(lull_collector_name(result->plan->collector))},
-        {"plug_in", json_boolean(lull_names_a_module(result->plan->collector_text))},
-        {"barrier_shape", json_string(result->plan->workload->shape)},
+        {"workload", json_string(result->workload)},
+        {"collector", json_string(result->collector)},
+        {"plug_in", json_boolean(collector && lull_names_a_module(collector))},
+        {"barrier_shape",
+         result->program ? json_null() : json_string(result->plan->workload->shape)},
+        {"program", of_program(result->program)},
         {"simulated", json_boolean(result->to.placement.topology)},
         {"complete", json_boolean(!result->interrupted)},
         {"stage", json_string(stage_names[result->measured])},
@@ -131,7 +149,7 @@ void print_json(const run_result *result) {
         {"numa", placement_json(result)},
         {"leaks", findings_json(&result->found)},
         {"region_choices", of_regions(result)},
-        {"options", plan_in_force(result->plan, result->heap)},
+        {"options", json_incref(result->options)},
         {"timeline", result->plan->timeline ? json_of_timeline(result) : json_null()},
     };
     json_t *object = must_have(json_object());

@@ -1,5 +1,5 @@
 /* lull list */
-#include "plan.h"
+#include "program/plan.h"
 #include <argp.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -34,6 +34,21 @@ static void print_collector(const lull_collector *collector) {
     print_options(lull_collector_options(collector));
 }
 
+static void print_stock(void) {
+    printf("\n  %-11s %s\n    pauses:   young slice full\n", STOCK,
+           "OCaml's own collector, for programs in OCaml");
+    print_options(stock_options);
+}
+
+static void print_suite(void) {
+    for (const suite_program *each = suite; each->name; each++) {
+        printf("  %-9s %s\n", each->name, each->summary);
+        g_autofree char *path = suite_path(each);
+        if (!path) printf("            not built: install %s, and build again\n", each->packages);
+        print_options(each->options);
+    }
+}
+
 static void print_flag(const lull_hotspot_flag *flag) {
     bool has_value = flag->form == LULL_FLAG_VALUE, is_size = flag->form == LULL_FLAG_SIZE;
     char usage[64];
@@ -57,10 +72,10 @@ static void print_flag(const lull_hotspot_flag *flag) {
 
 static error_t take(int key, char *text, struct argp_state *state) {
     if (key != ARGP_KEY_ARG && key != 'c') return ARGP_ERR_UNKNOWN;
-    lull_error error;
-    const lull_collector *collector = lull_collector_find(text, &error);
-    if (!collector) die(&error);
-    print_collector(collector);
+    if (is_stock(text))
+        print_stock();
+    else
+        print_collector(collector_or_die(text));
     *(bool *)state->input = true;
     return 0;
 }
@@ -80,6 +95,7 @@ int command_list(int argc, char **argv) {
     puts("Collectors (the default is " DEFAULT_COLLECTOR ")");
     for (const lull_collector *const *each = lull_collectors(); *each; each++)
         print_collector(*each);
+    print_stock();
     puts("\nWorkloads\n");
     for (const lull_workload *const *each = lull_general_workloads; *each; each++) {
         const lull_workload *workload = *each;
@@ -89,6 +105,9 @@ int command_list(int argc, char **argv) {
                workload->max_size, workload->default_warmup, workload->default_ops);
         if (workload->options) print_options(workload->options);
     }
+    print_suite();
+    puts("\nOptions of every program\n");
+    print_options(program_options);
     puts("\nOptions of every run\n");
     print_options(plan_options);
     puts("    --gc-log=FILE, --trace=FILE\n        Write a log in HotSpot's format, or a trace for "

@@ -1,4 +1,5 @@
 #include "modules.h"
+#include "program/suite.h"
 #include <string.h>
 
 static const char *missing_member(const lull_workload *workload) {
@@ -52,6 +53,8 @@ const lull_workload *find_workload(const arguments *given, bool may_be_inlined) 
         if (lull_names_match(given->operand, (*each)->name)) return *each;
         lull_suggestion_offer(&suggestion, (*each)->name);
     }
+    for (const suite_program *each = suite; each->name; each++)
+        lull_suggestion_offer(&suggestion, each->name);
     lull_fail_unknown(&error, "workload", &suggestion);
     die(&error);
 }

@@ -69,6 +69,11 @@ const lull_option *plan_heap_options(void) {
     return table;
 }
 
+void plan_refuse_lone_timeline(const run_plan *plan) {
+    if (plan->timeline && !plan->json)
+        die(&(lull_error){LULL_INVALID, "--timeline is part of --json"});
+}
+
 static void read_run_options(run_plan *plan, const arguments *given) {
     const lull_workload *workload = plan->workload;
     for (const lull_option *row = plan_options; row->name; row++) {
@@ -94,8 +99,7 @@ static void read_run_options(run_plan *plan, const arguments *given) {
     plan->gc_log_path = arguments_path(given, "gc-log");
     plan->trace_path = arguments_path(given, "trace");
     plan->path_to = arguments_path(given, "path-to");
-    if (plan->timeline && !plan->json)
-        die(&(lull_error){LULL_INVALID, "--timeline is part of --json"});
+    plan_refuse_lone_timeline(plan);
     if (plan->size == LULL_AUTO) plan->size = workload->default_size;
     plan->script = workload->is_script && workload->is_script(plan->settings);
     if (plan->warmup == LULL_AUTO) plan->warmup = plan->script ? 0 : workload->default_warmup;
@@ -143,8 +147,12 @@ run_plan plan_from_arguments(int argc, char **argv) {
     arguments given = arguments_parse(
         argc, argv,
         &(command_line){
-            "lull run", "WORKLOAD", "name a workload, such as 'cache'; 'lull list' shows them all",
+            "lull run", "WORKLOAD\n-- PROGRAM [ARGUMENT...]",
+            "name a workload, such as 'cache'; 'lull list' shows them all",
             "Run a workload under a collector, and measure it. Either may be the path of a module."
+            " A program is any that links lull; it gets only the collector and the options that "
+            "are "
+            "given. 'lull list' shows the options that programs have of their own."
             "\vExit status: 0 done, 1 the system refused something, 2 bad usage, "
             "3 out of memory, 4 the verifier or the workload's own check failed, "
             "128 + N interrupted by signal N.",

@@ -25,6 +25,8 @@ const lull_option *plan_heap_options(void);
 /* Dies on bad usage. */
 run_plan plan_from_arguments(int argc, char **argv);
 
+void plan_refuse_lone_timeline(const run_plan *plan);
+
 /* Every option of the plan and of its heap. As text, in the form that the command line takes: a
  * seed does not fit a JSON number. */
 json_t *plan_in_force(const run_plan *plan, const lull_heap *heap);

@@ -20,14 +20,19 @@ static bool same_file(FILE *a, FILE *b) {
            S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-recording recording_open(const run_plan *plan, lull_heap *heap) {
+recording recording_open(const run_plan *plan) {
     FILE *gc_log = create(plan->gc_log_path, "gc-log");
-    recording self = {plan, heap, lull_now_ns(), .trace = create(plan->trace_path, "trace")};
+    recording self = {plan, .gc_log.out = gc_log, .trace = create(plan->trace_path, "trace")};
     if (same_file(gc_log, self.trace))
         die(&(lull_error){LULL_INVALID, "gc-log and trace name the same file"});
-    if (gc_log) self.gc_log = lull_gc_log_begin(heap, gc_log);
-    if (self.trace) trace_begin(&self);
     return self;
+}
+
+void recording_begin(recording *self, const lull_gc_log_source *source) {
+    self->has_begun = true;
+    self->origin_ns = source->origin_ns;
+    if (self->gc_log.out) self->gc_log = lull_gc_log_begin_for(source, self->gc_log.out);
+    if (self->trace) trace_begin(self, source);
 }
 
 static void write_pending(recording *self) {
@@ -44,9 +49,9 @@ void recording_add(recording *self, const lull_event *event) {
     if (self->pending.count == BATCH_EVENTS) write_pending(self);
 }
 
-void recording_meet_mutators(recording *self) {
+void recording_meet_mutators(recording *self, lull_heap *heap) {
     static lull_mutator_info infos[MUTATORS_SEEN];
-    size_t count = self->trace ? lull_mutators_read(self->heap, infos, MUTATORS_SEEN) : 0;
+    size_t count = self->trace ? lull_mutators_read(heap, infos, MUTATORS_SEEN) : 0;
     for (size_t i = 0; i < count && i < MUTATORS_SEEN; i++)
         trace_name_thread(self, infos[i].thread, "mutator");
 }
@@ -58,14 +63,13 @@ static bool close_file(FILE *file, const char *path, lull_error *error) {
            lull_fail(error, LULL_SYSTEM, "cannot write '%.200s': %s", path, strerror(errno));
 }
 
-bool recording_close(recording *self, lull_error *error) {
+bool recording_close(recording *self, uint64_t dropped, lull_error *error) {
     write_pending(self);
-    uint64_t dropped = lull_stats_read(self->heap).events_dropped;
-    if (self->gc_log.out) lull_gc_log_end(&self->gc_log);
-    if (self->trace) trace_end(self, dropped);
+    if (self->has_begun && self->gc_log.out) lull_gc_log_end_for(&self->gc_log, dropped);
+    if (self->has_begun && self->trace) trace_end(self, dropped);
     bool log_written = close_file(self->gc_log.out, self->plan->gc_log_path, error);
     bool trace_written = close_file(self->trace, self->plan->trace_path, error);
     free(self->pending.events);
-    *self = (recording){self->plan, self->heap};
+    *self = (recording){self->plan};
     return log_written && trace_written;
 }

@@ -13,7 +13,7 @@ enum { MUTATORS_SEEN = 4096 };
 
 typedef struct recording {
     const run_plan *plan;
-    lull_heap *heap;
+    bool has_begun;
     uint64_t origin_ns;
     event_list pending;
 
@@ -26,17 +26,20 @@ typedef struct recording {
 } recording;
 
 /* Dies if a file cannot be created. */
-recording recording_open(const run_plan *plan, lull_heap *heap);
+recording recording_open(const run_plan *plan);
+
+/* Before the first event. */
+void recording_begin(recording *self, const lull_gc_log_source *source);
 void recording_add(recording *self, const lull_event *event);
 
 /* Gives a track to each mutator that is attached now. */
-void recording_meet_mutators(recording *self);
+void recording_meet_mutators(recording *self, lull_heap *heap);
 
 /* Returns false if a file could not be written. */
-bool recording_close(recording *self, lull_error *error);
+bool recording_close(recording *self, uint64_t dropped, lull_error *error);
 
 /* The events come sorted by their start. */
-void trace_begin(recording *self);
+void trace_begin(recording *self, const lull_gc_log_source *source);
 void trace_name_thread(recording *self, uint32_t thread, const char *role);
 void trace_write(recording *self, const event_list *batch);
 void trace_end(recording *self, uint64_t dropped);

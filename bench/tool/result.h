@@ -6,17 +6,31 @@
 #include "timeline.h"
 #include <jansson.h>
 
+/* What only a run of a program has. */
+typedef struct program_facts {
+    char **words;
+    int exit_status;
+    uint64_t output_bytes, max_rss_bytes, heaps, unmeasured_heaps;
+    bool has_final_totals;
+} program_facts;
+
 typedef struct run_result {
     const run_plan *plan;
-    const lull_heap *heap;
+    lull_heap *heap;              /* NULL for a program. */
+    const program_facts *program; /* NULL for a workload. */
+    const char *workload, *collector;
+    json_t *options; /* All that are in force. */
     bool interrupted;
     stage measured; /* STAGE_TIMED, unless the run was interrupted before it. */
-    uint64_t checksum, steps, peak_live_bytes;
+    uint64_t checksum, steps, rate, peak_live_bytes;
     snapshot from, to;
     timeline *events;
     findings found;
     histogram latencies;
 } run_result;
+
+/* One that keeps what the result's plan and options ask to be shown. */
+timeline *timeline_for(const run_result *result, uint64_t target_ns);
 
 /* The growth of a field of the snapshots over the measured part. */
 #define MEASURED(result, field) growth((result)->from.field, (result)->to.field)

@@ -1,4 +1,5 @@
 /* lull run. The main thread only watches: it drains events, shows progress and takes signals. */
+#include "program/plan.h"
 #include "recording.h"
 #include "result.h"
 #include <inttypes.h>
@@ -42,7 +43,7 @@ static void drain_events(watcher *self) {
     const runner *run = self->run;
     lull_event events[EVENT_BATCH];
     pthread_mutex_lock(&self->lock);
-    recording_meet_mutators(&self->files);
+    recording_meet_mutators(&self->files, run->heap);
     for (size_t count; (count = lull_events_read(run->heap, events, EVENT_BATCH));) {
         stage now = runner_stage(run);
         for (const lull_event *event = events; event < events + count; event++) {
@@ -57,13 +58,17 @@ static void drain_events(watcher *self) {
     pthread_mutex_unlock(&self->lock);
 }
 
+static bool close_recording(watcher *self, lull_error *error) {
+    return recording_close(&self->files, lull_stats_read(self->result->heap).events_dropped, error);
+}
+
 /* A log is never more wanted than after a failure. The lock is recursive, and is kept. */
 static void save_recording(void *context) {
     watcher *self = context;
     pthread_mutex_lock(&self->lock);
-    for (lull_event event; lull_events_read(self->files.heap, &event, 1);)
+    for (lull_event event; lull_events_read(self->result->heap, &event, 1);)
         recording_add(&self->files, &event);
-    recording_close(&self->files, NULL);
+    close_recording(self, NULL);
 }
 
 static void show_progress(const watcher *self) {
@@ -131,7 +136,7 @@ static void measure(watcher *self, bool timed) {
 static void report(watcher *self) {
     lull_error error;
     pthread_mutex_lock(&self->lock);
-    bool recorded = recording_close(&self->files, &error);
+    bool recorded = close_recording(self, &error);
     pthread_mutex_unlock(&self->lock);
     (self->result->plan->json ? print_json : print_summary)(self->result);
     if (recorded) return;
@@ -150,7 +155,7 @@ static _Noreturn void report_interruption(watcher *self, int signal) {
     measure(self, timed);
     report(self);
     fflush(stdout);
-    _exit(128 + signal);
+    _exit(EXIT_BY_SIGNAL + signal);
 }
 
 /* Threads inherit the mask, so this comes before any is started. */
@@ -166,6 +171,7 @@ static int take_signals(void) {
 }
 
 int command_run(int argc, char **argv) {
+    if (names_a_program(argc, argv)) return run_program(argc, argv);
     run_plan plan = plan_from_arguments(argc, argv);
     lull_error error;
     lull_heap *heap = lull_heap_create(plan.collector, plan.heap_options, &error);
@@ -175,19 +181,22 @@ int command_run(int argc, char **argv) {
 
     int signal_fd = take_signals();
     uint64_t target_ns = heap_option(heap, "pause-target");
-    run_result result = {&plan, heap, .events = timeline_new(target_ns)};
-    const lull_option *logs =
-        lull_option_find(lull_collector_options(plan.collector), "log-choices");
-    result.events->keeps_all = plan.timeline;
-    result.events->keeps_regions =
-        !heap_option(heap, "map-heap") || (logs && lull_heap_option(heap, logs));
+    run_result result = {&plan,
+                         heap,
+                         .workload = plan.workload->name,
+                         .collector = lull_collector_name(plan.collector),
+                         .options = plan_in_force(&plan, heap),
+                         .rate = plan.rate};
+    result.events = timeline_for(&result, target_ns);
     watcher self = {NULL,
                     &result,
                     timeline_new(target_ns),
                     isatty(STDERR_FILENO) && !plan.script,
-                    recording_open(&plan, heap),
+                    recording_open(&plan),
                     PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
     self.untimed->keeps_regions = false;
+    lull_gc_log_source source = lull_gc_log_source_of(heap);
+    recording_begin(&self.files, &source);
     before_dying(save_recording, &self);
     self.run = runner_start(&plan, heap);
     int signal = watch(&self, signal_fd);
@@ -199,6 +208,7 @@ int command_run(int argc, char **argv) {
     before_dying(NULL, NULL);
 
     findings_free(&result.found);
+    json_decref(result.options);
     timeline_free(result.events);
     timeline_free(self.untimed);
     lull_heap_destroy(heap, NULL);

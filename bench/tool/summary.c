@@ -10,8 +10,25 @@
 
 enum { BAR_WIDTH = 40, HISTOGRAM_ROWS = 20 };
 
-static void print_heading(const run_result *result) {
+static void print_workload(const run_result *result) {
     const run_plan *plan = result->plan;
+    printf("%s on %s: %" PRIu64 " thread%s, heap %s, pause target %s, %s barriers\n",
+           result->workload, result->collector, plan->threads, plan->threads == 1 ? "" : "s",
+           SIZE(result->to.stats.capacity_bytes), TIME(result->events->target_ns),
+           plan->workload->shape);
+    printf("  %" PRIu64 " step%s", result->steps, result->steps == 1 ? "" : "s");
+}
+
+static void print_program(const run_result *result) {
+    const program_facts *program = result->program;
+    printf("%s on %s: ", result->workload, result->collector);
+    if (program->heaps > 1) printf("%" PRIu64 " heaps, the last ", program->heaps);
+    printf("heap %s, peak resident memory %s, pause target %s\n  exit status %d",
+           SIZE(result->to.stats.committed_bytes), SIZE(program->max_rss_bytes),
+           TIME(result->events->target_ns), program->exit_status);
+}
+
+static void print_heading(const run_result *result) {
     if (result->interrupted)
         printf("INCOMPLETE: interrupted in the %s part%s\n\n", stage_names[result->measured],
                result->measured == STAGE_TIMED ? ""
@@ -19,12 +36,8 @@ static void print_heading(const run_result *result) {
     if (result->to.placement.topology)
         printf("A simulated machine, %s: the times say nothing of placement\n\n",
                result->to.placement.topology);
-    printf("%s on %s: %" PRIu64 " thread%s, heap %s, pause target %s, %s barriers\n",
-           plan->workload->name, lull_collector_name(plan->collector), plan->threads,
-           plan->threads == 1 ? "" : "s", SIZE(result->to.stats.capacity_bytes),
-           TIME(result->events->target_ns), plan->workload->shape);
-    printf("  %" PRIu64 " step%s in %s (CPU %s), allocating %s", result->steps,
-           result->steps == 1 ? "" : "s", TIME(MEASURED(result, wall_ns)),
+    (result->program ? print_program : print_workload)(result);
+    printf(" in %s (CPU %s), allocating %s", TIME(MEASURED(result, wall_ns)),
            TIME(MEASURED(result, cpu_ns)), SIZE(MEASURED(result, stats.allocated_bytes)));
     if (!result->interrupted) printf("; checksum %016" PRIx64, result->checksum);
     printf("\n  collections: %" PRIu64 " young, %" PRIu64 " mixed, %" PRIu64 " concurrent, %" PRIu64
@@ -146,10 +159,9 @@ void print_summary(const run_result *result) {
     const histogram *latencies = &result->latencies;
     print_heading(result);
     if (latencies->count)
-        printf("  latency at %" PRIu64 " steps/s: p50 %s, p99 %s, p99.9 %s, max %s\n",
-               result->plan->rate, TIME(histogram_quantile(latencies, P50)),
-               TIME(histogram_quantile(latencies, P99)), TIME(histogram_quantile(latencies, P999)),
-               TIME(latencies->max));
+        printf("  latency at %" PRIu64 " steps/s: p50 %s, p99 %s, p99.9 %s, max %s\n", result->rate,
+               TIME(histogram_quantile(latencies, P50)), TIME(histogram_quantile(latencies, P99)),
+               TIME(histogram_quantile(latencies, P999)), TIME(latencies->max));
     if (events->pauses.times.count) {
         print_columns("Pauses", "  in target");
         for (const tally *kind = events->pause_kinds; kind; kind = kind->next)

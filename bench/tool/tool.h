@@ -5,6 +5,7 @@
 #include <lull/workload.h>
 
 enum { EXIT_SYSTEM = 1, EXIT_USAGE = 2, EXIT_OUT_OF_MEMORY = 3, EXIT_CORRUPT = 4 };
+enum { EXIT_BY_SIGNAL = 128 };
 
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_run(int argc, char **argv);
@@ -15,6 +16,9 @@ int command_minheap(int argc, char **argv);
 int command_sweep(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_topology(int argc, char **argv);
+
+/* command_run, if its arguments name a program. */
+int run_program(int argc, char **argv);
 
 /* Prints the message and exits with the status that belongs to it, whatever other threads do. */
 _Noreturn void die(const lull_error *error);

@@ -48,11 +48,11 @@ static void write_slice(recording *self, const char *name, uint32_t thread, uint
     putc('}', self->trace);
 }
 
-void trace_begin(recording *self) {
+void trace_begin(recording *self, const lull_gc_log_source *source) {
     fprintf(self->trace,
             "[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":%s}}",
-            quoted(self, lull_collector_name(self->plan->collector)));
-    bool simulated = lull_placement_read(self->heap).topology;
+            quoted(self, source->collector));
+    bool simulated = source->topology;
     if (simulated)
         fputs(",\n{\"ph\":\"M\",\"name\":\"process_labels\",\"pid\":1,"
               "\"args\":{\"labels\":\"simulated\"}}",

@@ -170,8 +170,8 @@ static void dispose(runtime *rt) {
     munmap(rt, sizeof *rt);
 }
 
-lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
-                            lull_error *error) {
+lull_heap *lull_heap_create_as_given(const lull_collector *collector, const char *options,
+                                     lull_error *error) {
     if (!collector || !lull_collector_validate(collector, error)) return NULL;
     lull_error cause = {LULL_OK};
     runtime *rt = lull_map(sizeof *rt);

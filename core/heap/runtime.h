@@ -4,6 +4,7 @@
 
 #include "memory/machine.h"
 #include <lull/kit/heap.h>
+#include <lull/kit/measuring.h>
 #include <lull/kit/policy.h>
 #include <lull/kit/references.h>
 #include <lull/kit/work.h>
@@ -38,6 +39,7 @@ typedef struct runtime {
     void (*run_finalizers)(lull_mutator *m);
     struct gang *gang;
     struct event_ring *events;
+    struct measured_heap *measured; /* NULL unless the tool launched the process. */
     struct published_counter {
         const char *name;
         const uint64_t *value;
@@ -215,6 +217,7 @@ lull_span lull_flight_await_memory(lull_thread *thread, size_t bytes);
 
 void lull_begin_printing(runtime *rt);
 void lull_print_event(lull_thread *thread, const lull_event *event);
+void lull_report_event(lull_heap *heap, const lull_event *event);
 void lull_record_map(const lull_pause *pause);
 void lull_verify_or_die(lull_pause *pause);
 

@@ -166,6 +166,7 @@ void lull_on_out_of_memory(lull_heap *heap, lull_out_of_memory_handler *handler,
 lull_ref lull_out_of_memory(lull_thread *thread, const char *what, size_t bytes) {
     const runtime *rt = runtime_of(thread->heap);
     explain(thread, what, bytes);
+    lull_report_failure(&thread->error);
     if (!rt->on_out_of_memory || thread->handling_shortage) return NULL;
     lull_error error = thread->error;
     thread->handling_shortage = true;

@@ -34,6 +34,7 @@ void lull_event_record(lull_heap *heap, const lull_event *event) {
     else
         LULL_ADD(heap->stats.events_dropped, 1);
     lull_lock_drop(&ring->lock);
+    lull_report_event(heap, event);
 }
 
 void lull_begin_printing(runtime *rt) {

@@ -81,22 +81,34 @@ static void print_name(FILE *out, const char *name) {
 static double ms(uint64_t ns) { return (double)ns / 1e6; }
 static uint64_t end_of(const lull_event *event) { return event->start_ns + event->duration_ns; }
 
-static const dialect *dialect_of(const lull_collector *collector) {
-    if (lull_has_word(collector->pause_kinds, "remark"))
-        return lull_has_word(collector->pause_kinds, "mixed") ? &g1 : &cms;
-    return lull_has_word(collector->hotspot_flags, "UseParallelGC") ? &parallel : &serial;
+static const dialect *dialect_of(const lull_gc_log_source *source) {
+    if (lull_has_word(source->pause_kinds, "remark"))
+        return lull_has_word(source->pause_kinds, "mixed") ? &g1 : &cms;
+    return lull_has_word(source->hotspot_flags, "UseParallelGC") ? &parallel : &serial;
+}
+
+lull_gc_log_source lull_gc_log_source_of(const lull_heap *heap) {
+    const lull_collector *collector = heap->collector;
+    return (lull_gc_log_source){collector->name, collector->pause_kinds, collector->hotspot_flags,
+                                lull_placement_read(heap).topology, lull_now_ns()};
 }
 
 lull_gc_log lull_gc_log_begin(const lull_heap *heap, FILE *out) {
-    lull_gc_log log = {out, heap, dialect_of(heap->collector), lull_now_ns()};
+    lull_gc_log_source source = lull_gc_log_source_of(heap);
+    lull_gc_log log = lull_gc_log_begin_for(&source, out);
+    log.heap = heap;
+    return log;
+}
+
+lull_gc_log lull_gc_log_begin_for(const lull_gc_log_source *source, FILE *out) {
+    lull_gc_log log = {out, NULL, dialect_of(source), source->origin_ns};
     fprintf(line(&log, log.origin_ns, "gc"), "Using %s\n", log.dialect->collector);
     fputs("lull " LULL_VERSION ", collector ", line(&log, 0, "gc,lull"));
-    print_name(out, heap->collector->name);
+    print_name(out, source->collector);
     putc('\n', out);
-    const char *topology = lull_placement_read(heap).topology;
-    if (topology) {
+    if (source->topology) {
         fputs("simulated machine: ", line(&log, 0, "gc,lull"));
-        print_name(out, topology);
+        print_name(out, source->topology);
         putc('\n', out);
     }
     return log;
@@ -204,7 +216,10 @@ void lull_gc_log_write(lull_gc_log *log, const lull_event *events, size_t count)
 }
 
 void lull_gc_log_end(lull_gc_log *log) {
-    uint64_t dropped = lull_stats_read(log->heap).events_dropped;
+    lull_gc_log_end_for(log, lull_stats_read(log->heap).events_dropped);
+}
+
+void lull_gc_log_end_for(lull_gc_log *log, uint64_t dropped) {
     if (dropped)
         fprintf(line(log, 0, "gc,lull"),
                 "%" PRIu64 " events were dropped: this log is incomplete\n", dropped);

@@ -348,6 +348,7 @@ void lull_on_corruption(lull_heap *heap, lull_corruption_handler *handler, void 
 
 void lull_die_corrupt(const lull_heap *heap, const lull_error *error) {
     const runtime *rt = runtime_of(heap);
+    lull_report_failure(error);
     if (rt->on_corruption)
         rt->on_corruption(error, rt->corruption_context);
     else

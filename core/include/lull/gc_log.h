@@ -25,6 +25,17 @@ void lull_gc_log_write(lull_gc_log *log, const lull_event *events, size_t count)
 /* Says so if the heap has dropped events. */
 void lull_gc_log_end(lull_gc_log *log);
 
+/* What a log needs to know of a heap. Any text but the first may be NULL. */
+typedef struct lull_gc_log_source {
+    const char *collector, *pause_kinds, *hotspot_flags, *topology;
+    uint64_t origin_ns;
+} lull_gc_log_source;
+
+/* For a log that is written away from its heap, as in another process. */
+lull_gc_log_source lull_gc_log_source_of(const lull_heap *heap);
+lull_gc_log lull_gc_log_begin_for(const lull_gc_log_source *source, FILE *out);
+void lull_gc_log_end_for(lull_gc_log *log, uint64_t dropped);
+
 LULL_END_DECLS
 
 #endif

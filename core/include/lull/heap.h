@@ -46,7 +46,8 @@ const lull_option *lull_heap_options(void);
  * by white space or commas; see also <lull/hotspot.h>. A comma before a digit separates nothing,
  * and quotes and backslashes work as in a shell: "bind=0,2 topology='pack:2 pu:2'".
  * With a NULL collector it fails and leaves
- * `error` as it is, so that the result of lull_collector_find can be passed straight in. */
+ * `error` as it is, so that the result of lull_collector_find can be passed straight in.
+ * In a program that `lull run` launched, the collector and options given there come first. */
 lull_heap *lull_heap_create(const lull_collector *collector, const char *options,
                             lull_error *error);
 
