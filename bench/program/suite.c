@@ -15,7 +15,8 @@ const lull_option service_options[] = {
      "Of the resident state. Auto: the service's default"},
     {"warmup", LULL_OPTION_COUNT, 0, "auto", 0, MAX_INTEGER, "Requests that are not timed"},
     {"ops", LULL_OPTION_COUNT, 0, "auto", 0, MAX_INTEGER, "Timed requests"},
-    {"rate", LULL_OPTION_COUNT, 0, "auto", 1, 1000000000, "Requests due each second"},
+    {"rate", LULL_OPTION_COUNT, 0, "auto", 0, 1000000000,
+     "Requests due each second; 0 runs at full speed"},
     {"seed", LULL_OPTION_COUNT, 0, "auto", 0, MAX_INTEGER, "Of the requests"},
     {0},
 };
@@ -28,15 +29,18 @@ const lull_option stock_options[] = {
 };
 
 const suite_program suite[] = {
-    {"ocamlopt", "OCaml's native-code compiler", "ocaml ocaml-findlib ocaml-compiler-libs",
+    {"ocamlopt", "OCaml's native-code compiler",
+     "ocaml ocaml-findlib ocaml-compiler-libs ocaml-source", input_options},
+    {"coqc", "Coq checks proofs", "libcoq-core-ocaml-dev libcoq-stdlib coq", input_options},
+    {"why3", "Why3 generates verification conditions",
+     "libwhy3-ocaml-dev why3 why3-examples libmenhir-ocaml-dev", input_options},
+    {"frama-c", "Frama-C analyses a C program",
+     "frama-c-base zlib1g-dev libfindlib-ocaml-dev libzarith-ocaml-dev "
+     "libppx-deriving-ocaml-dev libyojson-ocaml-dev",
      input_options},
-    {"coqc", "Coq checks proofs", "libcoq-core-ocaml-dev libcoq-stdlib", input_options},
-    {"why3", "Why3 generates verification conditions", "libwhy3-ocaml-dev why3 why3-examples",
-     input_options},
-    {"frama-c", "Frama-C analyses a C program", "frama-c-base", input_options},
     {"js_of_ocaml", "Compiles bytecode to JavaScript", "libjs-of-ocaml-dev", input_options},
-    {"service", "An open-loop service in OCaml, with a large resident state", "ocaml ocaml-findlib",
-     service_options},
+    {"service", "An open-loop service in OCaml, with a large resident state",
+     "ocaml ocaml-findlib libyojson-ocaml-dev", service_options},
     {0},
 };
 

@@ -139,7 +139,7 @@ class Failures(ProgramCase):
     def test_a_corrupt_heap(self) -> None:
         faulty = altered(str(self.scratch), "baker", "root->raw = forward(heap, root->raw);", ";")
         self.assert_fails(4, "lull: the heap is corrupt", "run", f"--collector={faulty}",
-                          "--verify", *SMALL, "keep:100", "collect:2")
+                          "--verify", *SMALL, "keep:3000")
 
     def test_a_stream_of_another_version_is_left_alone(self) -> None:
         stream = self.scratch / "stream"
