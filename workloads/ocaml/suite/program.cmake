@@ -17,10 +17,10 @@ function(lull_ocaml_has_archives result)
 endfunction()
 
 # lull_ocaml_program(NAME SOURCES file... PACKAGES name... [FLAGS flag...] [LINK_LAST argument...]
-#                    [INPUTS file...])
+#                    [STUBS target] [INPUTS file...])
 # Does nothing if a package is missing. INPUTS are files that the build makes for the program.
 function(lull_ocaml_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PACKAGES;FLAGS;LINK_LAST;INPUTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" STUBS "SOURCES;PACKAGES;FLAGS;LINK_LAST;INPUTS")
   lull_ocaml_has_archives(linkable ${arg_PACKAGES})
   if(NOT linkable)
     return()
@@ -44,13 +44,17 @@ function(lull_ocaml_program name)
     list(APPEND objects ${object})
   endforeach()
 
+  if(arg_STUBS)
+    list(APPEND objects $<TARGET_OBJECTS:${arg_STUBS}>)
+  endif()
+
   set(program ${suite_folder}/${name})
   set(link ${ocamlopt} -linkpkg ${objects} ${arg_LINK_LAST})
   add_custom_command(OUTPUT ${program} COMMAND ${link} -package lull -o ${program}
-                     DEPENDS ${objects} lull_ocaml_package ${LULL_OCAML_ARCHIVE} VERBATIM)
+                     DEPENDS ${objects} ${arg_STUBS} lull_ocaml_package ${LULL_OCAML_ARCHIVE} VERBATIM)
   add_custom_command(OUTPUT ${program}.stock
                      COMMAND ${link} ${LULL_OCAML_STOCK_OBJECTS} -o ${program}.stock
-                     DEPENDS ${objects} ${stock_target} ${LULL_OCAML_STOCK_OBJECTS}
+                     DEPENDS ${objects} ${arg_STUBS} ${stock_target} ${LULL_OCAML_STOCK_OBJECTS}
                      COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(lull_ocaml_${name} DEPENDS ${program} ${program}.stock ${arg_INPUTS})
   add_dependencies(lull_ocaml_suite lull_ocaml_${name})

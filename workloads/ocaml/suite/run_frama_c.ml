@@ -3,7 +3,7 @@
 
 let job size : Suite.job =
   let file, precision =
-    match (size : Suite.size) with Small -> ("zpipe.i", "0") | Large -> ("gun.i", "2")
+    match (size : Suite.size) with Small -> ("gzappend.i", "0") | Large -> ("gun.i", "2")
   in
   {
     inputs = [ Suite.prepared file ];

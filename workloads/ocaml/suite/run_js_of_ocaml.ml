@@ -11,6 +11,8 @@ let job size : Suite.job =
     | Large -> Suite_paths.ocaml_programs ^ "/ocamlc.byte"
   in
   let name = Filename.basename bytecode in
+  (* It would list the primitives that JavaScript lacks. *)
+  Jsoo.Stdlib.quiet := true;
   { inputs = [ bytecode ]; arguments = [ name ]; results = [ javascript_for name ] }
 
 let load_runtime_file file =

@@ -32,7 +32,8 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/suite_paths.ml.in ${paths_module} @ONLY
 
 if(LULL_OCAML_SOURCE)
   set(members "")
-  foreach(unit boot/menhir/parser typing/ctype typing/typecore typing/typemod lambda/matching)
+  foreach(unit boot/menhir/menhirLib boot/menhir/parser typing/ctype typing/typecore typing/typemod
+               lambda/matching)
     list(APPEND members ${unit}.ml ${unit}.mli)
   endforeach()
   list(TRANSFORM members REPLACE ".*/" ${inputs_folder}/ OUTPUT_VARIABLE compiler_sources)
@@ -57,7 +58,7 @@ endif()
 
 if(LULL_FRAMA_C AND LULL_FRAMA_C_LIBRARY AND LULL_ZLIB_EXAMPLES)
   # Preprocessed here, so that a run starts no other process.
-  foreach(example zpipe gun)
+  foreach(example gzappend gun)
     add_custom_command(OUTPUT ${inputs_folder}/${example}.i
       COMMAND ${LULL_FRAMA_C} -no-autoload-plugins -kernel-verbose 0
               "-cpp-extra-args=-idirafter /usr/include" ${LULL_ZLIB_EXAMPLES}/${example}.c
@@ -67,7 +68,7 @@ if(LULL_FRAMA_C AND LULL_FRAMA_C_LIBRARY AND LULL_ZLIB_EXAMPLES)
   lull_ocaml_program(frama-c SOURCES suite.ml run_frama_c.ml FLAGS -linkall
     PACKAGES findlib ocamlgraph str dynlink zarith yojson bigarray ppx_deriving.runtime
     LINK_LAST -I ${LULL_FRAMA_C_LIBRARY} frama-c.cmxa boot.cmx
-    INPUTS ${inputs_folder}/zpipe.i ${inputs_folder}/gun.i)
+    INPUTS ${inputs_folder}/gzappend.i ${inputs_folder}/gun.i)
 endif()
 
 if(LULL_OCAMLC_BYTE)
@@ -77,3 +78,9 @@ if(LULL_OCAMLC_BYTE)
                      PACKAGES js_of_ocaml-compiler js_of_ocaml-compiler.runtime-files
                      INPUTS ${inputs_folder}/str.byte)
 endif()
+
+add_library(lull_ocaml_clock OBJECT ${CMAKE_CURRENT_LIST_DIR}/service/clock.c)
+# The OCaml compiler links it, and knows nothing of a sanitizer's library.
+target_compile_options(lull_ocaml_clock PRIVATE -fno-sanitize=all)
+lull_ocaml_program(service PACKAGES yojson STUBS lull_ocaml_clock
+  SOURCES service/store.ml service/client.ml service/open_loop.ml service/service.ml)
