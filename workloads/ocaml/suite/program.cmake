@@ -51,7 +51,8 @@ function(lull_ocaml_program name)
   set(program ${suite_folder}/${name})
   set(link ${ocamlopt} -linkpkg ${objects} ${arg_LINK_LAST})
   add_custom_command(OUTPUT ${program} COMMAND ${link} -package lull -o ${program}
-                     DEPENDS ${objects} ${arg_STUBS} lull_ocaml_package ${LULL_OCAML_ARCHIVE} VERBATIM)
+                     DEPENDS ${objects} ${arg_STUBS} lull_ocaml_package ${LULL_OCAML_ARCHIVE}
+                     VERBATIM)
   add_custom_command(OUTPUT ${program}.stock
                      COMMAND ${link} ${LULL_OCAML_STOCK_OBJECTS} -o ${program}.stock
                      DEPENDS ${objects} ${arg_STUBS} ${stock_target} ${LULL_OCAML_STOCK_OBJECTS}

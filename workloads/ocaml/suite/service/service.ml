@@ -1,8 +1,8 @@
 (* An open-loop service with a large resident state: fills the store, and then times requests. *)
 
 let size = ref 100_000
-let ops = ref 60_000
-let rate = ref 15_000
+let ops = ref 36_000
+let rate = ref 12_000
 let seed = ref 1
 let warmup = ref 20_000
 
