@@ -14,11 +14,13 @@ from pathlib import Path
 import blocks
 
 HERE = Path(__file__).resolve().parent
+# Tests read the last two.
+UNPACKED = ["testsuite", "ocamltest", "VERSION", "utils/warnings.ml"]
 COMPILER_FOLDERS = ("asmcomp bytecomp compilerlibs driver file_formats lambda middle_end parsing "
                     "toplevel typing").split()
 PICKED_FILES = {"otherlibs/unix": "unix*", "otherlibs/str": "str.*",
                 "otherlibs/dynlink": "dynlink*", "utils": "compiler-libs/config.*"}
-TOOLS = {"ocamlc": "ocamlc", "ocamlc.opt": "ocamlc", "lex/ocamllex": "ocamllex",
+TOOLS = {"ocaml": "ocaml", "ocamlc": "ocamlc", "ocamlc.opt": "ocamlc", "lex/ocamllex": "ocamllex",
          "yacc/ocamlyacc": "ocamlyacc", "tools/ocamlmklib": "ocamlmklib",
          "tools/ocamlobjinfo": "ocamlobjinfo"}
 
@@ -79,8 +81,8 @@ class Tree:
                 next(name for name in package.getnames() if name.endswith(".orig.tar.gz")))
             assert upstream
             subprocess.run(["tar", "--extract", "--gzip", "--no-same-owner", "--strip-components=1",
-                            "--wildcards", "--no-wildcards-match-slash", "*/testsuite",
-                            "*/ocamltest", "*/VERSION"],
+                            "--wildcards", "--no-wildcards-match-slash",
+                            *(f"*/{member}" for member in UNPACKED)],
                            input=upstream.read(), cwd=self.root, check=True)
 
     def link_installed_compiler(self) -> None:
@@ -88,8 +90,7 @@ class Tree:
         links = {name: compiler_library for name in COMPILER_FOLDERS}
         links |= {"stdlib": self.library,
                   "otherlibs/systhreads": self.library / "threads",
-                  "runtime/caml": self.library / "caml",
-                  "Makefile.config": self.library / "Makefile.config"}
+                  "runtime/caml": self.library / "caml"}
         # These are installed among other files, which would hide modules of the standard library.
         for folder, pattern in PICKED_FILES.items():
             links |= {f"{folder}/{path.name}": path for path in self.library.glob(pattern)}
@@ -97,6 +98,9 @@ class Tree:
         for name, target in links.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).symlink_to(target)
+        # A test knows GCC only by its plain name.
+        settings = (self.library / "Makefile.config").read_text()
+        (self.root / "Makefile.config").write_text(re.sub(r"(?m)^CC=\S+-gcc", "CC=gcc", settings))
         # Some tests link this module alone, and it is installed only within an archive.
         output_of("ar", "x", compiler_library / "ocamlcommon.a", "config.o",
                   folder=self.root / "utils")

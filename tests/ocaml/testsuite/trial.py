@@ -39,7 +39,7 @@ def interpret(printed: str, status: int) -> Outcome:
     steps = STEP_RESULT.findall(printed)
     programs = [place for place, action, result, _ in steps
                 if action in ("run", blocks.NATIVE_ONCE) and result == "passed"]
-    unmet = [f"{action} {reason}".strip() for _, action, result, reason in steps
+    unmet = [f"{action} {reason}".removesuffix("()").strip() for _, action, result, reason in steps
              if result == "skipped" and action != "skip"]
     for place, action, result, reason in steps:
         if result == "failed":
