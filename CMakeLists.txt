@@ -43,6 +43,7 @@ pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(XXHASH REQUIRED libxxhash) # Only its header is used.
 
+include(core/package/lull-models.cmake)
 add_subdirectory(core)
 add_subdirectory(barriers)
 add_subdirectory(collectors)
@@ -64,6 +65,7 @@ target_link_options(lull_shared PRIVATE LINKER:-Bsymbolic-functions
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/core/package/exports.map)
 add_library(lull::lull ALIAS lull_shared)
 add_library(lull::static ALIAS lull_static)
+add_library(lull::headers ALIAS lull_headers)
 
 include(core/package/package.cmake)
 

@@ -1,16 +1,3 @@
-# Each folder NAME is a collector, written just as a plug-in is.
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
-foreach(source ${sources})
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME name)
-  list(APPEND names ${name})
-  set_property(SOURCE ${source} PROPERTY COMPILE_DEFINITIONS LULL_COLLECTOR_SYMBOL=lull_${name})
-endforeach()
-list(REMOVE_DUPLICATES names)
-list(TRANSFORM names REPLACE ".+" "X(\\0)" OUTPUT_VARIABLE entries)
-list(JOIN entries " " entries)
-
-add_library(lull_collectors OBJECT ${sources} built_in.c environment.c)
+add_library(lull_collectors OBJECT)
+lull_add_built_in_collectors(lull_collectors ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lull_collectors PRIVATE lull_headers)
-file(CONFIGURE OUTPUT built_in.h CONTENT "#define EACH_BUILT_IN(X) ${entries}\n")
-target_include_directories(lull_collectors PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

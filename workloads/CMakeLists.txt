@@ -11,4 +11,4 @@ foreach(shape general unhooked)
 endforeach()
 target_compile_definitions(lull_unhooked_workloads PRIVATE LULL_UNHOOKED)
 
-include(ocaml/stock/stock.cmake)
+add_subdirectory(ocaml)

@@ -106,7 +106,7 @@ static void add_build_files(project *self) {
                 "# The hint is the lull that wrote this. -Dlull_DIR=... picks another.\n"
                 "find_package(lull REQUIRED HINTS [=====[%s]=====])\n\n"
                 "file(GLOB sources CONFIGURE_DEPENDS *.c)\n"
-                "lull_add_collector(%s ${sources}%s)\n",
+                "lull_add_collector(%s ${sources} MODELS ocaml%s)\n",
                 self->name, strstr(package, "]=====]") ? "" : package, self->name,
                 has_barrier ? " INLINE_BARRIER barrier.h" : "")};
     self->files[self->count++] = (struct file){

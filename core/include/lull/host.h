@@ -19,7 +19,7 @@ typedef enum lull_root_strength {
 /* A root is changed from when it is made or written, until a visit of the changed roots returns
  * false for it. A visit of all roots that returns true makes it changed again. It is always right
  * to count a root as changed, and to show one twice. A root that holds a reference must stay at its
- * address until the safepoint ends, unless a visit sets another of its strength to NULL. */
+ * address until the safepoint ends, unless a visit sets any root to NULL. */
 typedef enum lull_root_scope { LULL_CHANGED_ROOTS, LULL_ALL_ROOTS } lull_root_scope;
 
 typedef struct lull_root_visit {

@@ -55,7 +55,7 @@ function(lull_ocaml_program name)
                      VERBATIM)
   add_custom_command(OUTPUT ${program}.stock
                      COMMAND ${link} ${LULL_OCAML_STOCK_OBJECTS} -o ${program}.stock
-                     DEPENDS ${objects} ${arg_STUBS} ${stock_target} ${LULL_OCAML_STOCK_OBJECTS}
+                     DEPENDS ${objects} ${arg_STUBS} lull_ocaml_stock ${LULL_OCAML_STOCK_OBJECTS}
                      COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(lull_ocaml_${name} DEPENDS ${program} ${program}.stock ${arg_INPUTS})
   add_dependencies(lull_ocaml_suite lull_ocaml_${name})

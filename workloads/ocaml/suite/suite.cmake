@@ -1,9 +1,6 @@
 # Real OCaml programs, linked from Debian's packages. Each is built only if its packages are there.
 
-find_program(LULL_OCAMLFIND ocamlfind REQUIRED)
 execute_process(COMMAND ${LULL_OCAMLFIND} printconf stdlib OUTPUT_VARIABLE ocaml_library
-                OUTPUT_STRIP_TRAILING_WHITESPACE)
-execute_process(COMMAND ${LULL_OCAMLFIND} ocamlopt -version OUTPUT_VARIABLE ocaml_version
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_file(LULL_OCAML_SOURCE ocaml-source-${ocaml_version}.tar PATHS /usr/src)
 find_program(LULL_OCAMLC_BYTE ocamlc.byte)
@@ -15,9 +12,6 @@ find_path(LULL_FRAMA_C_LIBRARY frama-c.cmxa PATHS /usr/lib/frama-c)
 set(suite_folder ${PROJECT_BINARY_DIR}/libexec/lull)
 set(inputs_folder ${suite_folder}/inputs)
 file(MAKE_DIRECTORY ${inputs_folder})
-if(TARGET lull_ocaml_stock)
-  set(stock_target lull_ocaml_stock)
-endif()
 
 if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT LULL_BENCH)
   add_custom_target(lull_ocaml_suite ALL)
