@@ -51,6 +51,7 @@ static void flush_logs(lull_thread *thread) {
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);
     lull_log_flush(&thread->logs[SNAPSHOT_LOG], barriers->inbox);
     lull_log_flush(&thread->logs[WEAK_LOG], &thread->heap->references->weak_slots);
+    lull_log_flush(&thread->logs[LATE_KEY_LOG], &thread->heap->references->late_keys);
 }
 
 static size_t card_table_bytes(const lull_heap *heap) {

@@ -5,7 +5,7 @@
 #include <lull/kit/barriers.h>
 #include <lull/kit/marker.h>
 
-enum { REMEMBERED_LOG, CARD_LOG, SNAPSHOT_LOG, WEAK_LOG };
+enum { REMEMBERED_LOG, CARD_LOG, SNAPSHOT_LOG, WEAK_LOG, LATE_KEY_LOG };
 
 /* Dirties the cards of a packet of slots, and frees it. */
 void lull_cards_remember(lull_thread *thread, lull_packet *slots);

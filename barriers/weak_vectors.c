@@ -47,6 +47,21 @@ static void store(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref va
         lull_request_collection(thread);
 }
 
+/* A marking's barriers would keep the key, and perhaps its neighbours. Returns false if the store
+ * is still to be made. */
+static bool store_beside_marking(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref key) {
+    lull_thread *thread = lull_thread_of(m);
+    const lull_heap *heap = thread->heap;
+    if (LULL_ACQUIRE(heap->references->stage) == LULL_REFERENCES_STRONG || !lull_is_object(key))
+        return false;
+    if (lull_is_unreached(heap, key)) lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
+    if (lull_block_kind_at(m, key) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED) ||
+        m->barriers & LULL_BARRIER_HOOK_STORE)
+        return false;
+    LULL_RELEASE(slot->raw, key); /* Pairs with lull_slot_read. */
+    return true;
+}
+
 void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value) {
     lull_references *refs = lull_thread_of(m)->heap->references;
     lull_slot *its_value = lull_weak_vector_of(vector).value;
@@ -60,5 +75,11 @@ void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref v
         lull_ref kept = lull_weak_get(m, vector, its_value);
         if (kept && !lull_is_young(m, kept)) lull_store(m, vector, its_value, kept);
     }
-    store(m, vector, slot, value);
+    if (slot == its_value || !store_beside_marking(m, vector, slot, value))
+        store(m, vector, slot, value);
+}
+
+void lull_weak_copy(lull_mutator *m, lull_ref to_vector, lull_slot *to, lull_ref from_vector,
+                    lull_slot *from) {
+    lull_weak_set(m, to_vector, to, peek(m, from_vector, from, false));
 }

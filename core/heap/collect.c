@@ -7,6 +7,8 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
         pause->event.cause = "log-overflow";
         collection = LULL_COLLECT_FULL;
     }
+    if (collection == LULL_COLLECT_YOUNG && lull_marking_is_overdue(pause->heap))
+        collection = LULL_COLLECT_CONCURRENT;
     lull_salvage_drop(pause->heap);
     lull_heap_grow_for_cycle(pause->heap);
     pause->heap->collector->collect(pause, collection);

@@ -63,7 +63,7 @@ typedef struct runtime {
 
     bool sizes_itself; /* heap=auto. */
     lull_balance balance;
-    uint64_t grown_at_resize, resized_ns;
+    uint64_t allocated_at_resize, grown_at_resize, resized_ns;
     uint64_t markings_at_resize;
     uint32_t unreleased_blocks; /* The free ones below this have yet to be given back. */
 } runtime;
@@ -99,6 +99,7 @@ void lull_heap_grow_for_cycle(lull_heap *heap);
 
 /* A short step in giving back what the heap shrank by. Returns false if there was none. */
 bool lull_heap_release_some(lull_thread *thread);
+bool lull_marking_is_overdue(const lull_heap *heap);
 
 /* The bits of a thread's poll word. */
 enum {

@@ -6,6 +6,9 @@
 /* The heap is kept between these multiples of what the last marking found. */
 enum { LEAST_FACTOR = 3, MOST_FACTOR = 6 };
 
+/* Where nothing is promoted, no other rule would ever find that old objects have died. */
+enum { HEAPFULS_PER_MARKING = 32 };
+
 static void resize(lull_heap *heap, size_t bytes) {
     lull_blocks_commit(&heap->blocks, lull_min(lull_max(bytes, heap->settings.initial_bytes),
                                                heap->blocks.capacity));
@@ -57,12 +60,21 @@ static void balance(runtime *rt, size_t live) {
                                       (double)(now - rt->resized_ns), (double)live,
                                       (double)(now - LULL_GET(heap->references->clock_ns))});
     rt->grown_at_resize = grown;
+    rt->allocated_at_resize = LULL_GET(heap->stats.allocated_bytes);
     rt->resized_ns = now;
     size_t wanted = lull_balanced_heap(&rt->balance, live);
     if (wanted > LULL_GET(heap->blocks.committed))
         resize(heap, wanted);
     else
         shrink(heap, wanted);
+}
+
+bool lull_marking_is_overdue(const lull_heap *heap) {
+    const runtime *rt = runtime_of(heap);
+    return rt->sizes_itself && heap->young && !(heap->cycle && lull_cycle_is_running(heap->cycle)) &&
+           lull_markings_ended(heap) == rt->markings_at_resize &&
+           (LULL_GET(heap->stats.allocated_bytes) - rt->allocated_at_resize) / HEAPFULS_PER_MARKING >
+               LULL_GET(heap->blocks.committed);
 }
 
 void lull_heap_fit_to_live(lull_heap *heap) {

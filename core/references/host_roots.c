@@ -52,6 +52,7 @@ bool lull_revive_finalizable_roots(lull_heap *heap) {
 
 bool lull_end_marking(lull_heap *heap) {
     enter_stage(heap, LULL_HOST_CLEARED, lull_clear_weak_roots_of);
+    if (LULL_HOSTED_MODEL) lull_list_late_keys(heap);
     return lull_references_begin_clearing(heap);
 }
 

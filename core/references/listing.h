@@ -26,9 +26,14 @@ size_t lull_work_of_stage(lull_heap *heap, unsigned lane, bool alone);
 /* Looks again at the weak vectors that wait for a key near an object that has just been marked. */
 void lull_wake_vectors(const lull_heap *heap, lull_ref object, lull_stack *stack);
 
+/* Lists the late keys of old vectors. The others are cleaned now, if the marking has ended; or else
+ * they are being evacuated, which logs them again. */
+void lull_list_late_keys(lull_heap *heap);
+
 /* An evacuation's weak vectors, as pairs of a vector and a slot. Zeroed is the start. */
 typedef struct lull_weak_rounds {
     lull_packet *decided, *undecided; /* Whether the value is alive. */
+    lull_packet *late_keys;
     unsigned count;
 } lull_weak_rounds;
 

@@ -7,6 +7,8 @@
 
 enum { KEYS_PER_STEP = 2048, KEYS_PER_VECTOR = 8 /* What fetching a vector costs. */ };
 
+#define ONLY_KEY ((uintptr_t)1)
+
 static lull_ref first_unreached(const lull_heap *heap, lull_slots keys) {
     for (const lull_slot *slot = keys.first; slot < keys.end; slot++) {
         lull_ref key = lull_slot_read(slot);
@@ -52,7 +54,8 @@ void lull_wake_vectors(const lull_heap *heap, lull_ref object, lull_stack *stack
     }
 }
 
-/* The list has pairs: a vector, and the first of its keys that is yet to be cleaned. */
+/* The list has pairs: a vector, and the first of its keys that is yet to be cleaned, or the only
+ * one with ONLY_KEY added. */
 bool lull_references_visit(const lull_heap *heap, lull_ref object, lull_stack *stack,
                            lull_listing *listing, bool shared) {
     (void)shared;
@@ -82,6 +85,26 @@ void lull_weak_vector_clean(const lull_heap *heap, lull_slot *value, lull_slots 
     LULL_ADD(refs->cleared, cleared);
 }
 
+void lull_list_late_keys(lull_heap *heap) {
+    lull_references *refs = heap->references;
+    if (LULL_GET(refs->stage) == LULL_REFERENCES_STRONG) lull_queue_clear(&refs->late_keys);
+    lull_listing listing = {0};
+    for (lull_packet *pairs; (pairs = lull_queue_pop(&refs->late_keys)); lull_packet_free(heap, pairs))
+        for (size_t i = 0; i < pairs->count; i += 2) {
+            lull_ref vector = (lull_ref)pairs->items[i];
+            lull_slot *key = (lull_slot *)pairs->items[i + 1];
+            unsigned kind = lull_kind_at(&heap->blocks, vector);
+            if (kind & LULL_BLOCK_CONDEMNED) continue;
+            if (kind & LULL_BLOCK_YOUNG) {
+                lull_weak_vector_clean(heap, lull_weak_vector_of(vector).value, (lull_slots){key, key + 1});
+                continue;
+            }
+            lull_listing_add(heap, &listing, LULL_WEAK_LIST, vector);
+            lull_listing_add(heap, &listing, LULL_WEAK_LIST, (char *)key + ONLY_KEY);
+        }
+    lull_listing_flush(heap, &listing);
+}
+
 size_t lull_work_of_stage(lull_heap *heap, unsigned lane, bool alone) {
     (void)lane, (void)alone;
     lull_pile *list = &heap->references->lists[LULL_WEAK_LIST];
@@ -92,13 +115,14 @@ size_t lull_work_of_stage(lull_heap *heap, unsigned lane, bool alone) {
     while (pairs->count && effort < KEYS_PER_STEP) {
         uintptr_t *pair = &pairs->items[pairs->count - 2];
         lull_weak_vector parts = lull_weak_vector_of((lull_ref)pair[0]);
-        lull_slot *first = (lull_slot *)pair[1];
-        size_t count = lull_min((size_t)(parts.keys.end - first), KEYS_PER_STEP);
+        lull_slot *first = (lull_slot *)(pair[1] & ~ONLY_KEY);
+        lull_slot *end = pair[1] & ONLY_KEY ? first + 1 : parts.keys.end;
+        size_t count = lull_min((size_t)(end - first), KEYS_PER_STEP);
         lull_interleave("reference");
         lull_weak_vector_clean(heap, parts.value, (lull_slots){first, first + count});
         effort += KEYS_PER_VECTOR + count;
         pair[1] = (uintptr_t)(first + count);
-        if (first + count == parts.keys.end) pairs->count -= 2;
+        if (first + count == end) pairs->count -= 2;
     }
     if (pairs->count)
         lull_pile_push(list, pairs);

@@ -37,9 +37,14 @@ static void decide(lull_heap *heap, lull_weak_rounds *rounds, const uintptr_t *p
     append_pair(heap, waits ? &rounds->undecided : &rounds->decided, pair);
 }
 
+/* The loop would grey such a key. */
+static bool is_late(const lull_heap *heap, lull_ref key) {
+    return heap->references->stage == LULL_REFERENCES_LISTING && lull_is_unreached(heap, key) &&
+           !(lull_kind_at(&heap->blocks, key) & LULL_BLOCK_CONDEMNED);
+}
+
 static void settle(lull_heap *heap, lull_weak_rounds *rounds, const uintptr_t *pair,
                    lull_packet **traced) {
-    (void)rounds;
     lull_slot *slot = (lull_slot *)pair[1];
     lull_weak_vector parts = lull_weak_vector_of((lull_ref)pair[0]);
     bool has_value = !slot || slot == parts.value;
@@ -49,7 +54,10 @@ static void settle(lull_heap *heap, lull_weak_rounds *rounds, const uintptr_t *p
             key->raw = parts.value->raw = NULL;
             LULL_ADD(heap->references->cleared, 1);
         } else if (slot != parts.value && lull_is_object(key->raw)) {
-            lull_chain_append(heap, traced, key);
+            bool late = is_late(heap, key->raw);
+            if (late) lull_log_late_key(heap, &rounds->late_keys, (lull_ref)pair[0], key);
+            if (!late || lull_kind_at(&heap->blocks, key->raw) & LULL_BLOCK_TRACKED)
+                lull_chain_append(heap, traced, key);
         }
     }
     if (has_value && lull_is_object(parts.value->raw)) lull_chain_append(heap, traced, parts.value);
@@ -70,6 +78,7 @@ bool lull_weak_round(lull_evacuator *evacuator, lull_weak_rounds *rounds) {
     lull_queue *logged = &heap->references->weak_slots;
     lull_packet *open = rounds->undecided, *traced = NULL;
     rounds->undecided = NULL;
+    if (!rounds->count) lull_list_late_keys(heap);
     for (unsigned worker = 0; worker < heap->settings.workers; worker++) {
         treat(heap, rounds, evacuator->copiers[worker].vectors, decide, &traced);
         evacuator->copiers[worker].vectors = NULL;
@@ -81,6 +90,7 @@ bool lull_weak_round(lull_evacuator *evacuator, lull_weak_rounds *rounds) {
         treat(heap, rounds, rounds->undecided, settle, &traced);
         treat(heap, rounds, rounds->decided, settle, &traced);
         rounds->undecided = rounds->decided = NULL;
+        lull_log_flush(&rounds->late_keys, &heap->references->late_keys);
     }
     evacuator->weakly_held.top = traced;
     return traced;

@@ -1,4 +1,5 @@
 #include "references/host_roots.h"
+#include "references/listing.h"
 #include "threads/phases.h"
 #include <lull/kit/flight.h>
 
@@ -119,7 +120,7 @@ static bool on_each_mutator(lull_cycle *cycle, lull_thread_action *action) {
 
 bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
-    bool hosted = heap->host.visit_roots;
+    bool hosted = LULL_HOSTED_MODEL || heap->host.visit_roots;
     if (!lull_cycle_phase(cycle, mark) ||
         (hosted &&
          !(mark_to_end(cycle, mark, LULL_OPEN) && on_each_mutator(cycle, lull_revive_roots_of))) ||
@@ -128,6 +129,7 @@ bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
     bool any = lull_references_begin_clearing(heap);
     __atomic_store_n(&heap->references->closing, LULL_OPEN, __ATOMIC_SEQ_CST);
     if (hosted && !on_each_mutator(cycle, lull_clear_weak_roots_of)) return false;
+    if (LULL_HOSTED_MODEL) lull_list_late_keys(heap);
     if (any && !lull_cycle_process_references(cycle, mark)) return false;
     LULL_SET(heap->stats.live_bytes, heap->marker->marked_bytes);
     return true;

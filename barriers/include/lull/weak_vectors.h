@@ -17,6 +17,10 @@ bool lull_weak_is_set(lull_mutator *m, lull_ref vector, lull_slot *slot);
 /* NULL empties the slot. */
 void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value);
 
+/* Sets a key to what another key holds, without keeping that object alive. */
+void lull_weak_copy(lull_mutator *m, lull_ref to_vector, lull_slot *to, lull_ref from_vector,
+                    lull_slot *from);
+
 LULL_END_DECLS
 
 #endif

@@ -83,6 +83,7 @@ lull_ocaml_census lull_ocaml_count_reachable(void);
 
 /* startup.c */
 void lull_ocaml_visit_roots(lull_mutator *m, const lull_root_visit *visit, void *context);
+void lull_ocaml_destroy_heap(void);
 _Noreturn void lull_ocaml_abort(const char *cause);
 
 /* c_heap.c. Makes room for one more item in an array from malloc, or ends the program. */

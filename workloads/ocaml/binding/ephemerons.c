@@ -83,7 +83,8 @@ void caml_ephemeron_blit_key(value from, mlsize_t from_first, value to, mlsize_t
                              mlsize_t count) {
     for (mlsize_t done = 0; done < count; done++) {
         mlsize_t i = to_first < from_first ? done : count - 1 - done;
-        set(to, key_slot(to, to_first + i), get(from, key_slot(from, from_first + i)));
+        lull_weak_copy(lull_ocaml.mutator, Hp_val(to), key_slot(to, to_first + i), Hp_val(from),
+                       key_slot(from, from_first + i));
     }
 }
 

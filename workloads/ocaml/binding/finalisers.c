@@ -12,9 +12,15 @@ static watch_list due;
 
 static bool is_running;
 
-static void schedule(watched entry) { lull_ocaml_watch(&due, entry); }
+/* A finaliser must find the weak pointers cleared that the same marking clears. */
+static bool awaits_end_of_marking;
 
-static void schedule_without_argument(watched entry) { schedule((watched){Val_unit, entry.note}); }
+static void schedule(watched entry) {
+    lull_ocaml_watch(&due, entry);
+    awaits_end_of_marking = true;
+}
+
+static void schedule_without_argument(watched entry) { lull_ocaml_watch(&due, (watched){Val_unit, entry.note}); }
 
 void lull_ocaml_visit_finalisers(const lull_root_visit *visit) {
     switch (visit->strength) {
@@ -27,11 +33,12 @@ void lull_ocaml_visit_finalisers(const lull_root_visit *visit) {
     case LULL_FINALIZABLE_ROOTS: lull_ocaml_visit_watched(&with_argument, visit, schedule); break;
     case LULL_WEAK_ROOTS:
         lull_ocaml_visit_watched(&without_argument, visit, schedule_without_argument);
+        awaits_end_of_marking &= visit->scope != LULL_ALL_ROOTS;
         break;
     }
 }
 
-bool lull_ocaml_has_due_finalisers(void) { return due.count; }
+bool lull_ocaml_has_due_finalisers(void) { return due.count && !awaits_end_of_marking; }
 
 static watched take_due(void) {
     watched entry = due.entries[--due.count];
@@ -41,7 +48,7 @@ static watched take_due(void) {
 }
 
 value caml_final_do_calls_exn(void) {
-    while (due.count && !is_running) {
+    while (lull_ocaml_has_due_finalisers() && !is_running) {
         watched entry = take_due();
         is_running = true;
         value result = caml_callback_exn(entry.note, entry.object);

@@ -1,7 +1,8 @@
 /* Handing the allocation span between lull and compiled code, and passing polls on.
  *
- * Compiled code moves young_ptr down, and calls the runtime once that is below young_limit. To the
- * rest of the runtime the minor heap is empty, so it never takes a shortcut for a young block. */
+ * Compiled code moves young_ptr down, and calls the runtime once that is below young_limit. To C
+ * code the minor heap is what has been allocated since the last safepoint, for which no barrier is
+ * needed under any collector. */
 #include "binding.h"
 #include <caml/memprof.h>
 #include <caml/signals.h>
@@ -33,8 +34,8 @@ void lull_ocaml_adopt_span(void) {
     const lull_mutator *m = lull_ocaml.mutator;
     char *bottom = m->cursor ? m->cursor : lull_ocaml.geometry.base;
     value *top = (value *)(m->cursor ? m->limit : bottom);
-    Caml_state->young_start = Caml_state->young_end = Caml_state->young_ptr = top;
-    Caml_state->young_alloc_start = (value *)bottom;
+    Caml_state->young_end = Caml_state->young_ptr = top;
+    Caml_state->young_start = Caml_state->young_alloc_start = (value *)bottom;
     /* A loop's poll fires at the limit too, so with an empty span it would fire each time round. */
     Caml_state->young_trigger = (value *)((uintptr_t)bottom - 1);
     caml_update_young_limit();
@@ -64,9 +65,11 @@ void lull_ocaml_collect(lull_collection collection) {
 /* Without generations, it takes a whole cycle that begins now to find the dead among the new. */
 void lull_ocaml_collect_young(void) {
     lull_mutator *m = lull_ocaml_suspend();
-    if (!lull_ocaml.geometry.has_young_generation) lull_await_cycle(m);
+    bool takes_a_cycle = !lull_ocaml.geometry.has_young_generation;
+    if (takes_a_cycle) lull_await_cycle(m);
     lull_collect(m, LULL_COLLECT_YOUNG);
-    if (!lull_ocaml.geometry.has_young_generation) lull_await_cycle(m);
+    if (takes_a_cycle) lull_await_cycle(m);
+    lull_ocaml.has_collected = true;
     lull_ocaml_resume();
 }
 

@@ -63,10 +63,14 @@ void caml_init_gc(uintnat minor_words, uintnat heap_words, uintnat increment, ui
     lull_ocaml_init_threads();
 }
 
-void caml_finalise_heap(void) {
-    lull_ocaml_finalise_all_customs();
+void lull_ocaml_destroy_heap(void) {
     lull_detach(lull_ocaml_suspend());
     lull_heap_destroy(lull_ocaml.heap, NULL);
     lull_ocaml.mutator = NULL;
     lull_ocaml_range.words = 0;
+}
+
+void caml_finalise_heap(void) {
+    lull_ocaml_finalise_all_customs();
+    lull_ocaml_destroy_heap();
 }

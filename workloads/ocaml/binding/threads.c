@@ -76,6 +76,7 @@ void (*caml_memprof_th_ctx_iter_hook)(th_ctx_action, void *);
 
 struct caml_memprof_th_ctx *caml_memprof_new_th_ctx(void) {
     pthread_mutex_lock(&gate);
+    if (!lull_ocaml.mutator) lull_ocaml_abort("the heap ended with the last OCaml thread");
     wrap_library_hooks();
     has_foreign_threads |= !is_contender;
     unblock();
@@ -95,10 +96,30 @@ void caml_memprof_enter_thread(struct caml_memprof_th_ctx *context) {
     lull_ocaml_unsettle_stack();
 }
 
+static void count_thread(struct caml_memprof_th_ctx *context, void *count) {
+    (void)context;
+    ++*(unsigned *)count;
+}
+
+static void destroy_heap(void *unused) {
+    (void)unused;
+    lull_ocaml_destroy_heap();
+}
+
+/* lull's threads would keep the process alive. The library still reads the heap after this. */
+static void end_heap_with_last_thread(void) {
+    unsigned threads = 0;
+    pthread_key_t key = 0;
+    caml_memprof_th_ctx_iter_hook(count_thread, &threads);
+    if (threads == 1 && !pthread_key_create(&key, destroy_heap)) pthread_setspecific(key, &gate);
+}
+
 /* A thread that exits leaves the list of threads unfit to be read until the next one runs. */
 void caml_memprof_delete_th_ctx(struct caml_memprof_th_ctx *context) {
     (void)context;
-    if (has_saved_state) withdraw(false);
+    if (!has_saved_state) return; /* It is the child of a fork, dropping the other threads. */
+    withdraw(false);
+    end_heap_with_last_thread();
 }
 
 /* A thread that forks while another runs OCaml code leaves the heap behind. */

@@ -2,6 +2,7 @@
  * may cross the end of one of lull's blocks, so a long string is given from outside the heap, and
  * its objects are moved in afterwards, a piece at a time. */
 #include "binding.h"
+#include <caml/address_class.h>
 #include <caml/custom.h>
 #include <caml/freelist.h>
 #include <caml/memprof.h>
@@ -134,7 +135,7 @@ static void adopt_staging(const char *end) {
 void caml_memprof_track_interned(header_t *first, header_t *end) {
     if ((char *)first == staging)
         adopt_staging((char *)end);
-    else
+    else if (!Is_young(Val_hp(first))) /* The runtime has listed a young one's custom blocks. */
         for (; first < end; first += Whsize_hp(first)) watch_if_finalised(Val_hp(first));
 }
 

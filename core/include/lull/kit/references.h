@@ -116,6 +116,7 @@ typedef struct lull_references {
     lull_lock waiter_locks[LULL_TABLE_LOCKS], table_locks[LULL_TABLE_LOCKS];
     lull_pile lists[LULL_LISTS];
     lull_queue weak_slots; /* See lull_log_weak_slot. */
+    lull_queue late_keys;  /* See lull_log_late_key. */
 
     lull_loader_record *touched_loaders, *dying_loaders, *dead_loaders;
     size_t loader_bytes, loader_bytes_limit;
@@ -147,6 +148,14 @@ LULL_INLINE lull_slot *lull_own_global(const lull_heap *heap, unsigned which) {
 LULL_INLINE bool lull_is_unreached(const lull_heap *heap, lull_ref value) {
     return lull_is_object(value) && lull_kind_at(&heap->blocks, value) & heap->references->kinds &&
            !lull_bitmap_test(heap->marks, lull_object_of(value));
+}
+
+/* A marking never lists a vector that is young or born marked. Rather than keep an unreached key
+ * that such a one may hold, it is told of the slot, and cleans that too. */
+LULL_INLINE void lull_log_late_key(const lull_heap *heap, lull_packet **log, lull_ref vector,
+                                   const lull_slot *key) {
+    lull_log_append(log, &heap->references->late_keys, vector);
+    lull_log_append(log, &heap->references->late_keys, key);
 }
 
 /* What a mutator asks before it reads a weak slot: if `clearing`, an unreached referent is dead.

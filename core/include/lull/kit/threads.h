@@ -8,7 +8,7 @@
 
 #include <lull/kit/packets.h>
 
-#define LULL_THREAD_LOGS 4
+#define LULL_THREAD_LOGS 5
 
 /* A place in a ring. */
 typedef struct lull_link {
