@@ -54,7 +54,8 @@ static bool store_beside_marking(lull_mutator *m, lull_ref vector, lull_slot *sl
     const lull_heap *heap = thread->heap;
     if (LULL_ACQUIRE(heap->references->stage) == LULL_REFERENCES_STRONG || !lull_is_object(key))
         return false;
-    if (lull_is_unreached(heap, key)) lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
+    if (lull_is_unreached(heap, key))
+        lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
     if (lull_block_kind_at(m, key) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED) ||
         m->barriers & LULL_BARRIER_HOOK_STORE)
         return false;

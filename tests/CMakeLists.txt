@@ -59,9 +59,9 @@ add_example(own_malloc_static examples/own_malloc.c lull::static)
 # The examples in the docs, for the compiler's warnings and the sanitizers.
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 foreach(name starter generational baker)
-  lull_add_collector(${name} ${examples}/${name}/collector.c)
+  lull_add_collector(${name} ${examples}/${name}/collector.c MODELS ocaml)
 endforeach()
-lull_add_collector(concurrent ${examples}/concurrent/collector.c
+lull_add_collector(concurrent ${examples}/concurrent/collector.c MODELS ocaml
                    INLINE_BARRIER ${examples}/concurrent/barrier.h)
 add_dependencies(test_support starter.module generational.module baker.module concurrent.module)
 set_source_files_properties(support/everywhere.c PROPERTIES COMPILE_DEFINITIONS
@@ -121,3 +121,7 @@ foreach(script ${scripts})
     set_tests_properties(${name} PROPERTIES LABELS unsanitized)
   endif()
 endforeach()
+
+if(TARGET lull_ocaml_package)
+  add_subdirectory(ocaml)
+endif()

@@ -71,9 +71,11 @@ static void balance(runtime *rt, size_t live) {
 
 bool lull_marking_is_overdue(const lull_heap *heap) {
     const runtime *rt = runtime_of(heap);
-    return rt->sizes_itself && heap->young && !(heap->cycle && lull_cycle_is_running(heap->cycle)) &&
+    return rt->sizes_itself && heap->young &&
+           !(heap->cycle && lull_cycle_is_running(heap->cycle)) &&
            lull_markings_ended(heap) == rt->markings_at_resize &&
-           (LULL_GET(heap->stats.allocated_bytes) - rt->allocated_at_resize) / HEAPFULS_PER_MARKING >
+           (LULL_GET(heap->stats.allocated_bytes) - rt->allocated_at_resize) /
+                   HEAPFULS_PER_MARKING >
                LULL_GET(heap->blocks.committed);
 }
 

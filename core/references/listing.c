@@ -8,7 +8,9 @@ enum { WEAK_SLOT_PACKETS = 64 };
 bool lull_references_init(lull_heap *heap) {
     lull_references *refs = heap->references = lull_metadata_new(heap, sizeof *refs);
     heap->root_tables[LULL_GLOBALS].used = LULL_OWN_GLOBALS;
-    if (!refs || !lull_queue_init(&refs->weak_slots, heap) || !lull_queue_init(&refs->late_keys, heap)) return false;
+    if (!refs || !lull_queue_init(&refs->weak_slots, heap) ||
+        !lull_queue_init(&refs->late_keys, heap))
+        return false;
     refs->late_keys.limit = SIZE_MAX;
     refs->weak_slots.budget = WEAK_SLOT_PACKETS;
     return (refs->waiters = lull_table_new(heap, waiter_table_bytes(heap))) &&

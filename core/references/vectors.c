@@ -89,14 +89,16 @@ void lull_list_late_keys(lull_heap *heap) {
     lull_references *refs = heap->references;
     if (LULL_GET(refs->stage) == LULL_REFERENCES_STRONG) lull_queue_clear(&refs->late_keys);
     lull_listing listing = {0};
-    for (lull_packet *pairs; (pairs = lull_queue_pop(&refs->late_keys)); lull_packet_free(heap, pairs))
+    for (lull_packet *pairs; (pairs = lull_queue_pop(&refs->late_keys));
+         lull_packet_free(heap, pairs))
         for (size_t i = 0; i < pairs->count; i += 2) {
             lull_ref vector = (lull_ref)pairs->items[i];
             lull_slot *key = (lull_slot *)pairs->items[i + 1];
             unsigned kind = lull_kind_at(&heap->blocks, vector);
             if (kind & LULL_BLOCK_CONDEMNED) continue;
             if (kind & LULL_BLOCK_YOUNG) {
-                lull_weak_vector_clean(heap, lull_weak_vector_of(vector).value, (lull_slots){key, key + 1});
+                lull_weak_vector_clean(heap, lull_weak_vector_of(vector).value,
+                                       (lull_slots){key, key + 1});
                 continue;
             }
             lull_listing_add(heap, &listing, LULL_WEAK_LIST, vector);

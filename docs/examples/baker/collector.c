@@ -97,7 +97,7 @@ static size_t copy_step(void *context, unsigned lane, bool alone) {
         bool any = lull_stack_pop(&gc->grey, &grey);
         lull_lock_drop(&gc->lock);
         if (!any) break;
-        lull_visit_slots(lull_type_at(heap, (lull_ref)grey), (lull_ref)grey, heal_slot, heap);
+        lull_visit_slots(lull_layout_at(heap, (lull_ref)grey), (lull_ref)grey, heal_slot, heap);
         bytes += lull_size_at(heap, (lull_ref)grey);
     }
     return bytes;

@@ -20,7 +20,9 @@ static void schedule(watched entry) {
     awaits_end_of_marking = true;
 }
 
-static void schedule_without_argument(watched entry) { lull_ocaml_watch(&due, (watched){Val_unit, entry.note}); }
+static void schedule_without_argument(watched entry) {
+    lull_ocaml_watch(&due, (watched){Val_unit, entry.note});
+}
 
 void lull_ocaml_visit_finalisers(const lull_root_visit *visit) {
     switch (visit->strength) {

@@ -1,7 +1,7 @@
 /* Creating the heap when the runtime starts, and destroying it at caml_shutdown. */
 #include "binding.h"
 #include <caml/gc_ctrl.h>
-#include <caml/signals.h>
+#include <caml/roots.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -63,7 +63,11 @@ void caml_init_gc(uintnat minor_words, uintnat heap_words, uintnat increment, ui
     lull_ocaml_init_threads();
 }
 
+/* Detaching may be a safepoint, and the threads' stacks are gone. */
 void lull_ocaml_destroy_heap(void) {
+    caml_scan_roots_hook = NULL;
+    Caml_state->bottom_of_stack = NULL;
+    Caml_state->local_roots = NULL;
     lull_detach(lull_ocaml_suspend());
     lull_heap_destroy(lull_ocaml.heap, NULL);
     lull_ocaml.mutator = NULL;

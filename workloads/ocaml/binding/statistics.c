@@ -21,7 +21,8 @@ void lull_ocaml_publish_statistics(void) {
     lull_collection_counts counts = stats.collections;
     Caml_state->stat_promoted_words = promoted_words();
     Caml_state->stat_major_words = Caml_state->stat_promoted_words + lull_ocaml.old_born_words;
-    Caml_state->stat_minor_collections = (intnat)(counts.young + counts.mixed + counts.full +
+    Caml_state->stat_minor_collections =
+        (intnat)(counts.young + counts.mixed + counts.full +
                  (lull_ocaml.geometry.has_young_generation ? 0 : counts.concurrent));
     Caml_state->stat_major_collections = (intnat)(counts.concurrent + counts.full);
     Caml_state->stat_heap_chunks = 1;
