@@ -4,33 +4,36 @@
 #include <lull/kit/references.h>
 #include <lull/weak_vectors.h>
 
-/* `keeps` says that the caller will bring the object back. */
-LULL_INLINE lull_ref peek(lull_mutator *m, lull_ref vector, lull_slot *slot, bool keeps) {
+lull_ref lull_weak_peek(lull_mutator *m, lull_ref vector, lull_slot *slot) {
     const lull_heap *heap = lull_thread_of(m)->heap;
+    bool clearing = lull_begin_weak_read(heap->references).clearing;
+    lull_interleave("weak-load");
+    if (LULL_UNLIKELY(clearing)) {
+        lull_weak_vector parts = lull_weak_vector_of(vector);
+        lull_weak_vector_clean(heap, parts.value,
+                               slot == parts.value ? parts.keys : (lull_slots){slot, slot + 1});
+    }
+    return lull_slot_read(slot);
+}
+
+bool lull_weak_keep(lull_mutator *m, lull_ref peeked) {
+    const lull_heap *heap = lull_thread_of(m)->heap;
+    if (!(m->barriers & (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE))) return true;
     for (;;) {
         lull_weak_read read = lull_begin_weak_read(heap->references);
         lull_interleave("weak-load");
-        if (LULL_UNLIKELY(read.clearing)) {
-            lull_weak_vector parts = lull_weak_vector_of(vector);
-            lull_weak_vector_clean(heap, parts.value,
-                                   slot == parts.value ? parts.keys : (lull_slots){slot, slot + 1});
-        }
-        lull_ref held = lull_slot_read(slot);
-        if (read.clearing || read.closing == LULL_OPEN || !keeps ||
-            !lull_is_unreached(heap, held) ||
+        if (read.clearing) return !lull_is_unreached(heap, peeked);
+        if (read.closing == LULL_OPEN || !lull_is_unreached(heap, peeked) ||
             LULL_CAS(heap->references->closing, read.closing, LULL_OPEN))
-            return held;
+            break;
     }
+    lull_load_weak(m, &(lull_slot){peeked});
+    return true;
 }
 
 lull_ref lull_weak_get(lull_mutator *m, lull_ref vector, lull_slot *slot) {
-    lull_ref held = peek(m, vector, slot, true);
-    bool logs = m->barriers & (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE);
-    return held && logs ? lull_load_weak(m, slot) : held;
-}
-
-bool lull_weak_is_set(lull_mutator *m, lull_ref vector, lull_slot *slot) {
-    return peek(m, vector, slot, false);
+    lull_ref held = lull_weak_peek(m, vector, slot);
+    return held && lull_weak_keep(m, held) ? held : NULL;
 }
 
 static void store(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value) {
@@ -70,10 +73,12 @@ void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref v
     if (slot == its_value && !LULL_GET(refs->has_ephemerons)) LULL_SET(refs->has_ephemerons, true);
     /* A dead key takes the value with it first. Once the marking has ended, that cannot be left to
      * the collector, which would take the new value. */
-    peek(m, vector, slot, false);
-    if (slot != its_value && LULL_GET(refs->stage) == LULL_REFERENCES_LISTING) {
+    bool is_marking = LULL_ACQUIRE(refs->stage) == LULL_REFERENCES_LISTING;
+    lull_weak_peek(m, vector, slot);
+    if (slot != its_value && is_marking) {
         /* The marker may have the value waiting for the key that is being replaced. */
         lull_ref kept = lull_weak_get(m, vector, its_value);
+        if (!kept) lull_weak_peek(m, vector, its_value); /* The marking may just have ended. */
         if (kept && !lull_is_young(m, kept)) lull_store(m, vector, its_value, kept);
     }
     if (slot == its_value || !store_beside_marking(m, vector, slot, value))
@@ -82,5 +87,5 @@ void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref v
 
 void lull_weak_copy(lull_mutator *m, lull_ref to_vector, lull_slot *to, lull_ref from_vector,
                     lull_slot *from) {
-    lull_weak_set(m, to_vector, to, peek(m, from_vector, from, false));
+    lull_weak_set(m, to_vector, to, lull_weak_peek(m, from_vector, from));
 }

@@ -140,20 +140,33 @@ LULL_INLINE void count_allocation(lull_thread *thread, lull_span span) {
     if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
 }
 
+/* The collection that was due comes at the thread's next poll. */
+static lull_span claim_on_credit(lull_thread *thread, size_t bytes) {
+    lull_heap *heap = thread->heap;
+    lull_request_collection(thread);
+    if (heap->young) lull_young_overdraw(heap->young, bytes);
+    lull_span span = claim(thread, bytes);
+    return span.cursor || !lull_heap_grow(heap, bytes) ? span : claim(thread, bytes);
+}
+
 /* `length` is the word after the header. */
 LULL_INLINE lull_ref allocate(lull_mutator *m, uint64_t header, size_t length, size_t bytes,
-                              const char *what) {
+                              const char *what, bool may_collect) {
     lull_thread *thread = lull_thread_of(m);
     lull_heap *heap = thread->heap;
     lull_layout layout = lull_layout_of(heap->types, header);
-    if (!prepare_to_allocate(thread, what, bytes)) return NULL;
+    if (may_collect && !prepare_to_allocate(thread, what, bytes)) return NULL;
     lull_span span = claim_in_pack(heap, layout, bytes);
     bool packed = span.cursor;
     if (!packed) span = claim(thread, bytes);
-    if (!span.cursor) span = claim_by_collecting(thread, layout, bytes, &packed);
-    if (!span.cursor) return lull_out_of_memory(thread, what, bytes);
+    if (!span.cursor)
+        span = may_collect ? claim_by_collecting(thread, layout, bytes, &packed)
+                           : claim_on_credit(thread, bytes);
+    if (!span.cursor) return may_collect ? lull_out_of_memory(thread, what, bytes) : NULL;
     if (packed || (LULL_HOSTED_MODEL && !lull_is_large(&heap->blocks, bytes)))
         memset(span.cursor, 0, bytes);
+    else if (!may_collect)
+        memset(span.cursor, 0, lull_span_bytes(span));
     else
         zero(m, span);
 
@@ -185,7 +198,7 @@ LULL_INLINE lull_ref allocate(lull_mutator *m, uint64_t header, size_t length, s
 __attribute__((hot, noinline)) static lull_ref
 allocate_typed(lull_mutator *m, const lull_type *type, size_t length) {
     if (length <= (type->element_bytes ? LULL_MAX_ARRAY_LENGTH : 0))
-        return allocate(m, type->header, length, lull_array_bytes(type, length), type->name);
+        return allocate(m, type->header, length, lull_array_bytes(type, length), type->name, true);
     lull_fail(&lull_thread_of(m)->error, LULL_INVALID,
               "an object of type %s cannot have %zu elements", type->name, length);
     return NULL;
@@ -197,8 +210,16 @@ lull_ref lull_alloc_slow(lull_mutator *m, const lull_type *type, size_t length) 
 }
 
 void *lull_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes) {
-    return allocate(m, header, 0, bytes, "an object");
+    return allocate(m, header, 0, bytes, "an object", true);
 }
+
+void *lull_try_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes) {
+    const lull_heap *heap = lull_heap_of(m);
+    bool is_possible = bytes <= heap->blocks.capacity && !lull_is_inherited(heap);
+    return is_possible ? allocate(m, header, 0, bytes, NULL, false) : NULL;
+}
+
+void lull_catch_up(lull_mutator *m) { do_chores(lull_thread_of(m)); }
 
 lull_span lull_take_memory(lull_thread *thread, size_t bytes) {
     if (!prepare_to_allocate(thread, "objects", bytes)) return (lull_span){0};

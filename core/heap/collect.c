@@ -1,6 +1,5 @@
 /* Collections that somebody asks for. */
-#include "heap/runtime.h"
-#include <lull/kit/cycle.h>
+#include "heap/sizing.h"
 
 void lull_collect_in(lull_pause *pause, lull_collection collection) {
     if (pause->heap->logs_lost) {

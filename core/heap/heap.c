@@ -1,5 +1,5 @@
 /* Creating and destroying a heap. */
-#include "heap/runtime.h"
+#include "heap/sizing.h"
 #include "numa/numa.h"
 #include <errno.h>
 #include <lull/kit/options.h>
@@ -93,19 +93,10 @@ static unsigned default_workers(unsigned cores) {
     return cores <= 8 ? cores : (unsigned)lull_min(8 + (cores - 8) * 5 / 8, 256);
 }
 
-static void let_the_heap_size_itself(runtime *rt) {
-    lull_heap_settings *settings = &rt->heap.settings;
-    rt->sizes_itself = true;
-    rt->resized_ns = lull_now_ns();
-    settings->bytes = lull_min(rt->machine.memory_bytes, LULL_TIB);
-    if (settings->block_bytes == LULL_AUTO) settings->block_bytes = 64 * LULL_KIB;
-    if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = LULL_SMALLEST_BALANCED_HEAP;
-}
-
 static bool resolve_settings(runtime *rt, lull_error *error) {
     lull_heap_settings *settings = &rt->heap.settings;
     if (!lull_numa_init(rt, error)) return false;
-    if (settings->bytes == LULL_AUTO) let_the_heap_size_itself(rt);
+    if (settings->bytes == LULL_AUTO) lull_self_sizing_init(rt);
     if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = settings->bytes;
     if (!lull_option_given(&rt->heap, "heap"))
         settings->bytes = lull_max(settings->bytes, settings->initial_bytes);

@@ -14,6 +14,14 @@
 
 #define HUGE_PAGE (2 * LULL_MIB)
 
+typedef struct self_sizing {
+    lull_lock lock;
+    lull_balance balance;
+    size_t headroom;
+    uint64_t allocated_at_start, grown_at_start, grown_before; /* Of the last two markings. */
+    uint64_t balanced_ns, full_collections;
+} self_sizing;
+
 typedef struct runtime {
     lull_heap heap;
     uint32_t generation;
@@ -62,8 +70,7 @@ typedef struct runtime {
     bool salvaging;
 
     bool sizes_itself; /* heap=auto. */
-    lull_balance balance;
-    uint64_t allocated_at_resize, grown_at_resize, resized_ns;
+    self_sizing self_sizing;
     uint64_t markings_at_resize;
     uint32_t unreleased_blocks; /* The free ones below this have yet to be given back. */
 } runtime;
@@ -99,7 +106,6 @@ void lull_heap_grow_for_cycle(lull_heap *heap);
 
 /* A short step in giving back what the heap shrank by. Returns false if there was none. */
 bool lull_heap_release_some(lull_thread *thread);
-bool lull_marking_is_overdue(const lull_heap *heap);
 
 /* The bits of a thread's poll word. */
 enum {

@@ -6,6 +6,8 @@
 /* A run is long from so many blocks, up to this share of the heap; and so much may be spared. */
 enum { LEAST_LONG_RUN = 16, LONGEST_RUN_SHARE = 16, SPARED_SHARE = 4 };
 
+enum { EXTENT_AHEAD = 4 };
+
 typedef enum choice { ANY, SPARED, UNSPARED } choice;
 
 static uint64_t free_bits(const lull_blocks *blocks, uint32_t word, choice among) {
@@ -192,7 +194,9 @@ void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
     lull_lock_take(&blocks->lock);
     uint32_t count =
         lull_blocks_for(blocks, lull_max(bytes, blocks->committed - lull_free_bytes(blocks)));
-    lull_blocks_extend(blocks, count);
+    /* Eden lies at the top, and leaves its pages behind when that moves; so it seldom does. */
+    if (count > blocks->extent)
+        lull_blocks_extend(blocks, (uint32_t)lull_min(EXTENT_AHEAD * count, blocks->count));
     LULL_SET(blocks->free_count,
              blocks->free_count + count - lull_blocks_for(blocks, blocks->committed));
     LULL_SET(blocks->committed, (size_t)count << blocks->shift);

@@ -4,8 +4,10 @@
 
 #define SMALLEST_PAGE (4 * LULL_KIB)
 
+/* A host with a model of its own has roots of its own, and may have few addresses to spare. */
 static const size_t root_table_slots[LULL_ROOT_TABLES] = {
-    [LULL_GLOBALS] = (size_t)1 << 24, [LULL_HANDLES] = (size_t)1 << 26};
+    [LULL_GLOBALS] = (size_t)1 << (LULL_HOSTED_MODEL ? 18 : 24),
+    [LULL_HANDLES] = (size_t)1 << (LULL_HOSTED_MODEL ? 20 : 26)};
 
 /* A heap that has yet to grow uses the two ends of each range. */
 static void touch(const lull_blocks *blocks, char *start, size_t scale, block_range range) {

@@ -48,7 +48,8 @@ void lull_references_after_handshake(lull_heap *heap) {
 bool lull_references_begin_clearing(lull_heap *heap) {
     lull_references *refs = heap->references;
     if (refs->stage != LULL_REFERENCES_LISTING) return false;
-    bool any = false;
+    LULL_SET(refs->marking_ns, lull_now_ns() - refs->clock_ns);
+    bool any = LULL_GET(refs->late_keys.length);
     for (unsigned list = 0; list < LULL_LISTS; list++) any |= refs->lists[list].top != NULL;
     LULL_SET(refs->stage, any ? LULL_REFERENCES_CLEARING : LULL_REFERENCES_STRONG);
     return any;

@@ -119,6 +119,12 @@ void lull_young_count_born_old(lull_young *young, size_t bytes) {
     lull_lock_drop(&young->lock);
 }
 
+void lull_young_overdraw(lull_young *young, size_t bytes) {
+    lull_lock_take(&young->lock);
+    young->eden_budget = lull_max(young->eden_budget, young->eden_used + bytes);
+    lull_lock_drop(&young->lock);
+}
+
 char *lull_young_pack(lull_heap *heap, bool has_slots, size_t bytes) {
     lull_young *young = heap->young;
     lull_lock_take(&young->lock);

@@ -1,4 +1,5 @@
 /* How large eden and the survivor space are: from the pause target, or by HotSpot's ratios. */
+#include "heap/runtime.h"
 #include <lull/kit/options.h>
 #include <lull/kit/young.h>
 
@@ -95,7 +96,10 @@ static size_t eden_for_target(const lull_young *young, size_t work) {
     const lull_heap *heap = young->heap;
     const lull_blocks *blocks = &heap->blocks;
     unsigned running = (unsigned)lull_min(heap->world.active_mutators, heap->cores);
-    size_t most = blocks->committed / 2;
+    /* Where the heap sizes itself, eden is memory that the program would not otherwise take. */
+    size_t most = runtime_of(heap)->sizes_itself
+                      ? lull_max(blocks->committed / 64, lull_max(running, 1) * LULL_MIB)
+                      : blocks->committed / 2;
     if (young->settings.cache_eden)
         most = lull_min(most, lull_eden_growth_limit(&young->growth, running));
     /* A pause may come nearer to the target where that saves copying. */

@@ -1,4 +1,5 @@
 /* A cycle's life: when it starts, and the threads that run it. */
+#include "heap/sizing.h"
 #include "threads/phases.h"
 
 size_t lull_cycle_expected_live(const lull_cycle *cycle) {
@@ -39,12 +40,16 @@ lull_occupancy lull_cycle_occupancy(const lull_cycle *cycle) {
 bool lull_cycle_is_due(const lull_cycle *cycle) {
     if (lull_cycle_is_running(cycle)) return false;
     lull_occupancy now = lull_cycle_occupancy(cycle);
-    if (cycle->predicts && lull_trigger_due(&cycle->trigger, now)) return true;
+    if (cycle->predicts &&
+        (runtime_of(cycle->heap)->sizes_itself ? lull_self_sizing_wants_cycle(cycle->heap, now)
+                                               : lull_trigger_due(&cycle->trigger, now)))
+        return true;
     return cycle->start_occupancy != LULL_AUTO &&
            now.used * 100 >= cycle->start_occupancy * (now.used + now.headroom);
 }
 
 void lull_cycle_start(lull_cycle *cycle) {
+    lull_self_sizing_note_start(cycle->heap);
     cycle->at_start = lull_cycle_occupancy(cycle);
     LULL_SET(cycle->headroom_at_start, cycle->at_start.headroom);
     cycle->start_ns = lull_now_ns();

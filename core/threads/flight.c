@@ -118,12 +118,25 @@ static bool on_each_mutator(lull_cycle *cycle, lull_thread_action *action) {
     return lull_flight_handshake(cycle, cycle->heap->world.barriers, action, NULL);
 }
 
+static void revive_unless_reopened(lull_thread *thread, void *context) {
+    if (__atomic_load_n(&thread->heap->references->closing, __ATOMIC_SEQ_CST) == LULL_CLOSING)
+        lull_revive_roots_of(thread, context);
+}
+
+/* An object that a mutator has just read from a weak slot is unmarked, and yet not unreachable. */
+static bool revive_host_roots(lull_cycle *cycle, lull_concurrent_phase mark) {
+    do
+        if (!mark_to_end(cycle, mark, LULL_CLOSING) ||
+            !on_each_mutator(cycle, revive_unless_reopened))
+            return false;
+    while (__atomic_load_n(&cycle->heap->references->closing, __ATOMIC_SEQ_CST) != LULL_CLOSING);
+    return true;
+}
+
 bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
     bool hosted = LULL_HOSTED_MODEL || heap->host.visit_roots;
-    if (!lull_cycle_phase(cycle, mark) ||
-        (hosted &&
-         !(mark_to_end(cycle, mark, LULL_OPEN) && on_each_mutator(cycle, lull_revive_roots_of))) ||
+    if (!lull_cycle_phase(cycle, mark) || (hosted && !revive_host_roots(cycle, mark)) ||
         !mark_to_end(cycle, mark, LULL_CLOSED))
         return false;
     bool any = lull_references_begin_clearing(heap);

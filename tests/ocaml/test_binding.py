@@ -74,7 +74,7 @@ class Contract(Case):
     def test_cycles_without_rest_beside_a_tiny_eden(self) -> None:
         self.check([f"collector={name} stress-cycles verify poison {eden}" for name, eden in [
             ("cms", "eden=64K"), ("g1", "eden=64K"), ("onthefly", ""),
-            ("cms", "eden=64K stress-in-place=2"), ("g1", "eden=64K stress-failures=3")]], share=4)
+            ("cms", "eden=64K stress-in-place=2 pretenure=256"), ("g1", "eden=64K stress-failures=3")]], share=4)
 
     def test_a_collection_at_nearly_every_allocation(self) -> None:
         self.check([f"collector={name} stress-every=97 poison" for name in CONCURRENT], share=10)
@@ -90,6 +90,11 @@ class Edges(Case):
 
     def test_a_stack_overflow_is_an_exception(self) -> None:
         self.assert_like_stock("limits", ["stack-overflow"], self.ALL)
+
+    def test_deaths_are_found_and_kept_in_order(self) -> None:
+        for options in self.ALL:
+            ran = run("limits", "deaths", options=options)
+            self.assertEqual((ran.stderr, ran.stdout), ("", "first second third"), options)
 
     def test_dynlink(self) -> None:
         self.assert_like_stock("limits", [str(FOLDER / "plug.cmxs")],

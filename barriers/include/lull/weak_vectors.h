@@ -11,8 +11,11 @@ LULL_BEGIN_DECLS
 /* NULL if the slot is empty, or if its key has died; for the value, if any key has. */
 lull_ref lull_weak_get(lull_mutator *m, lull_ref vector, lull_slot *slot);
 
-/* Whether that is not NULL, without keeping the object alive. */
-bool lull_weak_is_set(lull_mutator *m, lull_ref vector, lull_slot *slot);
+/* The same in two steps. The first keeps nothing alive, and what it returns can be read until the
+ * next possible safepoint. Before that, or anything that it refers to, is stored, the second must
+ * agree: it returns false if the object has died since. */
+lull_ref lull_weak_peek(lull_mutator *m, lull_ref vector, lull_slot *slot);
+bool lull_weak_keep(lull_mutator *m, lull_ref peeked);
 
 /* NULL empties the slot. */
 void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value);

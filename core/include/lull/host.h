@@ -61,6 +61,11 @@ bool lull_lend_span(lull_mutator *m, size_t bytes);
  * with lull_init or lull_store. May be a safepoint, and returns NULL as an allocation does. */
 void *lull_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes);
 
+/* The same, but no safepoint: it goes over eden's budget, or grows the heap, and returns NULL if
+ * that is not enough. Call lull_catch_up soon after, which is one, to collect and pace for it. */
+void *lull_try_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes);
+void lull_catch_up(lull_mutator *m);
+
 /* For building an image: objects that refer only to each other, and are born old. The first takes
  * one block to fill with small objects, or else room for one large object of `bytes`, which no
  * collection looks at or moves. It may be a safepoint, and returns NULL as an allocation does.
@@ -69,6 +74,10 @@ void *lull_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes);
 void *lull_room_take(lull_mutator *m, size_t bytes);
 void lull_room_adopt(lull_mutator *m, void *room, size_t filled_bytes);
 void lull_room_abandon(lull_mutator *m, void *room);
+
+/* How freely a heap that sizes itself trades memory for time: between two markings it grows by at
+ * least `least_bytes`, and beyond that by no more garbage than `usual_percent` of what is live. */
+void lull_heap_trade_memory(lull_mutator *m, size_t least_bytes, unsigned usual_percent);
 
 /* Says that dead objects may be holding on to much else, and starts a marking of the whole heap.
  * If one is running, it returns false, or waits for that one first if `urgent`. A safepoint. */

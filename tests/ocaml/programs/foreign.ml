@@ -7,6 +7,8 @@ external open_resources : at_most:bool -> int = "test_open_resources"
 external set_root : int -> int list -> unit = "test_set_root"
 external get_root : int -> int list = "test_get_root"
 external tabulate : int -> (int -> string) -> string array = "test_tabulate"
+external repeat_unrooted : int -> string -> string array = "test_repeat_unrooted"
+external box_uninitialised : string -> string ref = "test_box_uninitialised"
 external on_c_thread : (unit -> unit) -> unit = "test_on_c_thread"
 
 let steps = int_of_string Sys.argv.(2)
@@ -28,6 +30,13 @@ let use_roots () =
     set_root root (List.init lengths.(root) Fun.id)
   done
 
+let bend_rules () =
+  for i = 1 to steps / 4 do
+    let length = [| 1; 100; 300; 5000 |].(i mod 4) and text = string_of_int i in
+    let array = repeat_unrooted length text in
+    assert (!(box_uninitialised array.(length - 1)) == text)
+  done
+
 let () =
   Random.init (int_of_string Sys.argv.(1));
   use_resources ();
@@ -35,5 +44,6 @@ let () =
   assert (open_resources ~at_most:false = 0 && open_resources ~at_most:true < 4000);
   use_roots ();
   List.iter (fun n -> assert (tabulate n string_of_int = Array.init n string_of_int)) [ 9; 300; 5000 ];
+  bend_rules ();
   on_c_thread use_roots;
   print_endline "done"

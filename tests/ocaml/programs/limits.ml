@@ -43,6 +43,30 @@ let figures () =
   Gc.set { (Gc.get ()) with space_overhead = 200 };
   Printf.printf "%d %d\n" (Gc.get ()).space_overhead (Array.length (Sys.opaque_identity held))
 
+(* Markings must clear a key that is only ever copied, and finalisers keep the order of deaths. *)
+let deaths () =
+  let weak = Weak.create 2 in
+  let held = ref [ Sys.opaque_identity (ref 1) ] in
+  Weak.set weak 0 (Some (List.hd !held));
+  Gc.full_major ();
+  held := [];
+  let cycles () = (Gc.quick_stat ()).major_collections in
+  let first = cycles () and table = ref weak in
+  while Weak.get_copy !table 0 <> None do
+    let next = Weak.create 2 in
+    Weak.blit !table 0 next 0 2;
+    table := next;
+    ignore (Gc.major_slice 1000);
+    assert (cycles () < first + 4)
+  done;
+  let announce name () = print_string name in
+  let last = ref (Some (ref 0)) in
+  Gc.finalise_last (announce "third") (Option.get !last);
+  Gc.finalise_last (announce "second ") (Sys.opaque_identity (ref 0));
+  Gc.finalise_last (fun () -> print_string "first "; last := None; Gc.full_major ())
+    (Sys.opaque_identity (ref 0));
+  Gc.full_major ()
+
 (* Afterwards nothing is promoted, and nothing asks for a collection. *)
 let giving_back () =
   let held = ref (List.init 4_000_000 Fun.id) in
@@ -62,5 +86,6 @@ let () =
   | "stack-overflow" -> stack_overflow ()
   | "figures" -> figures ()
   | "giving-back" -> giving_back ()
+  | "deaths" -> deaths ()
   | "memprof" -> Gc.Memprof.(start ~sampling_rate:0.1 null_tracker)
   | plug_in -> Dynlink.loadfile_private plug_in; Dynlink.loadfile_private plug_in

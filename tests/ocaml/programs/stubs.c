@@ -60,6 +60,20 @@ value test_tabulate(value length, value function) {
     CAMLreturn(array);
 }
 
+/* Both bend the manual's rules, in ways that the stock runtime allows. */
+value test_repeat_unrooted(value length, value element) {
+    value array = caml_alloc_shr(Unsigned_long_val(length), 0);
+    for (long i = 0; i < Long_val(length); i++) caml_initialize(&Field(array, i), element);
+    return array;
+}
+
+value test_box_uninitialised(value element) {
+    CAMLparam1(element);
+    value box = caml_alloc_small(1, 0);
+    Store_field(box, 0, element);
+    CAMLreturn(box);
+}
+
 static void *call_back(void *function) {
     caml_c_thread_register();
     caml_acquire_runtime_system();

@@ -29,33 +29,46 @@ void caml_alloc_small_dispatch(intnat fields, int flags, int blocks, unsigned ch
     Caml_state->young_ptr -= words;
 }
 
-static header_t *allocate_inline(size_t words) {
-    if (!has_room(words) && !borrow_span(words)) return NULL;
-    Caml_state->young_ptr -= words;
-    return memset(Caml_state->young_ptr, 0, Bsize_wsize(words));
+static value allocate_inline(header_t header) {
+    Caml_state->young_ptr -= Whsize_hd(header);
+    *(header_t *)memset(Caml_state->young_ptr, 0, Bhsize_hd(header)) = header;
+    return Val_hp(Caml_state->young_ptr);
+}
+
+static value counted(header_t *block) {
+    if (block) lull_ocaml.old_born_words += (double)Whsize_hp(block);
+    return block ? Val_hp(block) : 0;
 }
 
 value lull_ocaml_allocate(header_t header) {
-    size_t words = Whsize_hd(header);
-    if (Wosize_hd(header) <= Max_young_wosize) {
-        header_t *block = allocate_inline(words);
-        if (!block) return 0;
-        *block = header;
-        return Val_hp(block);
-    }
-    /* A reference to a function tells lull which block holds the closure. */
-    if (Tag_hd(header) == Closure_tag && Bsize_wsize(words) > lull_ocaml.geometry.block_bytes)
-        lull_ocaml_abort("a closure is longer than block-size");
-    void *block = lull_alloc_raw(lull_ocaml_suspend(), header, Bsize_wsize(words));
+    if (Wosize_hd(header) <= Max_young_wosize)
+        return has_room(Whsize_hd(header)) || borrow_span(Whsize_hd(header))
+                   ? allocate_inline(header)
+                   : 0;
+    void *block = lull_alloc_raw(lull_ocaml_suspend(), header, Bhsize_hd(header));
     lull_ocaml_resume();
-    if (!block) return 0;
-    lull_ocaml.old_born_words += (double)words;
-    return Val_hp(block);
+    return counted(block);
 }
 
+static value allocate_without_collecting(header_t header) {
+    if (Wosize_hd(header) <= Max_young_wosize && has_room(Whsize_hd(header)))
+        return allocate_inline(header);
+    void *block = lull_try_alloc_raw(lull_ocaml_suspend(), header, Bhsize_hd(header));
+    lull_ocaml_adopt_span();
+    lull_ocaml.is_behind = true;
+    caml_set_action_pending();
+    return counted(block);
+}
+
+/* The stock one never collects, and C code relies on that. This one does when the heap is full. */
 value caml_alloc_shr(mlsize_t fields, tag_t tag) {
     if (!fields) return Atom(tag);
-    value block = fields <= Max_wosize ? lull_ocaml_allocate(Make_header(fields, tag, 0)) : 0;
+    if (fields > Max_wosize) caml_raise_out_of_memory();
+    /* A reference to a function tells lull which block holds the closure. */
+    if (tag == Closure_tag && Bhsize_wosize(fields) > lull_ocaml.geometry.block_bytes)
+        lull_ocaml_abort("a closure is longer than block-size");
+    value block = allocate_without_collecting(Make_header(fields, tag, 0));
+    if (!block) block = lull_ocaml_allocate(Make_header(fields, tag, 0));
     if (!block) caml_raise_out_of_memory();
     if (tag == Custom_tag) lull_ocaml_watch_custom(block);
     return block;

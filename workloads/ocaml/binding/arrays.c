@@ -63,7 +63,9 @@ static value new_array(mlsize_t length, tag_t tag, const char *maker) {
     if (!length) return Atom(0);
     if (is_short(length)) return caml_alloc_small(length, tag);
     if (length > Max_wosize) caml_invalid_argument(maker);
-    return caml_alloc_shr(length, tag);
+    value array = lull_ocaml_allocate(Make_header(length, tag, 0));
+    if (!array) caml_raise_out_of_memory();
+    return array;
 }
 
 /* A loop that makes only arrays must still run its signal handlers and finalisers. */

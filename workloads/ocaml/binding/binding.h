@@ -20,6 +20,7 @@ extern struct lull_ocaml {
     lull_heap *heap;
     lull_heap_geometry geometry;
     bool has_collected;    /* Since the last safepoint ended. */
+    bool is_behind;        /* It has allocated where it could not collect. */
     double old_born_words; /* What OCaml counts as allocated in the major heap. */
 } lull_ocaml;
 

@@ -3,6 +3,7 @@
 #include <caml/signals.h>
 #include <caml/weak.h>
 #include <lull/weak_vectors.h>
+#include <string.h>
 
 value caml_ephe_none = 0;
 
@@ -22,22 +23,35 @@ static void set(value ephemeron, lull_slot *slot, value content) {
     lull_weak_set(lull_ocaml.mutator, Hp_val(ephemeron), slot, (lull_ref)content);
 }
 
-static bool is_set(value ephemeron, lull_slot *slot) {
-    return lull_weak_is_set(lull_ocaml.mutator, Hp_val(ephemeron), slot);
+static value peek(value ephemeron, lull_slot *slot) {
+    return (value)lull_weak_peek(lull_ocaml.mutator, Hp_val(ephemeron), slot);
 }
 
-/* A custom block is not copied, since both would be finalised. */
-static value shallow_copy(value original) {
-    if (!is_in_heap(original) || Tag_val(original) == Custom_tag) return original;
-    CAMLparam1(original);
-    value offset = Tag_val(original) == Infix_tag ? (value)Infix_offset_val(original) : 0;
-    original -= offset;
-    value copy = caml_alloc_shr(Wosize_val(original), Tag_val(original));
-    if (Tag_val(original) < No_scan_tag)
+/* Returns false if the original turns out to be dead. */
+static bool copy_fields(value copy, value original) {
+    bool has_values = Tag_val(original) < No_scan_tag;
+    for (mlsize_t i = 0; has_values && i < Wosize_val(original); i++)
+        if (!lull_weak_keep(lull_ocaml.mutator, (lull_ref)Field(original, i))) return false;
+    if (has_values)
         lull_ocaml_copy(Op_val(copy), Op_val(original), Wosize_val(original));
     else
-        for (mlsize_t i = 0; i < Wosize_val(original); i++) Field(copy, i) = Field(original, i);
-    CAMLreturn(copy + offset);
+        memcpy(Op_val(copy), Op_val(original), Bosize_val(original));
+    return true;
+}
+
+/* The original is not kept alive, so it is read again after the allocation. A custom block is not
+ * copied, since both would be finalised. */
+static value get_copy(value ephemeron, lull_slot *slot) {
+    value original = peek(ephemeron, slot);
+    if (!is_in_heap(original) || Tag_val(original) == Custom_tag) return get(ephemeron, slot);
+    CAMLparam1(ephemeron);
+    ptrdiff_t field = (value *)slot - Op_val(ephemeron);
+    value offset = Tag_val(original) == Infix_tag ? (value)Infix_offset_val(original) : 0;
+    value copy = lull_ocaml_allocate(
+        Make_header(Wosize_val(original - offset), Tag_val(original - offset), 0));
+    if (!copy) caml_raise_out_of_memory();
+    original = peek(ephemeron, (lull_slot *)&Field(ephemeron, field));
+    CAMLreturn(original && copy_fields(copy, original - offset) ? copy + offset : 0);
 }
 
 static int deliver(value content, value *result) {
@@ -60,7 +74,7 @@ mlsize_t caml_ephemeron_num_keys(value ephemeron) {
 }
 
 int caml_ephemeron_key_is_set(value ephemeron, mlsize_t index) {
-    return is_set(ephemeron, key_slot(ephemeron, index));
+    return peek(ephemeron, key_slot(ephemeron, index)) != 0;
 }
 
 void caml_ephemeron_set_key(value ephemeron, mlsize_t index, value key) {
@@ -76,7 +90,7 @@ int caml_ephemeron_get_key(value ephemeron, mlsize_t index, value *key) {
 }
 
 int caml_ephemeron_get_key_copy(value ephemeron, mlsize_t index, value *key) {
-    return deliver(shallow_copy(get(ephemeron, key_slot(ephemeron, index))), key);
+    return deliver(get_copy(ephemeron, key_slot(ephemeron, index)), key);
 }
 
 void caml_ephemeron_blit_key(value from, mlsize_t from_first, value to, mlsize_t to_first,
@@ -88,7 +102,9 @@ void caml_ephemeron_blit_key(value from, mlsize_t from_first, value to, mlsize_t
     }
 }
 
-int caml_ephemeron_data_is_set(value ephemeron) { return is_set(ephemeron, data_slot(ephemeron)); }
+int caml_ephemeron_data_is_set(value ephemeron) {
+    return peek(ephemeron, data_slot(ephemeron)) != 0;
+}
 
 void caml_ephemeron_set_data(value ephemeron, value data) {
     set(ephemeron, data_slot(ephemeron), data);
@@ -101,7 +117,7 @@ int caml_ephemeron_get_data(value ephemeron, value *data) {
 }
 
 int caml_ephemeron_get_data_copy(value ephemeron, value *data) {
-    return deliver(shallow_copy(get(ephemeron, data_slot(ephemeron))), data);
+    return deliver(get_copy(ephemeron, data_slot(ephemeron)), data);
 }
 
 void caml_ephemeron_blit_data(value from, value to) {
@@ -138,7 +154,7 @@ value caml_ephe_get_key(value ephemeron, value index) {
 }
 
 value caml_ephe_get_key_copy(value ephemeron, value index) {
-    return option_of(shallow_copy(get(ephemeron, key_slot(ephemeron, Unsigned_long_val(index)))));
+    return option_of(get_copy(ephemeron, key_slot(ephemeron, Unsigned_long_val(index))));
 }
 
 value caml_ephe_blit_key(value from, value from_first, value to, value to_first, value count) {
@@ -163,7 +179,7 @@ value caml_ephe_get_data(value ephemeron) {
 }
 
 value caml_ephe_get_data_copy(value ephemeron) {
-    return option_of(shallow_copy(get(ephemeron, data_slot(ephemeron))));
+    return option_of(get_copy(ephemeron, data_slot(ephemeron)));
 }
 
 value caml_ephe_blit_data(value from, value to) {

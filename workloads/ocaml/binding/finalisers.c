@@ -6,8 +6,8 @@
 
 static watch_list with_argument, without_argument;
 
-/* Both columns are strong roots. The last runs first, so that values that die together are
- * finalised in the reverse order of their registration. */
+/* Both columns are strong roots. The last runs first. Values are finalised in the order of their
+ * deaths, and those that die together in the reverse order of their registration. */
 static watch_list due;
 
 static bool is_running;
@@ -24,7 +24,24 @@ static void schedule_without_argument(watched entry) {
     lull_ocaml_watch(&due, (watched){Val_unit, entry.note});
 }
 
+static void reverse_due(size_t first, size_t end) {
+    for (; first + 1 < end; first++, end--) {
+        watched entry = due.entries[first];
+        due.entries[first] = due.entries[end - 1];
+        due.entries[end - 1] = entry;
+    }
+}
+
+static void put_behind_the_waiting(size_t waiting) {
+    if (!waiting || waiting == due.count) return;
+    reverse_due(0, waiting);
+    reverse_due(waiting, due.count);
+    reverse_due(0, due.count);
+    due.settled_objects = due.settled_notes = 0;
+}
+
 void lull_ocaml_visit_finalisers(const lull_root_visit *visit) {
+    size_t waiting = due.count;
     switch (visit->strength) {
     case LULL_STRONG_ROOTS:
         lull_ocaml_visit_notes(&with_argument, visit);
@@ -38,6 +55,7 @@ void lull_ocaml_visit_finalisers(const lull_root_visit *visit) {
         awaits_end_of_marking &= visit->scope != LULL_ALL_ROOTS;
         break;
     }
+    put_behind_the_waiting(waiting);
 }
 
 bool lull_ocaml_has_due_finalisers(void) { return due.count && !awaits_end_of_marking; }

@@ -75,7 +75,12 @@ void lull_ocaml_collect_young(void) {
 
 value caml_check_urgent_gc(value held) {
     CAMLparam1(held);
-    if (lull_ocaml.has_collected || __atomic_load_n(&lull_ocaml.mutator->poll, __ATOMIC_RELAXED)) {
+    if (lull_ocaml.is_behind) {
+        lull_ocaml.is_behind = false;
+        lull_catch_up(lull_ocaml_suspend());
+        lull_ocaml_resume();
+    } else if (lull_ocaml.has_collected ||
+               __atomic_load_n(&lull_ocaml.mutator->poll, __ATOMIC_RELAXED)) {
         lull_poll(lull_ocaml_suspend());
         lull_ocaml_resume();
     }

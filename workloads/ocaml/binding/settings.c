@@ -1,4 +1,4 @@
-/* Gc.get and Gc.set. lull follows the settings for custom blocks. The others are the stock
+/* Gc.get and Gc.set. lull follows the settings that trade memory for time. The others are the stock
  * collector's, and are only kept for the program to read back. */
 #include "binding.h"
 #include <caml/startup_aux.h>
@@ -24,11 +24,22 @@ static uintnat *setting(mlsize_t field) {
     return settings[field];
 }
 
+/* The stock collector's garbage is on average about half of its overhead. A larger minor heap than
+ * usual says that so much memory is to spare. */
+static void trade_memory(void) {
+    uintnat spare =
+        Caml_state->minor_heap_wsz < Max_wosize ? Caml_state->minor_heap_wsz : Max_wosize;
+    uintnat percent = caml_init_percent_free < 1000000 ? caml_init_percent_free : 1000000;
+    lull_heap_trade_memory(lull_ocaml.mutator, spare > Minor_heap_def ? Bsize_wsize(spare) : 0,
+                           (unsigned)percent / 2);
+}
+
 void lull_ocaml_init_settings(void) {
     Caml_state->minor_heap_wsz = caml_init_minor_heap_wsz;
     caml_custom_major_ratio = caml_init_custom_major_ratio;
     caml_custom_minor_ratio = caml_init_custom_minor_ratio;
     caml_custom_minor_max_bsz = caml_init_custom_minor_max_bsz;
+    trade_memory();
 }
 
 value caml_gc_get(value unit) {
@@ -42,6 +53,7 @@ value caml_gc_set(value control) {
     for (mlsize_t i = 0; i < SETTINGS && i < Wosize_val(control); i++)
         if (setting(i) != &stack_limit) *setting(i) = (uintnat)Long_val(Field(control, i));
     if (Caml_state->minor_heap_wsz < Minor_heap_min) Caml_state->minor_heap_wsz = Minor_heap_min;
+    trade_memory();
     return Val_unit;
 }
 

@@ -54,8 +54,8 @@ void caml_init_gc(uintnat minor_words, uintnat heap_words, uintnat increment, ui
     (void)heap_words, (void)increment, (void)overhead, (void)max_overhead, (void)window;
     (void)minor_words, (void)custom_major_ratio, (void)custom_minor_ratio;
     (void)custom_minor_max_bytes, (void)policy;
-    lull_ocaml_init_settings();
     create_heap();
+    lull_ocaml_init_settings();
     /* The runtime interrupts compiled code by raising its limit to this. */
     Caml_state->young_alloc_end = (value *)lull_ocaml.geometry.base + lull_ocaml_range.words;
     lull_ocaml_adopt_span();

@@ -3,7 +3,11 @@
 #include <caml/address_class.h>
 #include <string.h>
 
+/* A barrier must not see a slot of the minor heap, which may not hold a value yet. */
 LULL_INLINE bool needs_no_barrier(const lull_mutator *m, const value *slot) {
+    if (lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE) &&
+        Is_young((value)slot))
+        return true;
     return lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG &&
            !lull_has_barrier(m, LULL_BARRIER_HOOK_STORE);
 }

@@ -92,17 +92,27 @@ void lull_goals_learn(lull_goals *goals, uint64_t pause_ns, uint64_t since_last_
 size_t lull_eden_for_goals(const lull_goals *goals, size_t eden, size_t for_pause_target,
                            uint64_t time_ratio);
 
-/* A heap that sizes itself: the square-root rule of MemBalancer (Kirisame, Shenoy and Panchekha).
- * Zeroed knows nothing. */
+/* How far a heap that sizes itself lets its old generation grow between two markings: the
+ * square-root rule of MemBalancer (Kirisame, Shenoy and Panchekha). */
 typedef struct lull_balance {
-    double grown_bytes, elapsed_ns; /* Decaying sums, over the last markings. */
+    size_t least_headroom;
+    unsigned usual_percent; /* Of what is live: the most garbage that the headroom is to hold. */
+    size_t live_bytes;
+    double grown_bytes, died_bytes, elapsed_ns; /* Decaying sums, over the last markings. */
     double marked_bytes, marking_ns;
 } lull_balance;
 
-#define LULL_SMALLEST_BALANCED_HEAP (8 * LULL_MIB)
+#define LULL_USUAL_BALANCE                                                                         \
+    { .usual_percent = 60 }
+#define LULL_LEAST_HEADROOM (6 * LULL_MIB)
 
-void lull_balance_learn(lull_balance *balance, lull_balance sample);
-size_t lull_balanced_heap(const lull_balance *balance, size_t live_bytes);
+typedef struct lull_marking_sample {
+    size_t grown_bytes, live_bytes; /* Since the marking before began, and as this one found. */
+    uint64_t elapsed_ns, marking_ns;
+} lull_marking_sample;
+
+void lull_balance_learn(lull_balance *balance, lull_marking_sample sample);
+size_t lull_balanced_headroom(const lull_balance *balance);
 
 /* The trigger: when a concurrent cycle must start in order to end in time. Headroom is what the
  * old generation can still take. */

@@ -109,6 +109,7 @@ typedef struct lull_references {
     lull_host_stage host_stage;
     unsigned kinds;                     /* The marker's. */
     uint64_t marking;                   /* Counts them. */
+    uint64_t marking_ns;                /* How long the last one took. */
     uint64_t clock_ns, longest_idle_ns; /* For soft references, as of this marking's start. */
     bool in_use, has_ephemerons, clears_all_soft, kept_soft, has_revived, has_waiters;
     lull_bitmap revived;

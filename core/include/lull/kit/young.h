@@ -117,6 +117,9 @@ char *lull_young_pack(lull_heap *heap, bool has_slots, size_t bytes);
 /* For old memory that a mutator has filled by other means. */
 void lull_young_count_born_old(lull_young *young, size_t bytes);
 
+/* Lets eden take `bytes` more, for an allocation that cannot wait for a collection. */
+void lull_young_overdraw(lull_young *young, size_t bytes);
+
 typedef struct lull_young_request {
     bool promote_all; /* Leave the young generation empty. */
     unsigned watched_kinds;
