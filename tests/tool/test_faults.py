@@ -81,7 +81,7 @@ FAULTS = (
     Fault("a weak load that does not keep its referent", "concurrent",
           "deletion_log(thread, referent);", ""),
     Fault("a loader not touched on promotion", "cms",
-          "lull_touch_loader(copier->evacuator->heap, type->loader);", ";",
+          "lull_touch_loader(copier->evacuator->heap, lull_loader_in(layout));", ";",
           kit_header="evacuate_loop.h"),
     Fault("a loader touched in only one marking", "incremental", START,
           "heap->references->marking = 0;" + START),
