@@ -11,7 +11,7 @@ add_custom_command(OUTPUT templates.c DEPENDS embed_templates.cmake ${templates}
 file(GLOB sources CONFIGURE_DEPENDS tool/*.c)
 set_property(SOURCE ${sources} PROPERTY COMPILE_DEFINITIONS LULL_EMBEDDER_ONLY)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-file(GLOB check CONFIGURE_DEPENDS check/*.c)
+file(GLOB check CONFIGURE_DEPENDS check/*.c check/default/*.c)
 file(GLOB numa CONFIGURE_DEPENDS numa/*.c)
 add_library(lull_tool STATIC ${sources} ${check} ${numa} templates.c)
 target_include_directories(lull_tool PUBLIC .)

@@ -1,6 +1,6 @@
 /* lull check: rounds until the time is up, and for a failure, the smallest round that still fails.
  */
-#include "player.h"
+#include "dialect.h"
 #include "round.h"
 #include "tool/arguments.h"
 #include <inttypes.h>
@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 enum { BOTH, SCHEDULED, FREE };
-enum { MAX_THREADS = 4 };
 
 typedef struct request {
     uint64_t seed, seconds, rounds, mode, operations, threads, without;
@@ -82,9 +81,9 @@ static void shrink(shrinker *self) {
         smaller = self->best;
         smaller.operations /= 2;
     } while (smaller.operations && try_instead(self, smaller));
-    for (const operation *each = operations; each->name; each++) {
+    for (unsigned i = 0; operation_at(i); i++) {
         smaller = self->best;
-        smaller.without |= UINT64_C(1) << (each - operations);
+        smaller.without |= UINT64_C(1) << i;
         try_instead(self, smaller);
     }
 }
@@ -97,14 +96,15 @@ static void report(const shrinker *found, const arguments *given) {
     printf("\n  The round has %" PRIu64 " operation%s in %" PRIu64 " thread%s", plan->operations,
            plan->operations == 1 ? "" : "s", plan->threads, plan->threads == 1 ? "" : "s");
     const char *before = ", of these kinds:\n    ";
-    for (const operation *each = operations; each->name; each++) {
-        if (plan->without >> (each - operations) & 1) continue;
-        printf("%s%s", before, each->name);
+    for (unsigned i = 0; operation_at(i); i++) {
+        if (plan->without >> i & 1) continue;
+        printf("%s%s", before, operation_at(i)->name);
         before = " ";
     }
-    printf("\n\n%s\n  lull check ",
+    printf("\n\n%s\n  %s ",
            plan->scheduled ? "Replay it exactly with"
-                           : "Its threads ran freely, so it may take several tries to replay with");
+                           : "Its threads ran freely, so it may take several tries to replay with",
+           check_command);
     print_for_shell(given->collector_text);
     printf(" --seed=%" PRIu64 " --rounds=1 --mode=%s --ops=%" PRIu64 " --threads=%" PRIu64
            " --without=0x%" PRIx64 "%s\n",
@@ -172,7 +172,7 @@ int command_check(int argc, char **argv) {
     arguments given = arguments_parse(
         argc, argv,
         &(command_line){
-            "lull check", "COLLECTOR", "name a collector, such as 'g1' or './mine.so'",
+            check_command, "COLLECTOR", "name a collector, such as 'g1' or './mine.so'",
             "Run random programs under a collector, against a model of what they must see. "
             "The seed picks the options of the heap and the collector, unless they are given."
             "\vExit status: 0 passed, 2 bad usage, 4 failed.",

@@ -1,4 +1,4 @@
-#include "model.h"
+#include "dialect.h"
 #include "tool/tool.h"
 #include <inttypes.h>
 #include <stdarg.h>
@@ -35,24 +35,12 @@ static uint32_t new_record(model *shadow, shape form, uint32_t slots) {
     return id;
 }
 
-enum { NEAR = sizeof(object), FAR = NEAR + WIDE_FILLER * 8, SLOTS = NODE_SLOTS * 8 };
-static const size_t near[] = {NEAR, NEAR + 8, NEAR + 16}, far[] = {FAR, FAR + 8, FAR + 16};
-const lull_type_spec shape_specs[SHAPES] = {[NODE] = {"node", NEAR + SLOTS, near, NODE_SLOTS},
-                                            [WIDE] = {"wide", FAR + SLOTS, far, NODE_SLOTS},
-                                            [VECTOR] = {"vector", NEAR, .elements = LULL_REF_ARRAY},
-                                            [BLOB] = {"blob", NEAR, .elements = LULL_BYTE_ARRAY}};
-
 void model_init(const client *self, size_t max_objects) {
     model *shadow = self->model;
     shadow->records = must_have(calloc(max_objects + 2, sizeof(record)));
     LULL_SET(shadow->record_count, GLOBALS_ID);
-    for (size_t form = 0; form < SHAPES; form++)
-        shadow->types[form] =
-            must_have((void *)lull_type_register(shadow->heap, &shape_specs[form], NULL));
     shadow->globals = needed(self, lull_globals_new(self->m, GLOBALS));
     new_record(shadow, VECTOR, GLOBALS);
-    shadow->weak_table = needed(self, lull_globals_new(self->m, 1));
-    lull_store(self->m, NULL, shadow->weak_table, needed(self, lull_weak_table_new(self->m)));
 }
 
 value the_globals(void) { return (value){NULL, word_for(GLOBALS_ID)}; }
@@ -65,21 +53,20 @@ bool is_null_at(const client *self, value holder, uint32_t slot) {
     return !LULL_GET(record_of(self, holder.word)->slots[slot]);
 }
 
-static lull_slot *slots_of(const client *self, value holder) {
-    if (!holder.ref) return self->model->globals;
-    return ((object *)holder.ref)->slots +
-           (record_of(self, holder.word)->shape == WIDE ? WIDE_FILLER : 0);
+static lull_slot *place_of(const client *self, value holder, uint32_t slot) {
+    if (!holder.ref) return &self->model->globals[slot];
+    return slot_in(object_at(holder.ref), record_of(self, holder.word)->shape, slot);
 }
 
-static bool in_heap(const model *shadow, lull_ref address) {
+static bool in_heap(const model *shadow, const void *address) {
     const lull_blocks *blocks = &shadow->heap->blocks;
     return (uintptr_t)address - (uintptr_t)blocks->base <= blocks->capacity - sizeof(object) &&
            (uintptr_t)address % 8 == 0;
 }
 
 __attribute__((no_sanitize("address", "thread"))) uint32_t id_at(const model *shadow,
-                                                                 lull_ref address) {
-    uint64_t id = in_heap(shadow, address) ? ((object *)address)->id : 0;
+                                                                 const void *address) {
+    uint64_t id = in_heap(shadow, address) ? ((const object *)address)->id : 0;
     return id > GLOBALS_ID && id < LULL_GET(shadow->record_count) ? (uint32_t)id : 0;
 }
 
@@ -91,12 +78,11 @@ static const char *damage_to(const client *self, const object *found, shadow_ref
         return "it is reachable, but has been finalized or a reference to it cleared";
     if (truth->loader && LULL_GET(record_of(self, truth->loader)->unloadings))
         return "it is reachable, but its type has been unloaded";
-    if (!in_heap(self->model, (lull_ref)found)) return "no object is there";
-    if (id_at(self->model, (lull_ref)found) != id_in(expected))
-        return "its memory has been freed or reused";
+    if (!in_heap(self->model, found)) return "no object is there";
+    if (id_at(self->model, found) != id_in(expected)) return "its memory has been freed or reused";
     uint64_t header = lull_header_of((lull_ref)found);
     if (header & LULL_HEADER_FORWARDED) return "it has been copied, and this is the stale original";
-    if (lull_header_type(header) != truth->type_index) return "its header has been overwritten";
+    if (lasting_bits(header) != truth->lasting_header) return "its header has been overwritten";
     if (found->length_or_decoy != truth->length_or_decoy)
         return "a field that is no slot has changed";
     for (size_t i = 0; truth->shape == BLOB && i < truth->length_or_decoy; i++)
@@ -105,10 +91,11 @@ static const char *damage_to(const client *self, const object *found, shadow_ref
     return NULL;
 }
 
-static value expect_in(const client *self, lull_ref ref, shadow_ref expected, const char *where,
-                       shadow_ref holder) {
-    const char *damage = (uintptr_t)ref == expected ? NULL : "it does not";
-    if (id_in(expected)) damage = damage_to(self, ref, expected);
+value expect_in(const client *self, lull_ref ref, shadow_ref expected, const char *where,
+                shadow_ref holder) {
+    lull_ref plain = expected & 1 ? lull_immediate((intptr_t)(expected >> 1)) : NULL;
+    const char *damage = ref == plain ? NULL : "it does not";
+    if (id_in(expected)) damage = damage_to(self, object_at(ref), expected);
     if (damage)
         fail(self, expected, holder, "lost or changed: %s%s%s should hold %s, and holds %p: %s",
              where, holder ? " of " : "", holder ? describe_word(holder).text : "",
@@ -120,37 +107,31 @@ value expect(const client *self, lull_ref ref, shadow_ref expected, const char *
     return expect_in(self, ref, expected, where, 0);
 }
 
-static value create_typed(const client *self, const lull_type *type, shape form, uint32_t length) {
-    object *fresh =
-        form >= VECTOR ? lull_alloc_array(self->m, type, length) : lull_alloc(self->m, type);
-    size_t bytes = lull_array_bytes(type, length);
-    if (!fresh && lull_is_large(&self->model->heap->blocks, bytes)) return (value){0};
-    const uint8_t *memory = needed(self, fresh);
+value enrol_object(const client *self, object *fresh, shape form, uint32_t length) {
+    size_t bytes = bytes_for(self, form, length);
     for (size_t i = offsetof(object, id); i < bytes; i++)
-        if (memory[i]) fail(self, 0, 0, "a new object at %p is not zeroed", (void *)fresh);
+        if (((const uint8_t *)fresh)[i])
+            fail(self, 0, 0, "a new object at %p is not zeroed", (void *)fresh);
 
     uint32_t slots = form == VECTOR ? length : NODE_SLOTS;
     uint32_t id = new_record(self->model, form, form == BLOB ? 0 : slots);
     fresh->id = id;
-    if (form < VECTOR) fresh->length_or_decoy = (uintptr_t)fresh;
+    if (form < VECTOR) fresh->length_or_decoy = (uintptr_t)reference_to(fresh);
     self->model->records[id].length_or_decoy = fresh->length_or_decoy;
-    self->model->records[id].type_index = lull_header_type(type->header);
+    self->model->records[id].lasting_header = lasting_bits(lull_header_of(fresh));
     for (size_t i = 0; form == BLOB && i < length; i++)
         ((uint8_t *)fresh->slots)[i] = byte_of(id, i);
     static const char *const actions[] = {"allocated node", "allocated wide", "allocated vector",
                                           "allocated blob"};
     note(self, actions[form], (value){0}, NO_SLOT, word_for(id));
-    return (value){fresh, word_for(id)};
+    return (value){reference_to(fresh), word_for(id)};
 }
 
 value create(const client *self, shape form, uint32_t length) {
-    return create_typed(self, self->model->types[form], form, length);
-}
-
-value create_instance(const client *self, shadow_ref loader) {
-    value fresh = create_typed(self, record_of(self, loader)->defined, NODE, 0);
-    record_of(self, fresh.word)->loader = loader;
-    return fresh;
+    object *fresh = allocate(self, form, length);
+    if (!fresh && lull_is_large(&self->model->heap->blocks, bytes_for(self, form, length)))
+        return (value){0};
+    return enrol_object(self, needed(self, fresh), form, length);
 }
 
 void end_life(const client *self, shadow_ref subject, uint32_t life, const char *evidence) {
@@ -163,7 +144,7 @@ void end_life(const client *self, shadow_ref subject, uint32_t life, const char 
 
 value read_slot(const client *self, value holder, uint32_t slot, bool weakly) {
     record *truth = record_of(self, holder.word);
-    lull_slot *place = &slots_of(self, holder)[slot];
+    lull_slot *place = place_of(self, holder, slot);
     lull_lock_take(&truth->lock);
     shadow_ref expected = truth->slots[slot];
     if (id_in(expected)) note(self, weakly ? "weakly loaded" : "loaded", holder, slot, expected);
@@ -194,17 +175,35 @@ static void overwrite(const client *self, value holder, uint32_t slot, shadow_re
 void write_slot(const client *self, value holder, uint32_t slot, value content, route how) {
     static const char *const actions[] = {"stored", "initialised with", "swapped in"};
     record *truth = record_of(self, holder.word);
-    lull_slot *place = &slots_of(self, holder)[slot];
+    lull_slot *place = place_of(self, holder, slot);
     lull_lock_take(&truth->lock);
     shadow_ref before = truth->slots[slot];
     if (how != BY_FAILED_SWAP) overwrite(self, holder, slot, content.word, actions[how]);
     if (how == BY_STORE)
         lull_store(self->m, holder.ref, place, content.ref);
     else if (how == BY_INIT)
-        lull_init(self->m, holder.ref, place, content.ref);
+        initialise(self, holder.ref, place, content.ref);
     else
         swap(self, holder, place, before, content, how == BY_SWAP);
     lull_lock_drop(&truth->lock);
+}
+
+static bool has_adjacent_slots(const client *self, value holder) {
+    return place_of(self, holder, 1) == place_of(self, holder, 0) + 1;
+}
+
+static void copy_in_heap(const client *self, value to, uint32_t to_slot, value from,
+                         uint32_t from_slot, uint32_t count) {
+    if (has_adjacent_slots(self, to) && has_adjacent_slots(self, from)) {
+        lull_copy(self->m, to.ref, place_of(self, to, to_slot), place_of(self, from, from_slot),
+                  count);
+        return;
+    }
+    for (uint32_t done = 0; done < count; done++) {
+        uint32_t i = to_slot < from_slot ? done : count - 1 - done;
+        lull_copy(self->m, to.ref, place_of(self, to, to_slot + i),
+                  place_of(self, from, from_slot + i), 1);
+    }
 }
 
 void copy_slots(const client *self, value to, uint32_t to_slot, value from, uint32_t from_slot,
@@ -216,21 +215,14 @@ void copy_slots(const client *self, value to, uint32_t to_slot, value from, uint
     if (second != first) lull_lock_take(&second->lock);
     memcpy(copied, &record_of(self, from.word)->slots[from_slot], count * sizeof *copied);
     for (uint32_t i = 0; i < count; i++) overwrite(self, to, to_slot + i, copied[i], "copied in");
-    lull_copy(self->m, to.ref, &slots_of(self, to)[to_slot], &slots_of(self, from)[from_slot],
-              count);
+    copy_in_heap(self, to, to_slot, from, from_slot, count);
     if (second != first) lull_lock_drop(&second->lock);
     lull_lock_drop(&first->lock);
     free(copied);
 }
 
-value read_table(const client *self, value key) {
-    lull_ref table = lull_load(self->m, self->model->weak_table);
-    return expect_in(self, lull_weak_table_get(self->m, table, key.ref),
-                     record_of(self, key.word)->tabled, "the weak table's entry", key.word);
-}
-
 void check_hash(const client *self, value subject) {
-    uint32_t hash = lull_identity_hash(self->m, subject.ref), known = 0;
+    uint32_t hash = identity_hash(self, subject.ref), known = 0;
     if (LULL_CAS(record_of(self, subject.word)->hash, known, hash))
         note(self, "first hashed", (value){0}, NO_SLOT, subject.word);
     else if (known != hash)

@@ -2,7 +2,7 @@
  * program hides an object from a marker whose barrier has a gap.
  *
  * No call draws random numbers in two of its arguments: compilers differ on their order. */
-#include "player.h"
+#include "dialect.h"
 
 enum { BALLAST_SLOTS = 192, CHURNED = 3 };
 
@@ -54,8 +54,9 @@ void put_anywhere(player *self, value content) {
 
 bool may_link(player *self, value fresh) {
     const lull_heap *heap = self->game->shadow.heap;
-    return fresh.ref && LULL_ADD(self->game->linked_bytes, lull_size_at(heap, fresh.ref)) <=
-                            heap->blocks.capacity / 6;
+    return fresh.ref &&
+           LULL_ADD(self->game->linked_bytes, lull_size_at(heap, object_at(fresh.ref))) <=
+               heap->blocks.capacity / 6;
 }
 
 static void link_new(player *self) {
@@ -166,11 +167,12 @@ static void block(player *self) {
 }
 
 static void reattach(player *self) {
+    if (stays_attached(&self->me)) return;
     detach(self);
     player_attach(self);
 }
 
-static bool request(player *self, lull_collection collection, const char *action) {
+bool request_collection(player *self, lull_collection collection, const char *action) {
     if (self->game->calm && collection != LULL_COLLECT_YOUNG && roll(self, 6)) return false;
     note(&self->me, action, (value){0}, NO_SLOT, 0);
     lull_collect(self->me.m, collection);
@@ -178,40 +180,25 @@ static bool request(player *self, lull_collection collection, const char *action
 }
 
 static void collect_young(player *self) {
-    request(self, LULL_COLLECT_YOUNG, "asked for a collection");
+    request_collection(self, LULL_COLLECT_YOUNG, "asked for a collection");
 }
 static void start_cycle(player *self) {
-    request(self, LULL_COLLECT_CONCURRENT, "asked for a cycle");
+    request_collection(self, LULL_COLLECT_CONCURRENT, "asked for a cycle");
 }
 
-static bool request_clears_references(const lull_heap *heap) {
+bool request_clears_references(const lull_heap *heap) {
     return heap->marker && lull_collector_reclaims(heap->collector) &&
            !heap->settings.ignore_requests &&
            (!heap->settings.concurrent_requests || heap->marker->lists_references);
 }
 
-/* What died before the request is gone after it, whatever the other threads do. */
-static void collect_fully(player *self) {
-    lull_mutator *m = self->me.m;
-    value doomed = create(&self->me, BLOB, 8);
-    lull_ref weak = needed(&self->me, lull_reference_new(m, LULL_WEAK, doomed.ref, NULL, NULL));
-    lull_root *root = keep(self, (value){weak}).root;
-    if (request(self, LULL_COLLECT_FULL, "asked for a full collection") &&
-        request_clears_references(self->game->shadow.heap) &&
-        !lull_reference_refers_to(m, lull_root_get(root), NULL))
-        fail(&self->me, doomed.word, 0,
-             "not cleared: a weak reference to %s outlived a request for a full collection",
-             describe_word(doomed.word).text);
-    lull_frame_pop(m, root);
-}
-
 /* The processing of references is too brief for a collection to fall into it by chance. */
-static void interrupt_processing(player *self) {
+void interrupt_processing(player *self) {
     if (LULL_GET(self->game->shadow.heap->references->stage) < LULL_REFERENCES_CLEARING) return;
     (roll(self, 2) ? collect_young : collect_fully)(self);
 }
 
-const operation operations[] = {
+static const operation operations[] = {
     {"allocate", 500, link_new},
     {"share", 40, share},
     {"store", 250, move_by_store},
@@ -231,15 +218,10 @@ const operation operations[] = {
     {"young", 8, collect_young},
     {"cycle", 8, start_cycle},
     {"full", 1, collect_fully},
-    {"refer", 50, make_references},
-    {"get", 70, read_references},
-    {"clear", 10, clear_reference},
-    {"queue", 20, poll_queue},
-    {"table", 50, use_weak_table},
-    {"intern", 30, intern},
-    {"finalize", 25, make_finalizable},
-    {"finalizers", 25, run_finalizers},
-    {"loaders", 40, instantiate},
-    {"interrupt", 100, interrupt_processing},
-    {0},
 };
+
+const operation *operation_at(unsigned index) {
+    if (index < LULL_COUNT_OF(operations)) return &operations[index];
+    const operation *own = &own_operations[index - LULL_COUNT_OF(operations)];
+    return own->name ? own : NULL;
+}

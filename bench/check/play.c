@@ -1,5 +1,5 @@
 /* The child's side of a round: play, audit, drop everything, and see that it is reclaimed. */
-#include "player.h"
+#include "dialect.h"
 #include "round.h"
 #include "tool/tool.h"
 #include "turns.h"
@@ -26,10 +26,17 @@ static lull_heap *create_heap(const round_plan *plan, journal *log, bool has_cyc
     return heap;
 }
 
+/* The verifier names a referent by its reference or by its header, as far as it got. */
+static uint32_t id_of_culprit(const model *shadow, lull_ref culprit) {
+    uint32_t id = id_at(shadow, culprit);
+    return id ? id : id_at(shadow, object_at(culprit));
+}
+
 static void verifier_failed(const lull_error *error, void *context) {
     const model *shadow = context;
     lull_ref const *culprits = lull_verifier_of(shadow->heap)->culprits;
-    journal_fail(shadow->log, id_at(shadow, culprits[1]), id_at(shadow, culprits[0]), error);
+    journal_fail(shadow->log, id_of_culprit(shadow, culprits[1]), id_at(shadow, culprits[0]),
+                 error);
 }
 
 static void *play(void *argument) {
@@ -49,7 +56,7 @@ static void run_players(match *round, const client *self) {
     player *players = must_allocate(plan->threads * sizeof *players);
     uint64_t seeds = plan->seed + UINT32_MAX;
     round->game.calm = lull_random(&seeds) % 2;
-    begin_finalizing(self, &round->game, lull_random(&seeds) % 3 == 0);
+    begin_play(self, &round->game, lull_random(&seeds));
     lull_enter_blocking(self->m);
     for (uint32_t i = 0; i < plan->threads; i++) {
         players[i] =
@@ -70,7 +77,7 @@ static void run_players(match *round, const client *self) {
 
 static void check_everything(const client *self, game *played) {
     audit(self);
-    check_references(self, played);
+    check_extras(self);
     check_contest(self, played);
     lull_error error;
     if (!lull_verify(self->m, &error)) verifier_failed(&error, self->model);
@@ -93,12 +100,15 @@ void round_play(const round_plan *plan, journal *log) {
     model *shadow = &round.game.shadow;
     *shadow = (model){heap, log};
     lull_on_corruption(heap, verifier_failed, shadow);
+    set_up_heap(shadow);
     lull_error error;
     client self = {shadow, lull_attach(heap, &error)};
     if (!self.m) journal_fail(log, 0, 0, &error);
+    after_attaching(&self);
     model_init(&self, (plan->operations + 1) * OBJECTS_PER_OPERATION);
+    set_up_extras(&self);
     begin_contest(&self, &round.game);
-    begin_watching(&self, &round.game);
+    begin_watching(&self);
 
     run_players(&round, &self);
     check_everything(&self, &round.game);
@@ -109,6 +119,7 @@ void round_play(const round_plan *plan, journal *log) {
     }
     check_large_object(&self);
     log->collections = lull_stats_read(heap).collections;
+    before_detaching(&self);
     lull_detach(self.m);
     /* Joining threads is a wait that the scheduler cannot see. */
     if (!plan->scheduled) lull_heap_destroy(heap, NULL);

@@ -1,11 +1,11 @@
 /* A player's own roots, and how it finds its way into the graph. */
-#include "player.h"
+#include "dialect.h"
 
 enum { MAX_WALK = 6, BUILDING_TURNS = 250 };
 
 kept_value keep(player *self, value content) {
-    lull_root *root = needed(&self->me, lull_frame_push(self->me.m, 1));
-    lull_root_set(self->me.m, root, content.ref);
+    lull_root *root = needed(&self->me, push_roots(&self->me, 1));
+    set_root(&self->me, root, content.ref);
     return (kept_value){root, content.word};
 }
 
@@ -15,7 +15,7 @@ value read_kept(player *self, kept_value kept) {
 
 value release_kept(player *self, kept_value kept) {
     value content = read_kept(self, kept);
-    lull_frame_pop(self->me.m, kept.root);
+    pop_roots(&self->me, kept.root);
     return content;
 }
 
@@ -25,7 +25,7 @@ value read_root(player *self, uint32_t index) {
 
 void write_root(player *self, uint32_t index, value content) {
     if (id_in(content.word)) note(&self->me, "rooted", (value){0}, NO_SLOT, content.word);
-    lull_root_set(self->me.m, &self->stack[index], content.ref);
+    set_root(&self->me, &self->stack[index], content.ref);
     self->roots[index] = content.word;
 }
 
@@ -60,26 +60,28 @@ void release_pin(player *self, struct pinned *pinned) {
 }
 
 void push_frame(player *self) {
-    lull_root *frame = needed(&self->me, lull_frame_push(self->me.m, FRAME_ROOTS));
+    lull_root *frame = needed(&self->me, push_roots(&self->me, FRAME_ROOTS));
     if (!self->root_count) self->stack = frame;
     for (int i = 0; i < FRAME_ROOTS; i++) self->roots[self->root_count++] = 0;
 }
 
 void pop_frame(player *self) {
     for (int i = 0; i < FRAME_ROOTS; i++) read_root(self, --self->root_count);
-    lull_frame_pop(self->me.m, self->stack + self->root_count);
+    pop_roots(&self->me, self->stack + self->root_count);
 }
 
 void player_attach(player *self) {
     lull_error error;
     if (!(self->me.m = lull_attach(self->game->shadow.heap, &error)))
         journal_fail(self->game->shadow.log, 0, 0, &error);
+    after_attaching(&self->me);
     push_frame(self);
 }
 
 void detach(player *self) {
     while (self->root_count) pop_frame(self);
     note(&self->me, "detached", (value){0}, NO_SLOT, 0);
+    before_detaching(&self->me);
     lull_detach(self->me.m);
 }
 
@@ -115,8 +117,8 @@ value pick_holder(player *self) {
 
 value pick_value(player *self) {
     if (!roll(self, 8)) {
-        lull_ref immediate = lull_immediate((intptr_t)roll(self, 1000));
-        return (value){immediate, (uintptr_t)immediate};
+        uint32_t number = roll(self, 1000);
+        return (value){lull_immediate((intptr_t)number), (shadow_ref)number << 1 | 1};
     }
     if (!roll(self, 4)) return pick_start(self);
     value holder = pick_holder(self);
@@ -126,14 +128,13 @@ value pick_value(player *self) {
 /* The first turns only build, so that there is a graph to mark. An operation that is left out still
  * takes its turn, which keeps a shrunk program close to the original. */
 void player_take_turn(player *self) {
-    unsigned total = 0;
-    for (const operation *each = operations; each->name; each++) total += each->weight;
-    const operation *chosen = operations;
+    unsigned total = 0, chosen = 0;
+    for (unsigned i = 0; operation_at(i); i++) total += operation_at(i)->weight;
     if (self->played++ >= BUILDING_TURNS)
-        for (unsigned ticket = roll(self, total); ticket >= chosen->weight; chosen++)
-            ticket -= chosen->weight;
-    if (!(self->game->without >> (chosen - operations) & 1)) chosen->run(self);
+        for (unsigned ticket = roll(self, total); ticket >= operation_at(chosen)->weight; chosen++)
+            ticket -= operation_at(chosen)->weight;
+    if (!(self->game->without >> chosen & 1)) operation_at(chosen)->run(self);
     LULL_ADD(self->game->shadow.log->heartbeat, 1);
     lull_interleave("operation");
-    lull_poll(self->me.m);
+    poll_if_asked(&self->me);
 }

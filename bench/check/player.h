@@ -12,18 +12,6 @@ enum { OBJECTS_PER_OPERATION = 5 };
 /* A counter and a mailbox, and an object that holds the same again. */
 enum { COUNTER, MAILBOX, ARENA, CONTESTED_GLOBALS };
 
-enum { WATCHES = 128, LOADERS = 16, STRINGS = 32 };
-
-/* What the model knows of a reference object, which a global holds. */
-typedef struct watch {
-    lull_lock lock;
-    lull_slot *global;
-    unsigned kind; /* A lull_strength, or EPHEMERON. */
-    shadow_ref referent, value;
-    uint32_t life; /* The referent's, when the reference was made. */
-    bool is_owed_to_queue, cleared_by_program;
-} watch;
-
 /* What all of a round's players share. */
 typedef struct game {
     model shadow;
@@ -32,12 +20,6 @@ typedef struct game {
     size_t linked_bytes;  /* Ever linked into the graph, which bounds what can be live. */
     lull_slot *contested; /* Globals that threads race for, with no lock. */
     uint64_t swaps_won;
-
-    watch watches[WATCHES];
-    lull_slot *queue, *strings;
-    lull_slot *loaders; /* Weak references to them. */
-    lull_lock rescue_lock;
-    bool rescues_no_more;
 } game;
 
 typedef struct held {
@@ -66,8 +48,13 @@ typedef struct operation {
     void (*run)(player *self);
 } operation;
 
-/* Ends with a zeroed one. */
-extern const operation operations[];
+/* Those of every dialect, and then this dialect's own. NULL after the last. */
+const operation *operation_at(unsigned index);
+
+/* Returns false if the game is calm, and nothing was asked for. */
+bool request_collection(player *self, lull_collection collection, const char *action);
+bool request_clears_references(const lull_heap *heap);
+void interrupt_processing(player *self);
 
 void player_attach(player *self);
 void player_take_turn(player *self);
@@ -81,47 +68,12 @@ void contend(player *self);
 /* Checks the contested counters against the swaps that were won. */
 void check_contest(const client *self, const game *played);
 
-/* references.c */
-void begin_watching(const client *self, game *played);
-void refer_to(player *self, value subject);
-void make_references(player *self);
-void read_references(player *self);
-void clear_reference(player *self);
-void poll_queue(player *self);
-
-/* Reads every reference. */
-void check_references(const client *self, game *played);
-
-/* Clears the soft references, unless the next marking must. */
-void give_up_soft_references(const client *self, game *played);
-
-/* Fails unless all of them, or all but the phantom ones, have been cleared and queued. */
-void check_all_cleared(const client *self, game *played, bool phantoms_too);
-
-/* tables.c */
-void use_weak_table(player *self);
-void intern(player *self);
-
-/* A new weak reference to an interned string. A safepoint. */
-lull_ref watch_a_string(const client *self);
-
-/* finalizers.c */
-void begin_finalizing(const client *self, game *played, bool on_own_thread);
-void stop_rescuing(game *played);
-void make_finalizable(player *self);
-void run_finalizers(player *self);
-
-/* loaders.c */
-void instantiate(player *self);
-
-/* An instance of some loader's type. A safepoint. */
-value create_loaded(player *self);
-
-/* Checks the way from an instance, or null, to its loader's static. */
-void check_loader_of(const client *self, value instance);
-
 /* ending.c */
 void collect_as_declared(const client *self);
+
+/* As many collections as must find all that is unreachable now. The heap has a marker. */
+void process_references(const client *self);
+void drop(const client *self, lull_slot *globals, size_t count);
 
 /* Drops everything, and sees that it is cleared, finalized, unloaded and reclaimed. */
 void check_reclaiming(const client *self, game *played);

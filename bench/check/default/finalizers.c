@@ -1,6 +1,6 @@
 /* Objects with finalizers. The graph may hold them, but their slots are hidden from it: what they
  * hold is revived with them, and would outlive the references to it. */
-#include "player.h"
+#include "extras.h"
 
 enum { CHILD, INSTANCE, WEAK_SELF };
 
@@ -10,8 +10,9 @@ enum { RESCUE_SLOTS = 4 };
 /* A process plays one round, and a finalizer's context is taken up by its object. */
 static game *current;
 
-void begin_finalizing(const client *self, game *played, bool on_own_thread) {
+void begin_play(const client *self, game *played, uint64_t random) {
     current = played;
+    bool on_own_thread = random % 3 == 0;
     lull_error error;
     if (on_own_thread && !lull_start_finalizer_thread(self->model->heap, &error))
         journal_fail(self->model->log, 0, 0, &error);
@@ -19,18 +20,18 @@ void begin_finalizing(const client *self, game *played, bool on_own_thread) {
 
 static void rescue_or_not(const client *self, value subject) {
     uint32_t id = id_in(subject.word);
-    lull_lock_take(&current->rescue_lock);
-    if (id % 2 && !current->rescues_no_more)
+    lull_lock_take(&extras_of(self)->rescue_lock);
+    if (id % 2 && !extras_of(self)->rescues_no_more)
         write_slot(self, the_globals(), id / 2 % RESCUE_SLOTS, subject, BY_STORE);
     else
         end_life(self, subject.word, SECOND_LIFE, "did not rescue");
-    lull_lock_drop(&current->rescue_lock);
+    lull_lock_drop(&extras_of(self)->rescue_lock);
 }
 
-void stop_rescuing(game *played) {
-    lull_lock_take(&played->rescue_lock);
-    played->rescues_no_more = true;
-    lull_lock_drop(&played->rescue_lock);
+void stop_rescuing(const client *self) {
+    lull_lock_take(&extras_of(self)->rescue_lock);
+    extras_of(self)->rescues_no_more = true;
+    lull_lock_drop(&extras_of(self)->rescue_lock);
 }
 
 static void finalize(lull_mutator *m, lull_ref ref, void *context) {

@@ -1,5 +1,5 @@
 /* Loaders, each with one type and one static. Only their instances keep them alive. */
-#include "player.h"
+#include "extras.h"
 
 static void count_unloading(void *context) { LULL_ADD(((record *)context)->unloadings, 1); }
 
@@ -21,7 +21,7 @@ static lull_ref new_loader(player *self) {
 /* Through a weak reference, so that a loader may have only young instances. */
 static lull_ref pick_loader(player *self) {
     lull_mutator *m = self->me.m;
-    lull_slot *global = &self->game->loaders[roll(self, LOADERS)];
+    lull_slot *global = &extras_of(&self->me)->loaders[roll(self, LOADERS)];
     lull_ref weak = lull_load(m, global), loader = weak ? lull_reference_get(m, weak) : NULL;
     if (loader && roll(self, 8)) return loader;
     weak = needed(&self->me, lull_reference_new(m, LULL_WEAK, new_loader(self), NULL, NULL));
@@ -36,7 +36,9 @@ value create_loaded(player *self) {
     if (!record_of(me, word)->defined || LULL_GET(record_of(me, word)->unloadings))
         fail(me, word, 0, "lost or changed: a weak reference yields the dead loader at %p", loader);
     lull_root *root = keep(self, (value){loader}).root;
-    value fresh = create_instance(me, word);
+    object *instance = needed(me, lull_alloc(me->m, record_of(me, word)->defined));
+    value fresh = enrol_object(me, instance, NODE, 0);
+    record_of(me, fresh.word)->loader = word;
     lull_frame_pop(me->m, root);
     return fresh;
 }

@@ -4,18 +4,19 @@
  * word: a cleared reference ends its referent's life, and to meet that object again is a failure.
  * No safepoint comes between reading a reference and judging it, so no marking ends there, unless
  * it has no pause and has had this thread's last handshake. */
-#include "player.h"
+#include "extras.h"
 #include <lull/kit/references.h>
 
 enum { EPHEMERON = LULL_PHANTOM + 1, KINDS };
 
-void begin_watching(const client *self, game *played) {
+void begin_watching(const client *self) {
     for (size_t i = 0; i < WATCHES; i++)
-        played->watches[i].global = needed(self, lull_globals_new(self->m, 1));
-    played->loaders = needed(self, lull_globals_new(self->m, LOADERS));
-    played->strings = needed(self, lull_globals_new(self->m, STRINGS));
-    played->queue = needed(self, lull_globals_new(self->m, 1));
-    lull_store(self->m, NULL, played->queue, needed(self, lull_reference_queue_new(self->m)));
+        extras_of(self)->watches[i].global = needed(self, lull_globals_new(self->m, 1));
+    extras_of(self)->loaders = needed(self, lull_globals_new(self->m, LOADERS));
+    extras_of(self)->strings = needed(self, lull_globals_new(self->m, STRINGS));
+    extras_of(self)->queue = needed(self, lull_globals_new(self->m, 1));
+    lull_store(self->m, NULL, extras_of(self)->queue,
+               needed(self, lull_reference_queue_new(self->m)));
 }
 
 static _Noreturn void complain(const client *self, const watch *at, const char *verdict,
@@ -64,7 +65,9 @@ static value read_watch(const client *self, const watch *at, bool referent) {
     return expect(self, found, expected, "a reference");
 }
 
-static watch *pick_watch(player *self) { return &self->game->watches[roll(self, WATCHES)]; }
+static watch *pick_watch(player *self) {
+    return &extras_of(&self->me)->watches[roll(self, WATCHES)];
+}
 
 /* A referent, or an ephemeron's value. Other values stay out of the graph, so that in the end no
  * reference holds any of it. */
@@ -107,7 +110,7 @@ static void make_reference(player *self, kept_value subject) {
     lull_mutator *m = self->me.m;
     unsigned kind = roll(self, KINDS);
     value content = kind == EPHEMERON ? pick_subject(self) : create(&self->me, BLOB, 8);
-    lull_ref queue = roll(self, 2) ? lull_load(m, self->game->queue) : NULL;
+    lull_ref queue = roll(self, 2) ? lull_load(m, extras_of(&self->me)->queue) : NULL;
     lull_ref referent = read_kept(self, subject).ref;
     lull_ref fresh = needed(
         &self->me, kind == EPHEMERON ? lull_ephemeron_new(m, referent, queue, content.ref)
@@ -159,12 +162,12 @@ void clear_reference(player *self) {
     lull_lock_drop(&at->lock);
 }
 
-static bool poll_once(const client *self, game *played) {
-    lull_ref taken = lull_reference_queue_poll(self->m, lull_load(self->m, played->queue));
+static bool poll_once(const client *self) {
+    lull_ref taken = lull_reference_queue_poll(self->m, lull_load(self->m, extras_of(self)->queue));
     if (!taken) return false;
     if (!lull_reference_refers_to(self->m, taken, NULL))
         fail(self, 0, 0, "wrongly queued: the reference at %p has not been cleared", taken);
-    for (watch *at = played->watches; at < played->watches + WATCHES; at++) {
+    for (watch *at = extras_of(self)->watches; at < extras_of(self)->watches + WATCHES; at++) {
         if (lull_load(self->m, at->global) != taken) continue;
         lull_lock_take(&at->lock);
         if (lull_load(self->m, at->global) == taken) {
@@ -179,28 +182,30 @@ static bool poll_once(const client *self, game *played) {
 }
 
 void poll_queue(player *self) {
-    for (uint32_t count = 1 + roll(self, 3); count && poll_once(&self->me, self->game); count--) {
+    for (uint32_t count = 1 + roll(self, 3); count && poll_once(&self->me); count--) {
     }
 }
 
-void check_references(const client *self, game *played) {
-    for (const watch *at = played->watches; at < played->watches + WATCHES; at++) {
+void check_extras(const client *self) {
+    for (const watch *at = extras_of(self)->watches; at < extras_of(self)->watches + WATCHES;
+         at++) {
         if (!at->referent) continue;
         read_watch(self, at, true);
         read_watch(self, at, false);
     }
 }
 
-void give_up_soft_references(const client *self, game *played) {
+void give_up_soft_references(const client *self) {
     if (!self->model->heap->settings.soft_idle_ns) return;
-    for (watch *at = played->watches; at < played->watches + WATCHES; at++)
+    for (watch *at = extras_of(self)->watches; at < extras_of(self)->watches + WATCHES; at++)
         if (at->referent && at->kind == LULL_SOFT) clear_watch(self, at);
 }
 
-void check_all_cleared(const client *self, game *played, bool phantoms_too) {
-    while (poll_once(self, played)) {
+void check_all_cleared(const client *self, bool phantoms_too) {
+    while (poll_once(self)) {
     }
-    for (const watch *at = played->watches; at < played->watches + WATCHES; at++) {
+    for (const watch *at = extras_of(self)->watches; at < extras_of(self)->watches + WATCHES;
+         at++) {
         if (!at->referent || (at->kind == LULL_PHANTOM && !phantoms_too)) continue;
         if (!is_cleared(self, at))
             complain(self, at, "not cleared", "has outlived the declared collections");

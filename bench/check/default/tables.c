@@ -1,7 +1,13 @@
 /* The weak table and the interned strings. */
-#include "player.h"
+#include "extras.h"
 #include <stdio.h>
 #include <string.h>
+
+value read_table(const client *self, value key) {
+    lull_ref table = lull_load(self->m, extras_of(self)->weak_table);
+    return expect_in(self, lull_weak_table_get(self->m, table, key.ref),
+                     record_of(self, key.word)->tabled, "the weak table's entry", key.word);
+}
 
 /* Putting is a safepoint, over which no record may stay locked. So each key has one user. */
 void use_weak_table(player *self) {
@@ -18,7 +24,8 @@ void use_weak_table(player *self) {
     value content = found.ref && roll(self, 2) ? (value){0} : take_any(self);
     note(me, "put in the weak table", key, 0, content.word);
     truth->tabled = content.word;
-    if (!lull_weak_table_put(me->m, lull_load(me->m, me->model->weak_table), key.ref, content.ref))
+    if (!lull_weak_table_put(me->m, lull_load(me->m, extras_of(me)->weak_table), key.ref,
+                             content.ref))
         needed(me, NULL);
 }
 
@@ -36,7 +43,7 @@ void intern(player *self) {
     lull_mutator *m = self->me.m;
     uint32_t number = roll(self, STRINGS);
     lull_ref string = intern_number(&self->me, number);
-    lull_slot *global = &self->game->strings[number];
+    lull_slot *global = &extras_of(&self->me)->strings[number];
     lull_ref known = lull_load(m, global);
     if (known && known != string)
         fail(&self->me, 0, 0, "lost or changed: the interned 'string %u' is at %p and at %p",
