@@ -30,7 +30,9 @@ void lull_salvage_drop(lull_heap *heap) {
 
 void lull_salvage_if_worthwhile(lull_heap *heap) {
     bool is_little = heap->young && lull_salvaged_bytes(heap) <= lull_free_bytes(&heap->blocks);
-    if (is_little || heap->allocate_marked || heap->world.barriers) lull_salvage_drop(heap);
+    bool must_be_young = heap->young && lull_lends_spans(heap);
+    if (is_little || must_be_young || heap->allocate_marked || heap->world.barriers)
+        lull_salvage_drop(heap);
 }
 
 lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {

@@ -68,14 +68,13 @@ static void count_born_old(lull_young *young, size_t bytes, bool pretenured) {
 lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
     lull_young *young = heap->young;
     lull_span span = {0};
+    bool pretenures = young->settings.pretenure_bytes && !lull_lends_spans(heap);
     /* The inline path tests only for room. */
-    if (young->settings.pretenure_bytes)
-        max_bytes = lull_min(max_bytes, young->settings.pretenure_bytes & ~(size_t)7);
+    if (pretenures) max_bytes = lull_min(max_bytes, young->settings.pretenure_bytes & ~(size_t)7);
     lull_lock_take(&young->lock);
     if (heap->blocks.homes > 1) lull_open_at_home(&heap->blocks, &young->parked, &young->open);
     /* Beside a marking, a small object could be seen marked before it has a header. */
-    if (young->settings.pretenure_bytes && is_pretenured(young, min_bytes) &&
-        !heap->allocate_marked) {
+    if (pretenures && is_pretenured(young, min_bytes) && !heap->allocate_marked) {
         if (admits(young, min_bytes))
             span = lull_bump_refill(&young->pretenured, heap, min_bytes, min_bytes);
         if (span.cursor) count_born_old(young, min_bytes, true);

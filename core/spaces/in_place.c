@@ -38,8 +38,8 @@ bool lull_may_promote_in_place(const lull_young *young, const lull_young_request
         request->watched_kinds & LULL_BLOCK_OLD &&
         (request->promote_all || heap->references->stage >= LULL_REFERENCES_CLEARING);
     /* Blocks that are marked whole get parsed, and a lent span's gaps may hold anything. */
-    bool unparsable =
-        heap->lends_spans && heap->allocate_marked && !(request->watched_kinds & LULL_BLOCK_OLD);
+    bool unparsable = lull_lends_spans(heap) && heap->allocate_marked &&
+                      !(request->watched_kinds & LULL_BLOCK_OLD);
     size_t size = heap->blocks.committed, free = lull_free_bytes(&heap->blocks);
     size_t holes =
         heap->listed_bytes && !young->settings.stress_in_place ? LULL_GET(*heap->listed_bytes) : 0;

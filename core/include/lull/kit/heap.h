@@ -86,6 +86,13 @@ LULL_INLINE const lull_type *lull_type_at(const lull_heap *heap, lull_ref object
 }
 #endif
 
+/* Whether a host fills spans itself, as a hosted model may any that an allocation leaves it. Its
+ * first stores then take no barrier, so where there is a young generation, each span must be in it.
+ */
+LULL_INLINE bool lull_lends_spans(const lull_heap *heap) {
+    return LULL_HOSTED_MODEL || LULL_GET(heap->lends_spans);
+}
+
 LULL_INLINE size_t lull_size_at(const lull_heap *heap, lull_ref object) {
     return lull_bytes_of(lull_layout_at(heap, object), object);
 }
