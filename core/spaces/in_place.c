@@ -36,7 +36,8 @@ bool lull_may_promote_in_place(const lull_young *young, const lull_young_request
                   (!heap->remsets || LULL_GET(heap->remsets->tracked));
     bool ends_marking =
         request->watched_kinds & LULL_BLOCK_OLD &&
-        (request->promote_all || heap->references->stage >= LULL_REFERENCES_CLEARING);
+        (request->promote_all || heap->references->stage >= LULL_REFERENCES_CLEARING ||
+         heap->references->host_stage == LULL_HOST_CLEARED);
     /* Blocks that are marked whole get parsed, and a lent span's gaps may hold anything. */
     bool unparsable = lull_lends_spans(heap) && heap->allocate_marked &&
                       !(request->watched_kinds & LULL_BLOCK_OLD);
