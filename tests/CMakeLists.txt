@@ -59,9 +59,9 @@ add_example(own_malloc_static examples/own_malloc.c lull::static)
 # The examples in the docs, for the compiler's warnings and the sanitizers.
 set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
 foreach(name starter generational baker)
-  lull_add_collector(${name} ${examples}/${name}/collector.c MODELS ocaml)
+  lull_add_collector(${name} ${examples}/${name}/collector.c MODELS ocaml hosted/tagged.h)
 endforeach()
-lull_add_collector(concurrent ${examples}/concurrent/collector.c MODELS ocaml
+lull_add_collector(concurrent ${examples}/concurrent/collector.c MODELS ocaml hosted/tagged.h
                    INLINE_BARRIER ${examples}/concurrent/barrier.h)
 add_dependencies(test_support starter.module generational.module baker.module concurrent.module)
 set_source_files_properties(support/everywhere.c PROPERTIES COMPILE_DEFINITIONS
@@ -93,6 +93,8 @@ foreach(name epsilon refcount marksweep semispace markcompact incremental serial
   endif()
   add_test(NAME check.${name} COMMAND lull check ${name} --seed=1 --rounds=${rounds})
 endforeach()
+
+include(hosted/hosted.cmake)
 
 # Placement as a kernel with several nodes tells it.
 add_executable(numa.placement numa/placement.c)

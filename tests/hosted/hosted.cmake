@@ -1,0 +1,41 @@
+# `lull check` on a second object model. The executable exports all of lull, for plug-ins.
+lull_add_model(lull_tagged hosted/tagged.h)
+set(bench ${PROJECT_SOURCE_DIR}/bench)
+file(GLOB sources CONFIGURE_DEPENDS hosted/*.c ${bench}/check/*.c)
+add_executable(check-tagged ${sources} ${bench}/tool/arguments.c ${bench}/tool/exit.c
+                            ${bench}/tool/text.c)
+target_include_directories(check-tagged PRIVATE ${bench})
+pkg_check_modules(HOSTED_GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+target_link_libraries(check-tagged PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,lull_tagged>
+                                           PkgConfig::HOSTED_GLIB)
+set_target_properties(check-tagged PROPERTIES ENABLE_EXPORTS ON)
+
+function(add_hosted_check name collector rounds)
+  if(LULL_SANITIZE)
+    math(EXPR rounds "(${rounds} + 7) / 8")
+  endif()
+  if(TARGET ${collector}.module)
+    set(collector $<TARGET_FILE:${collector}.module>)
+  endif()
+  add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=1 --rounds=${rounds})
+endfunction()
+
+foreach(name cms g1 onthefly)
+  add_hosted_check(${name} ${name} 16)
+endforeach()
+foreach(name epsilon marksweep semispace markcompact incremental serial parnew parallel
+             starter generational concurrent)
+  add_hosted_check(${name} ${name} 4)
+endforeach()
+
+function(add_hosted_refusal name collector message)
+  add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=1 --rounds=1)
+  set_tests_properties(hosted.${name} PROPERTIES PASS_REGULAR_EXPRESSION "^lull: .*${message}")
+endfunction()
+
+set(refusal "cannot run a host with the tagged object model: it needs a barrier on")
+add_hosted_refusal(refcount refcount "refcount ${refusal} every store")
+add_hosted_refusal(baker $<TARGET_FILE:baker.module> "baker ${refusal} loads")
+lull_add_collector(default_only ${examples}/starter/collector.c)
+add_hosted_refusal(default_only $<TARGET_FILE:default_only.module>
+                   "starter was built for the default object model, and this host has the tagged")
