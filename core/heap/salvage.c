@@ -28,13 +28,18 @@ void lull_salvage_drop(lull_heap *heap) {
     rt->salvaging = false;
 }
 
+static bool spans_must_be_young(const lull_heap *heap) {
+    return heap->young && lull_lends_spans(heap);
+}
+
 void lull_salvage_if_worthwhile(lull_heap *heap) {
     bool is_little = heap->young && lull_salvaged_bytes(heap) <= lull_free_bytes(&heap->blocks);
-    bool must_be_young = heap->young && lull_lends_spans(heap);
-    if (is_little || must_be_young || heap->allocate_marked || heap->world.barriers)
+    if (is_little || spans_must_be_young(heap) || heap->allocate_marked || heap->world.barriers)
         lull_salvage_drop(heap);
 }
 
+/* A cycle's own pause may compact, and nobody then asks whether salvaging is worthwhile. */
 lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
+    if (spans_must_be_young(heap)) return (lull_span){0};
     return lull_free_lists_refill(runtime_of(heap)->salvage, min_bytes, max_bytes);
 }
