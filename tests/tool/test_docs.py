@@ -41,7 +41,9 @@ class Docs(unittest.TestCase):
 
     def test_the_reference_pages_name_each_function(self) -> None:
         pages = "".join(path.read_text() for path in ROOT.glob("docs/reference/*.md"))
-        source = "".join(f'#include "{path}"\n' for path in ROOT.glob("*/include/lull/**/*.h"))
+        # A model takes the place of the default one, and hosting.md lists what it defines.
+        source = "".join(f'#include "{path}"\n' for path in ROOT.glob("*/include/lull/**/*.h")
+                         if path.parent.name != "models")
         code = subprocess.check_output([os.environ["CC"], "-E", "-P", *INCLUDES, "-"], text=True,
                                        input=source)
         names = set(re.findall(r"\b(lull_\w+)\(", re.sub(r"typedef[^;{]*;", "", code)))
