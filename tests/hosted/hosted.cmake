@@ -28,6 +28,21 @@ foreach(name epsilon marksweep semispace markcompact incremental serial parnew p
   add_hosted_check(${name} ${name} 4)
 endforeach()
 
+function(add_hosted_replay name collector seed)
+  add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=${seed} --rounds=1)
+endfunction()
+
+# Rounds that come to a rare moment, which each name says.
+add_hosted_replay(span_while_pretenuring serial 3)
+add_hosted_replay(span_after_a_compacting_remark cms 74)
+add_hosted_replay(promotion_after_weak_roots_are_cleared cms 8)
+add_hosted_replay(key_replaced_as_marking_ends onthefly 10)
+
+add_executable(examples.hosting examples/hosting.c)
+target_link_libraries(examples.hosting PRIVATE lull_tagged)
+add_test(NAME examples.hosting COMMAND examples.hosting g1)
+set_tests_properties(examples.hosting PROPERTIES PASS_REGULAR_EXPRESSION "^sum 999499500\n$")
+
 function(add_hosted_refusal name collector message)
   add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=1 --rounds=1)
   set_tests_properties(hosted.${name} PROPERTIES PASS_REGULAR_EXPRESSION "^lull: .*${message}")

@@ -123,6 +123,27 @@ class Routes(unittest.TestCase):
                 COMP_WORDS=({prefix}/bin/lull {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
                 _lull; echo "${{COMPREPLY[@]}}" """).split()), typed)
 
+    def test_an_object_model_from_a_moved_prefix(self) -> None:
+        output_of("cmake", "--install", BUILD, "--prefix", "installed")
+        prefix = Path("installed").rename("moved").resolve()
+        for source in ("tests/hosted/tagged.h", "tests/examples/hosting.c",
+                       "docs/examples/generational/collector.c"):
+            shutil.copy(ROOT / source, ".")
+        Path("CMakeLists.txt").write_text("""
+            cmake_minimum_required(VERSION 3.25)
+            project(runtime C)
+            find_package(lull REQUIRED)
+            lull_add_model(lull_tagged tagged.h)
+            add_executable(runtime hosting.c)
+            target_link_libraries(runtime PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,lull_tagged>)
+            set_target_properties(runtime PROPERTIES ENABLE_EXPORTS ON)
+            lull_add_collector(mine collector.c MODELS tagged.h)""")
+        output_of("cmake", "-G", "Ninja", "-B", "out", "-DCMAKE_BUILD_TYPE=Debug",
+                  f"-DCMAKE_PREFIX_PATH={prefix}")
+        output_of("cmake", "--build", "out")
+        for collector in ("cms", "g1", "out/mine.so"):
+            self.assertEqual(output_of("out/runtime", collector), "sum 999499500\n")
+
     def test_fetch_content(self) -> None:
         commit_a_copy("origin")
         self.check_hosts(f"""
