@@ -28,7 +28,7 @@ static shadow_ref *shadow_of(watched_vector *at, uint32_t part) {
 }
 
 static bool is_set(const client *self, const watched_vector *at, uint32_t part) {
-    return lull_weak_is_set(self->m, vector_in(self, at), part_of(self, at, part));
+    return lull_weak_peek(self->m, vector_in(self, at), part_of(self, at, part));
 }
 
 static bool marking_may_end(const client *self) {
