@@ -43,7 +43,7 @@ typedef struct runtime {
     lull_packet *packets;
     size_t packets_carved;
 
-    struct spawned *spawned;
+    struct spawned *spawned, *last_helper;
     void (*run_finalizers)(lull_mutator *m);
     struct gang *gang;
     struct event_ring *events;
@@ -92,7 +92,7 @@ bool lull_salvage_init(runtime *rt);
 void lull_blocks_extend(lull_blocks *blocks, uint32_t extent);
 
 uint64_t lull_thread_cpu_ns(void);
-void lull_gang_wake(runtime *rt);
+void lull_gang_dismiss(runtime *rt);
 void lull_join_spawned(runtime *rt);
 void lull_clean_up(runtime *rt);
 void *lull_map(size_t bytes);

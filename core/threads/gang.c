@@ -15,6 +15,7 @@ typedef struct gang {
     lull_task *task;
     void *context;
     unsigned finished, bench_count;
+    bool dismissed;
     lull_signal one_finished;
     bench benches[];
 } gang;
@@ -31,7 +32,7 @@ static void *helper_main(void *argument) {
     bench *own = argument;
     gang *crew = own->crew;
     uint32_t id = (uint32_t)gettid();
-    for (uint32_t seen; seen = lull_signal_read(&own->seats_out), !LULL_GET(crew->heap->closing);) {
+    for (uint32_t seen; seen = lull_signal_read(&own->seats_out), !LULL_GET(crew->dismissed);) {
         unsigned worker = take_seat(own);
         if (!worker) {
             lull_signal_wait(&own->seats_out, seen, 0);
@@ -63,13 +64,17 @@ bool lull_gang_init(runtime *rt) {
         unsigned node = numa ? lull_numa_helper_node(numa, helper) : ANY_NODE;
         bench *own = &crew->benches[by_node ? node : 0];
         own->helpers++;
-        if (!lull_spawn_on(&rt->heap, node, "lull-worker", helper_main, own)) return false;
+        bool started = lull_spawn_on(&rt->heap, node, "lull-worker", helper_main, own);
+        rt->last_helper = rt->spawned;
+        if (!started) return false;
     }
     return true;
 }
 
-void lull_gang_wake(runtime *rt) {
-    for (unsigned i = 0; rt->gang && i < rt->gang->bench_count; i++)
+/* The signals order the store for the helpers. */
+void lull_gang_dismiss(runtime *rt) {
+    LULL_SET(rt->gang->dismissed, true);
+    for (unsigned i = 0; i < rt->gang->bench_count; i++)
         lull_signal_raise(&rt->gang->benches[i].seats_out);
 }
 

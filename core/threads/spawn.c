@@ -64,7 +64,10 @@ void lull_join_spawned(runtime *rt) {
     /* The signals order this store for the threads that wait on them. */
     LULL_SET(rt->heap.closing, true);
     lull_signal_raise(&rt->heap.attention);
-    lull_gang_wake(rt);
-    for (const spawned *thread = rt->spawned; thread; thread = thread->next)
+    /* The newest end first. A cycle's thread may yet lead a pause that cannot do without helpers.
+     */
+    for (const spawned *thread = rt->spawned; thread; thread = thread->next) {
+        if (thread == rt->last_helper) lull_gang_dismiss(rt);
         pthread_join(thread->handle, NULL);
+    }
 }
