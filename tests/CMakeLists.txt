@@ -96,6 +96,11 @@ endforeach()
 
 include(hosted/hosted.cmake)
 
+# Each of these rounds ends by destroying a heap whose cycle may be in a pause that needs every node.
+add_test(NAME check.destroyed_on_nodes
+         COMMAND lull check g1 --seed=1 --rounds=40 --ops=300 --mode=free --stress-cycles
+                 "--topology=pack:2 numa:1 pu:2" --numa=local)
+
 # Placement as a kernel with several nodes tells it.
 add_executable(numa.placement numa/placement.c)
 target_link_libraries(numa.placement PRIVATE lull::lull Threads::Threads)

@@ -17,7 +17,8 @@ function(add_hosted_check name collector rounds)
   if(TARGET ${collector}.module)
     set(collector $<TARGET_FILE:${collector}.module>)
   endif()
-  add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=1 --rounds=${rounds})
+  add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=1 --rounds=${rounds}
+                                       ${ARGN})
 endfunction()
 
 foreach(name cms g1 onthefly)
@@ -27,6 +28,8 @@ foreach(name epsilon marksweep semispace markcompact incremental serial parnew p
              starter generational concurrent)
   add_hosted_check(${name} ${name} 4)
 endforeach()
+
+add_hosted_check(on_nodes g1 8 "--topology=pack:2 numa:1 pu:2" --numa=local)
 
 function(add_hosted_replay name collector seed)
   add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=${seed} --rounds=1)
