@@ -135,9 +135,9 @@ LULL_INLINE bool lull_is_reference(const lull_type *type) {
 
 /* In place of remembering it: the next evacuation is to treat that slot of a weak vector weakly.
  * Returns whether the log filled. */
-LULL_INLINE bool lull_log_weak_slot(const lull_heap *heap, lull_packet **log, lull_ref vector,
+LULL_INLINE bool lull_log_weak_slot(const lull_heap *heap, lull_packet **log, lull_ref holder,
                                     const lull_slot *slot) {
-    lull_log_append(log, &heap->references->weak_slots, vector);
+    lull_log_append(log, &heap->references->weak_slots, holder);
     return lull_log_append(log, &heap->references->weak_slots, slot);
 }
 
