@@ -1,5 +1,17 @@
 /* Collections that somebody asks for. */
 #include "heap/sizing.h"
+#include <lull/kit/young.h>
+
+/* A NUMA node's pages are placed as its blocks are taken. */
+static void prepare_for_promotion(lull_heap *heap) {
+    const lull_young *young = heap->young;
+    bool is_touched =
+        heap->settings.pretouch && heap->settings.initial_bytes >= heap->blocks.capacity;
+    if (heap->cycle && young && !is_touched && !heap->blocks.numa &&
+        lull_blocks_plan_population(&heap->blocks,
+                                    lull_min(lull_padded(&young->promotions), young->eden_budget)))
+        lull_signal_raise(&heap->attention);
+}
 
 void lull_collect_in(lull_pause *pause, lull_collection collection) {
     if (pause->heap->logs_lost) {
@@ -13,6 +25,7 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
     pause->heap->collector->collect(pause, collection);
     lull_heap_fit_to_live(pause->heap);
     lull_salvage_if_worthwhile(pause->heap);
+    prepare_for_promotion(pause->heap);
 }
 
 void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause) {

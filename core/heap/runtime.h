@@ -105,6 +105,10 @@ bool lull_heap_grow(lull_heap *heap, size_t bytes);
 void lull_heap_grow_for_cycle(lull_heap *heap);
 
 /* A short step in giving back what the heap shrank by. Returns false if there was none. */
+/* In a pause: returns whether the next `bytes` of low blocks need the second call, from any thread.
+ */
+bool lull_blocks_plan_population(lull_blocks *blocks, size_t bytes);
+void lull_blocks_populate(lull_blocks *blocks);
 bool lull_heap_release_some(lull_thread *thread);
 
 /* The bits of a thread's poll word. */

@@ -44,7 +44,9 @@ void lull_self_sizing_init(runtime *rt) {
 
 static void allow_headroom(lull_heap *heap) {
     self_sizing *self = &runtime_of(heap)->self_sizing;
-    LULL_SET(self->headroom, lull_balanced_headroom(&self->balance));
+    /* Holes cannot be given back, so filling them costs no memory. Some are too small. */
+    size_t holes = heap->listed_bytes ? LULL_GET(*heap->listed_bytes) : 0;
+    LULL_SET(self->headroom, lull_max(lull_balanced_headroom(&self->balance), holes / 4 * 3));
     size_t wanted = self->balance.live_bytes + self->headroom + overshoot(heap);
     if (wanted > LULL_GET(heap->blocks.committed))
         lull_heap_resize(heap, wanted);
@@ -52,14 +54,14 @@ static void allow_headroom(lull_heap *heap) {
         lull_heap_shrink(heap, wanted);
 }
 
-void lull_heap_trade_memory(lull_mutator *m, size_t least_bytes, unsigned usual_percent) {
+void lull_heap_trade_memory(lull_mutator *m, size_t spare_bytes, unsigned most_percent) {
     lull_thread *thread = lull_thread_of(m);
     runtime *rt = runtime_of(thread->heap);
     if (!rt->sizes_itself) return;
     self_sizing *self = &rt->self_sizing;
     lull_lock_take(&self->lock);
-    self->balance.least_headroom = lull_min(least_bytes, rt->heap.blocks.capacity / 4);
-    self->balance.usual_percent = usual_percent;
+    self->balance.spare_bytes = lull_min(spare_bytes, rt->heap.blocks.capacity / 4);
+    self->balance.most_percent = most_percent;
     if (lull_balanced_headroom(&self->balance) > self->headroom) allow_headroom(&rt->heap);
     lull_lock_drop(&self->lock);
 }

@@ -212,6 +212,7 @@ void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end) {
         size_t from = lull_round_up((size_t)first << blocks->shift, page);
         size_t to = ((size_t)after << blocks->shift) / page * page;
         if (from < to) madvise(blocks->base + from, to - from, MADV_DONTNEED);
+        LULL_SET(blocks->populated, lull_min(LULL_GET(blocks->populated), from));
         if (blocks->numa) lull_numa_forget_blocks(blocks->numa, first, after);
         first = after;
     }

@@ -1,6 +1,7 @@
 /* Promoting all of eden where it is, without looking at it. Nothing is young afterwards, so no slot
  * needs remembering; whatever in it is dead waits for the next marking. */
 #include "spaces/in_place.h"
+#include "heap/runtime.h"
 #include <lull/kit/references.h>
 #include <lull/kit/remsets.h>
 
@@ -44,7 +45,9 @@ bool lull_may_promote_in_place(const lull_young *young, const lull_young_request
     size_t size = heap->blocks.committed, free = lull_free_bytes(&heap->blocks);
     size_t holes =
         heap->listed_bytes && !young->settings.stress_in_place ? LULL_GET(*heap->listed_bytes) : 0;
-    bool needs_holes = holes > (free < size / 5 ? free / 16 : size / 32);
+    bool needs_holes = holes > (runtime_of(heap)->sizes_itself ? young->eden_budget
+                                : free < size / 5              ? free / 16
+                                                               : size / 32);
     return young->in_place_left && !needs_holes && !young->evacuator.survivor_blocks && !tracks &&
            !ends_marking && !unparsable;
 }

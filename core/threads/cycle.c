@@ -81,7 +81,7 @@ static bool await(lull_cycle *cycle, bool (*condition)(const lull_cycle *)) {
 
 static bool has_work(const lull_cycle *cycle) {
     const lull_heap *heap = cycle->heap;
-    return lull_cycle_is_running(cycle) ||
+    return lull_cycle_is_running(cycle) || LULL_GET(heap->blocks.unpopulated) ||
            (heap->settings.stress_cycles && LULL_GET(heap->world.mutators));
 }
 
@@ -98,12 +98,14 @@ static void leader_main(lull_thread *thread, void *context) {
     lull_cycle *cycle = context;
     cycle->leader = thread;
     while (await(cycle, has_work)) {
+        lull_blocks_populate(&cycle->heap->blocks);
+        if (!has_work(cycle)) continue;
         /* Back-to-back pauses could keep the mutators from ever running. */
         if (!lull_cycle_is_running(cycle)) lull_sleep(NAP_NS);
         lull_leave_blocking(&thread->mutator);
         if (lull_cycle_is_running(cycle))
             run_one(cycle);
-        else
+        else if (cycle->heap->settings.stress_cycles)
             lull_collect_because(thread, LULL_COLLECT_CONCURRENT, "stress");
         lull_enter_blocking(&thread->mutator);
     }

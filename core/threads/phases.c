@@ -45,8 +45,16 @@ static void enter_alone(lull_cycle *cycle) {
     for (unsigned turns = 0; LULL_ACQUIRE(cycle->steppers) != EXCLUSIVE;) lull_relax(&turns);
 }
 
+/* At a safepoint, since no pause is to wait for it. */
+static void populate(lull_cycle *cycle) {
+    lull_enter_blocking(&cycle->leader->mutator);
+    lull_blocks_populate(&cycle->heap->blocks);
+    lull_leave_blocking(&cycle->leader->mutator);
+}
+
 static bool step_until_done(lull_cycle *cycle) {
     for (;;) {
+        if (LULL_GET(cycle->heap->blocks.unpopulated)) populate(cycle);
         lull_yield_point(cycle->leader, cycle->phase.name);
         if (!lull_cycle_poll(cycle)) return false;
         if (LULL_GET(cycle->crowded) && lull_step_in_company(cycle, 0)) continue;

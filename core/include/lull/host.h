@@ -75,9 +75,9 @@ void *lull_room_take(lull_mutator *m, size_t bytes);
 void lull_room_adopt(lull_mutator *m, void *room, size_t filled_bytes);
 void lull_room_abandon(lull_mutator *m, void *room);
 
-/* How freely a heap that sizes itself trades memory for time: between two markings it grows by at
- * least `least_bytes`, and beyond that by no more garbage than `usual_percent` of what is live. */
-void lull_heap_trade_memory(lull_mutator *m, size_t least_bytes, unsigned usual_percent);
+/* How freely a heap that sizes itself trades memory for time: between two markings it may grow by
+ * `spare_bytes`, and by up to `most_percent` of what is live. */
+void lull_heap_trade_memory(lull_mutator *m, size_t spare_bytes, unsigned most_percent);
 
 /* Says that dead objects may be holding on to much else, and starts a marking of the whole heap.
  * If one is running, it returns false, or waits for that one first if `urgent`. A safepoint. */

@@ -24,8 +24,8 @@ static uintnat *setting(mlsize_t field) {
     return settings[field];
 }
 
-/* The stock collector's garbage is on average about half of its overhead. A larger minor heap than
- * usual says that so much memory is to spare. */
+/* The stock collector's heap exceeds the live data by about half of its overhead. A larger minor
+ * heap than usual says that so much memory is to spare. */
 static void trade_memory(void) {
     uintnat spare =
         Caml_state->minor_heap_wsz < Max_wosize ? Caml_state->minor_heap_wsz : Max_wosize;

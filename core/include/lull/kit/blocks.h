@@ -64,6 +64,8 @@ typedef struct lull_blocks {
     uint32_t longest_run; /* That has lately been asked for, since the first marking. */
     uint64_t clock;
     uint64_t black_until; /* What is allocated in a block that was born by then is marked. */
+    /* How far from the base pages have been asked for, and how much of that is still to do. */
+    size_t populated, unpopulated;
 } lull_blocks;
 
 LULL_INLINE size_t lull_extent_bytes(const lull_blocks *blocks) {

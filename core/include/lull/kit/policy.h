@@ -95,15 +95,15 @@ size_t lull_eden_for_goals(const lull_goals *goals, size_t eden, size_t for_paus
 /* How far a heap that sizes itself lets its old generation grow between two markings: the
  * square-root rule of MemBalancer (Kirisame, Shenoy and Panchekha). */
 typedef struct lull_balance {
-    size_t least_headroom;
-    unsigned usual_percent; /* Of what is live: the most garbage that the headroom is to hold. */
+    size_t spare_bytes;    /* Added to the rule's result. */
+    unsigned most_percent; /* Of what is live, for that result. */
     size_t live_bytes;
-    double grown_bytes, died_bytes, elapsed_ns; /* Decaying sums, over the last markings. */
+    double grown_bytes, elapsed_ns; /* Decaying sums, over the last markings. */
     double marked_bytes, marking_ns;
 } lull_balance;
 
 #define LULL_USUAL_BALANCE                                                                         \
-    { .usual_percent = 60 }
+    { .most_percent = 60 }
 #define LULL_LEAST_HEADROOM (6 * LULL_MIB)
 
 typedef struct lull_marking_sample {
