@@ -2,12 +2,16 @@
 #include "heap/sizing.h"
 #include <lull/kit/young.h>
 
+/* With such a target, touching pages early would only take memory. */
+#define TARGET_THAT_FITS_A_FAULT (5 * LULL_MILLISECOND)
+
 /* A NUMA node's pages are placed as its blocks are taken. */
 static void prepare_for_promotion(lull_heap *heap) {
     const lull_young *young = heap->young;
     bool is_touched =
         heap->settings.pretouch && heap->settings.initial_bytes >= heap->blocks.capacity;
-    if (heap->cycle && young && !is_touched && !heap->blocks.numa &&
+    if (heap->cycle && young && heap->settings.pause_target_ns < TARGET_THAT_FITS_A_FAULT &&
+        !is_touched && !heap->blocks.numa &&
         lull_blocks_plan_population(&heap->blocks,
                                     lull_min(lull_padded(&young->promotions), young->eden_budget)))
         lull_signal_raise(&heap->attention);

@@ -76,6 +76,8 @@ bool lull_blocks_init(lull_heap *heap) {
     lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));
 
     prepare(heap, blocks->base, 1);
-    prepare(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
+    /* A heap that sizes itself is often too small to fill a huge page with marks. */
+    if (!runtime_of(heap)->sizes_itself)
+        prepare(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
     return true;
 }

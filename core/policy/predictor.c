@@ -14,6 +14,12 @@
  */
 #define START_UP_WORK (32 * LULL_KIB)
 
+/* Costly pauses come in runs, so one that comes near the target makes the next hundreds shorter. */
+#define NEAR_MISS_SHARE 0.75
+#define CAUTION_PER_NEAR_MISS 0.5
+#define MOST_CAUTION 1.5
+#define CAUTION_KEPT 0.998
+
 static double cost_ns(const lull_predictor *predictor, bool mixed) {
     double young = lull_series_high(&predictor->young_cost, FIRST_COST_NS);
     return mixed ? lull_series_high(&predictor->mixed_cost, fmax(2 * young, FIRST_COST_NS)) : young;
@@ -33,6 +39,11 @@ void lull_predictor_learn(lull_predictor *predictor, const lull_evacuation_sampl
     if (work < START_UP_WORK)
         cost = fmax(cost, fmin(cost_ns(predictor, sample->old_work), FIRST_COST_NS));
     lull_series_add(costs, cost);
+    bool is_near_miss =
+        sample->target_ns && (double)sample->copy_ns > NEAR_MISS_SHARE * (double)sample->target_ns;
+    predictor->caution = is_near_miss
+                             ? fmin(predictor->caution + CAUTION_PER_NEAR_MISS, MOST_CAUTION)
+                             : predictor->caution * CAUTION_KEPT;
     lull_series_add(&predictor->fixed_ns, (double)sample->fixed_ns);
     if (sample->eden_bytes)
         lull_series_add(
@@ -54,7 +65,7 @@ uint64_t lull_predict_pause_ns(const lull_predictor *predictor, size_t work, boo
 
 size_t lull_work_budget(const lull_predictor *predictor, uint64_t target_ns, bool mixed) {
     /* When the fixed part alone breaks the target, ever smaller pauses would only add to it. */
-    double planned = (double)target_ns * PLANNED_SHARE;
+    double planned = (double)target_ns * PLANNED_SHARE / (1 + predictor->caution);
     return (size_t)(fmax(planned - fixed_ns(predictor), planned / 2) / cost_ns(predictor, mixed));
 }
 

@@ -66,7 +66,8 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
             .survivor_work = totals->survival.survived_again - totals->large_again,
             .old_work = totals->from_old + totals->region_slots * LULL_SLOT_WORK,
             .copy_ns = totals->copy_ns,
-            .fixed_ns = fixed_ns - totals->copy_ns});
+            .fixed_ns = fixed_ns - totals->copy_ns,
+            .target_ns = young->heap->settings.pause_target_ns});
     learn_growth(young, totals);
     totals->survival.survivors_before = young->survivor_bytes;
     lull_tenuring_update(&young->tenuring, &totals->survival, young->survivor_budget,

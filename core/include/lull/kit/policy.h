@@ -24,12 +24,14 @@ double lull_series_high(const lull_series *series, double unknown);
 
 typedef struct lull_predictor {
     lull_series fixed_ns, young_cost, mixed_cost, work_per_eden_byte;
+    double caution; /* Work is planned for 1 / (1 + this) of the usual share of the target. */
 } lull_predictor;
 
 typedef struct lull_evacuation_sample {
     size_t eden_bytes;
     size_t eden_work, survivor_work, old_work;
     uint64_t copy_ns, fixed_ns;
+    uint64_t target_ns; /* Or 0. */
 } lull_evacuation_sample;
 
 void lull_predictor_learn(lull_predictor *predictor, const lull_evacuation_sample *sample);
