@@ -43,15 +43,15 @@ typedef struct cms {
 } cms;
 
 /* pauses.c */
-void cms_evacuate(void *evacuator, unsigned worker);
-void cms_collect(lull_pause *pause, lull_collection collection);
-void cms_collect_for_remark(lull_pause *pause);
-void cms_resize(cms *gc);
-lull_occupancy cms_occupancy(const lull_heap *heap);
+void lull_cms_evacuate(void *evacuator, unsigned worker);
+void lull_cms_collect(lull_pause *pause, lull_collection collection);
+void lull_cms_collect_for_remark(lull_pause *pause);
+void lull_cms_resize(cms *gc);
+lull_occupancy lull_cms_occupancy(const lull_heap *heap);
 
 /* cycle.c */
-void cms_set_marking(lull_heap *heap, bool marking);
-bool cms_run_cycle(lull_heap *heap);
+void lull_cms_set_marking(lull_heap *heap, bool marking);
+bool lull_cms_run_cycle(lull_heap *heap);
 
 #pragma GCC visibility pop
 

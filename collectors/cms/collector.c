@@ -13,15 +13,15 @@ static bool start(lull_heap *heap, lull_error *error) {
     lull_queue *inbox = &gc->marker.inbox;
     if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
         !lull_barriers_init(&gc->barriers, heap, inbox) ||
-        !lull_young_init(&gc->young, heap, cms_evacuate, &gc->barriers.remembered, inbox) ||
+        !lull_young_init(&gc->young, heap, lull_cms_evacuate, &gc->barriers.remembered, inbox) ||
         !lull_free_lists_init(&gc->old, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||
         !lull_counter_publish(heap, "concurrent_mode_failures", &gc->concurrent_mode_failures))
         return false;
     gc->marker.lists_references = true;
-    cms_set_marking(heap, false);
-    cms_resize(gc);
-    return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){cms_run_cycle, cms_occupancy});
+    lull_cms_set_marking(heap, false);
+    lull_cms_resize(gc);
+    return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){lull_cms_run_cycle, lull_cms_occupancy});
 }
 
 static void declare_invariants(lull_verifier *verifier) {
@@ -46,7 +46,7 @@ LULL_COLLECTOR = {
     .refill = lull_young_refill,
     .admit_large = lull_young_admit_large,
     .adopt_large = lull_young_adopt_large,
-    .collect = cms_collect,
+    .collect = lull_cms_collect,
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseConcMarkSweepGC UseParNewGC",
     .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off promote-in-place=off",

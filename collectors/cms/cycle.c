@@ -4,7 +4,7 @@
 /* The longer a card waits, the more stores one cleaning serves. But the log must stay short. */
 enum { MAX_WAITING_CARD_PACKETS = 256 };
 
-void cms_set_marking(lull_heap *heap, bool marking) {
+void lull_cms_set_marking(lull_heap *heap, bool marking) {
     ((cms *)heap->state)->marking = heap->allocate_marked = marking;
     lull_set_barriers(heap, 0, LULL_BLOCK_YOUNG | (marking ? LULL_BLOCK_OLD : 0));
 }
@@ -22,7 +22,7 @@ static size_t preclean_step(void *context, unsigned lane, bool alone) {
     return cleaned + lull_marker_step(&gc->marker, lane, alone);
 }
 
-bool cms_run_cycle(lull_heap *heap) {
+bool lull_cms_run_cycle(lull_heap *heap) {
     cms *gc = heap->state;
     lull_cycle *cycle = &gc->cycle;
     size_t live = lull_cycle_expected_live(cycle);
@@ -32,9 +32,9 @@ bool cms_run_cycle(lull_heap *heap) {
 
     lull_pause remark;
     if (!lull_cycle_phase(cycle, mark) ||
-        !lull_cycle_remark(cycle, &remark, preclean, cms_collect_for_remark))
+        !lull_cycle_remark(cycle, &remark, preclean, lull_cms_collect_for_remark))
         return false;
-    cms_set_marking(heap, false);
+    lull_cms_set_marking(heap, false);
     lull_evacuator_retire_spans(&gc->young.evacuator);
     lull_free_lists_begin_sweep(&gc->old);
     gc->took_from_eden = false;

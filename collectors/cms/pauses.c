@@ -45,7 +45,7 @@ LULL_INLINE void grey_old_referent(lull_copier *copier, lull_slot *slot, lull_re
     if (!lull_bitmap_test(copier->evacuator->heap->marks, value)) lull_copier_shade(copier, value);
 }
 
-void cms_evacuate(void *evacuator, unsigned worker) {
+void lull_cms_evacuate(void *evacuator, unsigned worker) {
     lull_evacuate_loop(evacuator, worker, refill_old, grey_old_referent);
 }
 
@@ -53,7 +53,7 @@ static size_t free_bytes(const cms *gc) {
     return lull_young_room(&gc->young) + LULL_GET(gc->old.bytes);
 }
 
-lull_occupancy cms_occupancy(const lull_heap *heap) {
+lull_occupancy lull_cms_occupancy(const lull_heap *heap) {
     const cms *gc = heap->state;
     size_t blocks = lull_young_room(&gc->young), holes = LULL_GET(gc->old.bytes);
     size_t headroom = lull_minus(blocks, eden_reserve(gc)) + holes;
@@ -63,7 +63,7 @@ lull_occupancy cms_occupancy(const lull_heap *heap) {
                             gc->young.eden_budget};
 }
 
-void cms_resize(cms *gc) {
+void lull_cms_resize(cms *gc) {
     const lull_heap *heap = gc->old.heap;
     size_t work = lull_work_budget(&gc->young.predictor, heap->settings.pause_target_ns, false);
     /* Eden must fit in whole blocks, and all of it must be able to survive. */
@@ -75,7 +75,7 @@ void cms_resize(cms *gc) {
 
 static void compact(cms *gc, lull_pause *pause) {
     lull_cycle_abort(&gc->cycle);
-    cms_set_marking(pause->heap, false);
+    lull_cms_set_marking(pause->heap, false);
     lull_barriers_clear(&gc->barriers);
     lull_free_lists_clear(&gc->old);
     gc->took_from_eden = false;
@@ -104,16 +104,16 @@ static bool collect_young(cms *gc, lull_pause *pause, bool promote_all) {
     return false;
 }
 
-void cms_collect_for_remark(lull_pause *pause) {
+void lull_cms_collect_for_remark(lull_pause *pause) {
     cms *gc = pause->heap->state;
     collect_young(gc, pause, true);
-    cms_resize(gc);
+    lull_cms_resize(gc);
 }
 
 static void initial_mark(cms *gc, lull_pause *pause) {
     pause->event.kind = "initial-mark";
     lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
-    cms_set_marking(pause->heap, true);
+    lull_cms_set_marking(pause->heap, true);
     lull_cycle_start(&gc->cycle);
     lull_pause_phase(pause, "roots");
 }
@@ -138,11 +138,11 @@ static void collect_generation(cms *gc, lull_pause *pause, bool cycle_requested)
     }
 }
 
-void cms_collect(lull_pause *pause, lull_collection collection) {
+void lull_cms_collect(lull_pause *pause, lull_collection collection) {
     cms *gc = pause->heap->state;
     if (collection == LULL_COLLECT_FULL)
         compact(gc, pause);
     else
         collect_generation(gc, pause, collection == LULL_COLLECT_CONCURRENT);
-    cms_resize(gc);
+    lull_cms_resize(gc);
 }

@@ -36,7 +36,7 @@ static int by_rank(const void *a, const void *b) {
 }
 
 /* Sorts at a safepoint, so that no pause waits for it. Returns false if the cycle was aborted. */
-bool g1_rank_candidates(g1 *gc) {
+bool lull_g1_rank_candidates(g1 *gc) {
     for (uint32_t i = 0; i < gc->candidate_count; i++)
         gc->candidates[i].rank = rank_of(gc, &gc->candidates[i]);
     lull_mutator *leader = &gc->cycle.leader->mutator;
@@ -47,7 +47,7 @@ bool g1_rank_candidates(g1 *gc) {
 }
 
 /* The last candidates cost the most for the least, and will be cheaper after another cycle. */
-void g1_trim_candidates(g1 *gc) {
+void lull_g1_trim_candidates(g1 *gc) {
     size_t garbage = 0;
     for (uint32_t i = 0; i < gc->candidate_count; i++)
         garbage += garbage_in(gc, &gc->candidates[i]);
@@ -60,14 +60,14 @@ void g1_trim_candidates(g1 *gc) {
     }
 }
 
-void g1_drop_candidates(g1 *gc) {
+void lull_g1_drop_candidates(g1 *gc) {
     for (; gc->mixing && gc->next_candidate < gc->candidate_count; gc->next_candidate++)
         lull_remsets_untrack(&gc->remsets, gc->candidates[gc->next_candidate].block);
     gc->mixing = gc->sets_complete = false;
 }
 
 /* Always one region, if there is room for it, so that mixing comes to an end. */
-void g1_choose_regions(g1 *gc, lull_young_request *request) {
+void lull_g1_choose_regions(g1 *gc, lull_young_request *request) {
     const lull_heap *heap = gc->young.heap;
     const lull_blocks *blocks = &heap->blocks;
     const lull_predictor *predictor = &gc->young.predictor;
@@ -93,7 +93,7 @@ void g1_choose_regions(g1 *gc, lull_young_request *request) {
 }
 
 /* The workers' times add up to several times the pause's, whereas a prediction is of the pause. */
-void g1_log_choices(const g1 *gc, const lull_pause *pause, uint32_t count) {
+void lull_g1_log_choices(const g1 *gc, const lull_pause *pause, uint32_t count) {
     if (!gc->log_choices && !pause->heap->settings.map_heap) return;
     for (uint32_t i = 0; i < count; i++)
         lull_event_record(pause->heap, &(lull_event){LULL_EVENT_REGION, pause->leader->id, "region",
@@ -103,7 +103,7 @@ void g1_log_choices(const g1 *gc, const lull_pause *pause, uint32_t count) {
 }
 
 /* Eden's share of a mixed pause: small enough that the rest reclaims twice what it can promote. */
-double g1_eden_share(const g1 *gc) {
+double lull_g1_eden_share(const g1 *gc) {
     double value = value_of(gc, &gc->candidates[gc->next_candidate]);
     return fmin(fmax(value / (2 + value), 1.0 / 16), 0.5);
 }

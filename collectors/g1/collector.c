@@ -32,7 +32,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !(gc->predictions = lull_table_new(heap, regions * sizeof *gc->predictions)) ||
         !lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
         !lull_barriers_init(&gc->barriers, heap, inbox) ||
-        !lull_young_init(&gc->young, heap, g1_evacuate, &gc->barriers.remembered, inbox) ||
+        !lull_young_init(&gc->young, heap, lull_g1_evacuate, &gc->barriers.remembered, inbox) ||
         !lull_remsets_init(&gc->remsets, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||
         !lull_counter_publish(heap, "old_copied_bytes", &gc->old_copied_bytes) ||
@@ -40,9 +40,9 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_counter_publish(heap, "empty_region_bytes", &gc->sweep.freed_bytes))
         return false;
     gc->marker.lists_references = true;
-    g1_set_marking(heap, false);
-    g1_resize(gc);
-    return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){g1_run_cycle, g1_occupancy});
+    lull_g1_set_marking(heap, false);
+    lull_g1_resize(gc);
+    return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){lull_g1_run_cycle, lull_g1_occupancy});
 }
 
 static void declare_invariants(lull_verifier *verifier) {
@@ -69,7 +69,7 @@ LULL_COLLECTOR = {
     .refill = lull_young_refill,
     .admit_large = lull_young_admit_large,
     .adopt_large = lull_young_adopt_large,
-    .collect = g1_collect,
+    .collect = lull_g1_collect,
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseG1GC",
     .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS

@@ -3,7 +3,7 @@
 
 enum { ROOT_SLOTS_PER_STEP = 2048, CLEARED_PER_STEP = 64, TRACKED_PER_POLL = 1024 };
 
-void g1_set_marking(lull_heap *heap, bool marking) {
+void lull_g1_set_marking(lull_heap *heap, bool marking) {
     lull_set_barriers(heap, marking ? LULL_BARRIER_SNAPSHOT : 0,
                       LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED);
 }
@@ -23,8 +23,8 @@ static size_t reclaim_step(void *gc, unsigned lane, bool alone) {
 }
 
 static bool track_candidates(g1 *gc) {
-    if (!g1_rank_candidates(gc)) return false;
-    g1_trim_candidates(gc);
+    if (!lull_g1_rank_candidates(gc)) return false;
+    lull_g1_trim_candidates(gc);
     for (uint32_t i = 0; i < gc->candidate_count; i++) {
         lull_remsets_track(&gc->remsets, gc->candidates[i].block);
         if (i % TRACKED_PER_POLL == 0 && !lull_cycle_poll(&gc->cycle)) return false;
@@ -99,7 +99,7 @@ static bool mark(g1 *gc) {
     lull_pause remark;
     if (!lull_cycle_phase(cycle, phase) || !lull_cycle_remark(cycle, &remark, phase, NULL))
         return false;
-    g1_set_marking(heap, false);
+    lull_g1_set_marking(heap, false);
     lull_evacuator_retire_spans(&gc->young.evacuator);
     lull_sweep_begin(&gc->sweep, heap);
     LULL_SET(heap->stats.live_bytes, gc->marker.marked_bytes);
@@ -107,7 +107,7 @@ static bool mark(g1 *gc) {
     return lull_cycle_poll(cycle);
 }
 
-bool g1_run_cycle(lull_heap *heap) {
+bool lull_g1_run_cycle(lull_heap *heap) {
     g1 *gc = heap->state;
     lull_cycle *cycle = &gc->cycle;
     gc->candidate_count = gc->next_candidate = 0;
@@ -130,7 +130,7 @@ bool g1_run_cycle(lull_heap *heap) {
 
     gc->cursor = (lull_cursor){0, LULL_GET(heap->blocks.extent)};
     lull_concurrent_phase clear = {"clear", clear_step, gc, gc->cursor.end, 88};
-    if (!lull_cycle_phase(cycle, clear) || !g1_rank_candidates(gc)) return false;
+    if (!lull_cycle_phase(cycle, clear) || !lull_g1_rank_candidates(gc)) return false;
     gc->mixing = gc->candidate_count;
     lull_cycle_delivered(cycle);
     return true;

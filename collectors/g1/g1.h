@@ -63,22 +63,22 @@ typedef struct g1 {
 } g1;
 
 /* pauses.c */
-void g1_evacuate(void *evacuator, unsigned worker);
-void g1_collect(lull_pause *pause, lull_collection collection);
-void g1_resize(g1 *gc);
-lull_occupancy g1_occupancy(const lull_heap *heap);
+void lull_g1_evacuate(void *evacuator, unsigned worker);
+void lull_g1_collect(lull_pause *pause, lull_collection collection);
+void lull_g1_resize(g1 *gc);
+lull_occupancy lull_g1_occupancy(const lull_heap *heap);
 
 /* cycle.c */
-void g1_set_marking(lull_heap *heap, bool marking);
-bool g1_run_cycle(lull_heap *heap);
+void lull_g1_set_marking(lull_heap *heap, bool marking);
+bool lull_g1_run_cycle(lull_heap *heap);
 
 /* candidates.c */
-bool g1_rank_candidates(g1 *gc);
-void g1_trim_candidates(g1 *gc);
-void g1_drop_candidates(g1 *gc);
-void g1_choose_regions(g1 *gc, lull_young_request *request);
-void g1_log_choices(const g1 *gc, const lull_pause *pause, uint32_t count);
-double g1_eden_share(const g1 *gc);
+bool lull_g1_rank_candidates(g1 *gc);
+void lull_g1_trim_candidates(g1 *gc);
+void lull_g1_drop_candidates(g1 *gc);
+void lull_g1_choose_regions(g1 *gc, lull_young_request *request);
+void lull_g1_log_choices(const g1 *gc, const lull_pause *pause, uint32_t count);
+double lull_g1_eden_share(const g1 *gc);
 
 #pragma GCC visibility pop
 

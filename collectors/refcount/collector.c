@@ -31,7 +31,7 @@ static bool start(lull_heap *heap, lull_error *error) {
     gc->counts =
         (uint8_t *)((uintptr_t)counts - (uintptr_t)heap->blocks.base / LULL_CELL_ALIGNMENT);
     lull_set_barriers(heap, LULL_BARRIER_HOOK_STORE, 0);
-    refcount_begin_epoch(gc);
+    lull_refcount_begin_epoch(gc);
     return true;
 }
 
@@ -55,14 +55,14 @@ LULL_COLLECTOR = {
     .state_bytes = sizeof(refcount),
     .options = options,
     .start = start,
-    .refill_thread = refcount_allocate,
-    .admit_large = refcount_admit_large,
-    .adopt_large = refcount_adopt_large,
-    .collect = refcount_collect,
-    .flush = refcount_flush,
+    .refill_thread = lull_refcount_allocate,
+    .admit_large = lull_refcount_admit_large,
+    .adopt_large = lull_refcount_adopt_large,
+    .collect = lull_refcount_collect,
+    .flush = lull_refcount_flush,
     .declare_invariants = declare_invariants,
-    .access = {.store = refcount_store,
-               .compare_and_swap = refcount_compare_and_swap,
-               .copy = refcount_copy},
+    .access = {.store = lull_refcount_store,
+               .compare_and_swap = lull_refcount_compare_and_swap,
+               .copy = lull_refcount_copy},
     .unused_options = "stress-cycles stress-failures",
 };

@@ -94,7 +94,7 @@ static void flag_root(counting *self, lull_ref object) {
     gc->rooted->items[gc->rooted->count++] = (uintptr_t)object;
 }
 
-void refcount_flag_roots(refcount *gc) {
+void lull_refcount_flag_roots(refcount *gc) {
     unflag_roots(gc);
     counting self;
     begin(&self, gc, &gc->increments);
@@ -125,7 +125,7 @@ static void read_changes(counting *self, const lull_packet *packet, lull_stack *
     }
 }
 
-void refcount_apply_increments(refcount *gc) {
+void lull_refcount_apply_increments(refcount *gc) {
     counting self;
     lull_stack lost;
     begin(&self, gc, &gc->increments);
@@ -139,7 +139,7 @@ void refcount_apply_increments(refcount *gc) {
     gc->old_bytes += self.bytes;
 }
 
-void refcount_free_dead_births(refcount *gc) {
+void lull_refcount_free_dead_births(refcount *gc) {
     size_t bytes = 0;
     for (lull_packet *packet; (packet = lull_pile_pop(&gc->births));) {
         for (size_t i = 0; i < packet->count; i++) {
@@ -153,7 +153,7 @@ void refcount_free_dead_births(refcount *gc) {
     LULL_ADD(gc->totals.freed_by_counting, bytes);
 }
 
-void refcount_apply_decrements(refcount *gc, uint64_t least, uint64_t deadline_ns) {
+void lull_refcount_apply_decrements(refcount *gc, uint64_t least, uint64_t deadline_ns) {
     counting self;
     begin(&self, gc, &gc->decrements);
     uint64_t done = drain(&self, decrement, least), step = gc->heap->settings.step_size;

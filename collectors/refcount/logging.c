@@ -10,7 +10,7 @@ static bool epoch_admits_more(refcount *gc) {
     return false;
 }
 
-void refcount_flush_births(refcount *gc, refcount_thread *own) {
+void lull_refcount_flush_births(refcount *gc, refcount_thread *own) {
     if (own->births) lull_pile_push(&gc->births, own->births);
     own->births = NULL;
 }
@@ -20,7 +20,7 @@ LULL_INLINE void log_birth(lull_heap *heap, refcount_thread *own, const void *ob
     if (LULL_UNLIKELY(!own->births)) own->births = lull_packet_new(heap);
     own->births->items[own->births->count++] = (uintptr_t)object;
     if (LULL_UNLIKELY(own->births->count == LULL_PACKET_ITEMS))
-        refcount_flush_births(heap->state, own);
+        lull_refcount_flush_births(heap->state, own);
 }
 
 static char *refill_and_take(lull_thread *thread, size_t bytes) {
@@ -35,7 +35,7 @@ static char *refill_and_take(lull_thread *thread, size_t bytes) {
 }
 
 /* A span is one object, because each is freed by itself. */
-lull_span refcount_allocate(lull_thread *thread, size_t bytes, size_t max_bytes) {
+lull_span lull_refcount_allocate(lull_thread *thread, size_t bytes, size_t max_bytes) {
     (void)max_bytes;
     refcount_thread *own = thread->own_data;
     char *object = LULL_LIKELY(own) ? lull_malloc_take(&own->cache, bytes) : NULL;
@@ -45,13 +45,13 @@ lull_span refcount_allocate(lull_thread *thread, size_t bytes, size_t max_bytes)
 }
 
 /* The framework takes the blocks, and does not say if it could not. */
-bool refcount_admit_large(lull_heap *heap, size_t bytes) {
+bool lull_refcount_admit_large(lull_heap *heap, size_t bytes) {
     refcount *gc = heap->state;
     if (bytes > lull_free_bytes(&heap->blocks)) LULL_SET(gc->ran_out, true);
     return epoch_admits_more(gc);
 }
 
-void refcount_adopt_large(lull_heap *heap, lull_ref object) {
+void lull_refcount_adopt_large(lull_heap *heap, lull_ref object) {
     refcount *gc = heap->state;
     lull_adopt_large_old(heap, object);
     lull_packet *birth = lull_packet_new(heap);
@@ -87,32 +87,32 @@ LULL_INLINE void before_change(lull_thread *thread, lull_ref holder, lull_slot *
         log_first_change(thread, slot, bit);
 }
 
-void refcount_store(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
+void lull_refcount_store(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
                     bool initialising) {
     if (!initialising) before_change(thread, holder, slot);
     LULL_RELEASE(slot->raw, value); /* Pairs with the acquire in lull_load. */
 }
 
 /* If the swap fails, the pause finds the slot as it was logged, and does nothing. */
-bool refcount_compare_and_swap(lull_thread *thread, lull_ref holder, lull_slot *slot,
+bool lull_refcount_compare_and_swap(lull_thread *thread, lull_ref holder, lull_slot *slot,
                                lull_ref *expected, lull_ref desired) {
     before_change(thread, holder, slot);
     return LULL_CAS(slot->raw, *expected, desired);
 }
 
-void refcount_copy(lull_thread *thread, lull_ref holder, lull_slot *to, lull_slot *from,
+void lull_refcount_copy(lull_thread *thread, lull_ref holder, lull_slot *to, lull_slot *from,
                    size_t count) {
     if (!is_new(thread->heap->state, holder))
         for (size_t i = 0; i < count; i++) before_change(thread, holder, &to[i]);
     lull_copy_and_watch(&thread->mutator, to, from, count);
 }
 
-void refcount_flush(lull_thread *thread, lull_flush_reason reason) {
+void lull_refcount_flush(lull_thread *thread, lull_flush_reason reason) {
     refcount *gc = thread->heap->state;
     refcount_thread *own = thread->own_data;
     lull_log_flush(&thread->own_log, &gc->changes);
     if (reason != LULL_FLUSH_FOR_DETACH || !own) return;
-    refcount_flush_births(gc, own);
+    lull_refcount_flush_births(gc, own);
     lull_malloc_flush(&gc->space, &own->cache);
     lull_metadata_free(own);
     thread->own_data = NULL;

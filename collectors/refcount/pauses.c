@@ -22,7 +22,7 @@ static size_t room(const refcount *gc) {
 /* A third of the target goes to what cannot wait, and decrements go on until two thirds. */
 static uint64_t share_ns(const refcount *gc) { return gc->heap->settings.pause_target_ns / 3; }
 
-void refcount_begin_epoch(refcount *gc) {
+void lull_refcount_begin_epoch(refcount *gc) {
     const lull_heap *heap = gc->heap;
     size_t affordable =
         (size_t)((double)share_ns(gc) / lull_series_high(&gc->ns_per_byte, ASSUMED_NS_PER_BYTE));
@@ -40,13 +40,13 @@ void refcount_begin_epoch(refcount *gc) {
 
 static void apply_logs(refcount *gc, lull_pause *pause) {
     size_t work = gc->allocated_bytes + gc->changes.length * PACKET_BYTES;
-    refcount_flag_roots(gc);
+    lull_refcount_flag_roots(gc);
     lull_pause_phase(pause, "roots");
-    refcount_apply_increments(gc);
+    lull_refcount_apply_increments(gc);
     uint64_t ns = lull_pause_phase(pause, "increment");
     /* What a whole epoch did not use again is not needed. */
     lull_malloc_trim(&gc->space);
-    refcount_free_dead_births(gc);
+    lull_refcount_free_dead_births(gc);
     ns += lull_pause_phase(pause, "free");
     if (work >= LEAST_EPOCH_BYTES)
         lull_series_add(&gc->ns_per_byte, (double)(ns + 1) / (double)work);
@@ -67,8 +67,8 @@ static bool count(refcount *gc, lull_pause *pause, bool routine) {
     uint64_t deadline_ns = pause->phase_start_ns + 2 * share_ns(gc);
     apply_logs(gc, pause);
     uint64_t least = 2 * (gc->totals.increments - increments) + gc->heap->settings.step_size;
-    if (routine) refcount_apply_decrements(gc, least, deadline_ns);
-    if (!routine || has_freed_too_little(gc, 0)) refcount_apply_decrements(gc, UINT64_MAX, 0);
+    if (routine) lull_refcount_apply_decrements(gc, least, deadline_ns);
+    if (!routine || has_freed_too_little(gc, 0)) lull_refcount_apply_decrements(gc, UINT64_MAX, 0);
     lull_pause_phase(pause, "decrement");
     gc->least_old_bytes = lull_min(gc->least_old_bytes, gc->old_bytes);
     return !has_freed_too_little(gc, gc->totals.freed_by_counting - freed);
@@ -90,11 +90,11 @@ static bool is_routine(const refcount *gc, lull_collection collection) {
            (gc->epoch_is_over || gc->changes.length > gc->changes.budget);
 }
 
-void refcount_collect(lull_pause *pause, lull_collection collection) {
+void lull_refcount_collect(lull_pause *pause, lull_collection collection) {
     lull_heap *heap = pause->heap;
     refcount *gc = heap->state;
     LULL_EACH_THREAD (thread, heap) {
-        if (thread->own_data) refcount_flush_births(gc, thread->own_data);
+        if (thread->own_data) lull_refcount_flush_births(gc, thread->own_data);
     }
     bool routine = is_routine(gc, collection);
     /* Without the log only a trace can mend the counts, whatever the option says. */
@@ -103,9 +103,9 @@ void refcount_collect(lull_pause *pause, lull_collection collection) {
         bool freed_enough = count(gc, pause, routine);
         traces = gc->cycle_collector && (!freed_enough || collection != LULL_COLLECT_YOUNG);
     }
-    if (traces) refcount_trace(gc, pause);
+    if (traces) lull_refcount_trace(gc, pause);
     if (traces || !routine) release_free_cells(gc, pause);
-    refcount_begin_epoch(gc);
+    lull_refcount_begin_epoch(gc);
 
     pause->event.kind = traces ? "trace" : "count";
     /* The overhead limit sees only free blocks, so a trace that found room is kept from it. */

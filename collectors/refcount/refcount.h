@@ -85,32 +85,32 @@ LULL_INLINE size_t free_object(refcount *gc, lull_ref object) {
 }
 
 /* logging.c: the mutators' side. */
-lull_span refcount_allocate(lull_thread *thread, size_t bytes, size_t max_bytes);
-bool refcount_admit_large(lull_heap *heap, size_t bytes);
-void refcount_adopt_large(lull_heap *heap, lull_ref object);
-void refcount_store(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
+lull_span lull_refcount_allocate(lull_thread *thread, size_t bytes, size_t max_bytes);
+bool lull_refcount_admit_large(lull_heap *heap, size_t bytes);
+void lull_refcount_adopt_large(lull_heap *heap, lull_ref object);
+void lull_refcount_store(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
                     bool initialising);
-bool refcount_compare_and_swap(lull_thread *thread, lull_ref holder, lull_slot *slot,
+bool lull_refcount_compare_and_swap(lull_thread *thread, lull_ref holder, lull_slot *slot,
                                lull_ref *expected, lull_ref desired);
-void refcount_copy(lull_thread *thread, lull_ref holder, lull_slot *to, lull_slot *from,
+void lull_refcount_copy(lull_thread *thread, lull_ref holder, lull_slot *to, lull_slot *from,
                    size_t count);
-void refcount_flush(lull_thread *thread, lull_flush_reason reason);
+void lull_refcount_flush(lull_thread *thread, lull_flush_reason reason);
 
 /* Hands over the thread's unfinished log of births. */
-void refcount_flush_births(refcount *gc, refcount_thread *own);
+void lull_refcount_flush_births(refcount *gc, refcount_thread *own);
 
 /* counting.c: steps 2 to 5. The last makes `least` decrements, if there are so many, and then goes
  * on until the deadline. */
-void refcount_flag_roots(refcount *gc);
-void refcount_apply_increments(refcount *gc);
-void refcount_free_dead_births(refcount *gc);
-void refcount_apply_decrements(refcount *gc, uint64_t least, uint64_t deadline_ns);
+void lull_refcount_flag_roots(refcount *gc);
+void lull_refcount_apply_increments(refcount *gc);
+void lull_refcount_free_dead_births(refcount *gc);
+void lull_refcount_apply_decrements(refcount *gc, uint64_t least, uint64_t deadline_ns);
 
 /* trace.c: step 6. It needs steps 2 to 4 first, unless the log was lost. */
-void refcount_trace(refcount *gc, lull_pause *pause);
+void lull_refcount_trace(refcount *gc, lull_pause *pause);
 
 /* pauses.c */
-void refcount_begin_epoch(refcount *gc);
-void refcount_collect(lull_pause *pause, lull_collection collection);
+void lull_refcount_begin_epoch(refcount *gc);
+void lull_refcount_collect(lull_pause *pause, lull_collection collection);
 
 #endif

@@ -66,11 +66,11 @@ static void recount(refcount *gc) {
     }
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         lull_visit_range(lull_root_table_slots(heap, table), count_slot, gc);
-    refcount_flag_roots(gc);
+    lull_refcount_flag_roots(gc);
     gc->old_bytes = gc->least_old_bytes = gc->marker.marked_bytes;
 }
 
-void refcount_trace(refcount *gc, lull_pause *pause) {
+void lull_refcount_trace(refcount *gc, lull_pause *pause) {
     forget_logs(gc);
     lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
     lull_marker_finish(&gc->marker);

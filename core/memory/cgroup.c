@@ -1,5 +1,6 @@
 /* hwloc follows a control group's cpuset, but not its CPU quota or its memory limit. */
 #include "memory/machine.h"
+#include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,22 +27,51 @@ static void tighten(lull_cgroup_limits *limits, const char *folder, bool unified
     if (memory) limits->memory_bytes = lull_min(limits->memory_bytes, memory);
 }
 
+/* A parent's limit binds too, and a container may see only the root. */
+static void tighten_upward(lull_cgroup_limits *limits, const char *root, const char *path,
+                           bool unified) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s%s", root, path);
+    for (size_t length = strlen(root); strlen(folder) >= length; *strrchr(folder, '/') = '\0')
+        tighten(limits, folder, unified);
+}
+
+static bool lists(const char *controllers, const char *wanted) {
+    char list[NAME_MAX + 3], item[16];
+    snprintf(list, sizeof list, ",%.255s,", controllers);
+    snprintf(item, sizeof item, ",%s,", wanted);
+    return strstr(list, item);
+}
+
+static bool share_a_limit(const char *controllers, const char *others) {
+    return (lists(controllers, "cpu") && lists(others, "cpu")) ||
+           (lists(controllers, "memory") && lists(others, "memory"));
+}
+
+/* A hierarchy's folder may name its controllers in any order. */
+static void tighten_hierarchy(lull_cgroup_limits *limits, const char *mount,
+                              const char *controllers, const char *path) {
+    DIR *folders = share_a_limit(controllers, controllers) ? opendir(mount) : NULL;
+    if (!folders) return;
+    for (const struct dirent *each; (each = readdir(folders));) {
+        char root[PATH_MAX / 2];
+        snprintf(root, sizeof root, "%s/%s", mount, each->d_name);
+        if (share_a_limit(controllers, each->d_name)) tighten_upward(limits, root, path, false);
+    }
+    closedir(folders);
+}
+
 lull_cgroup_limits lull_cgroup_limits_read(const char *membership, const char *mount) {
     lull_cgroup_limits limits = {UINT64_MAX, UINT64_MAX};
     FILE *file = fopen(membership, "re");
     if (!file) return limits;
     /* Each line is "id:controllers:path". Version 2 names no controllers. */
-    for (char line[PATH_MAX / 2], folder[PATH_MAX]; fgets(line, sizeof line, file);) {
+    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);) {
         char *rest = line;
         strsep(&rest, ":");
         const char *controllers = strsep(&rest, ":"), *path = strsep(&rest, "\n");
-        if (!path ||
-            (*controllers && !strstr(controllers, "cpu") && !strstr(controllers, "memory")))
-            continue;
-        snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, path);
-        /* A parent's limit binds too, and a container may see only the root. */
-        for (size_t root = strlen(mount); strlen(folder) > root; *strrchr(folder, '/') = '\0')
-            tighten(&limits, folder, !*controllers);
+        if (path && *controllers) tighten_hierarchy(&limits, mount, controllers, path);
+        if (path && !*controllers) tighten_upward(&limits, mount, path, true);
     }
     fclose(file);
     return limits;

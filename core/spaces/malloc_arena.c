@@ -28,7 +28,7 @@ typedef struct page_entry {
 struct lull_cell_arena {
     extent_hooks_t hooks; /* First: it is all the context that a hook gets. */
     unsigned index;
-    bool closing;
+    bool closing, is_profiled;
     size_t page_bytes;
     size_t wanted_bytes; /* Of the cell that is being allocated. */
     page_entry *entries;
@@ -133,6 +133,7 @@ static lull_cell_arena *new_arena(lull_heap *heap, unsigned home, size_t *spare_
     }
     arena->page_bytes = page;
     arena->home = home;
+    mallctl("opt.prof", &arena->is_profiled, &(size_t){sizeof arena->is_profiled}, NULL, 0);
     arena->entries = lull_side_table_new(heap, heap->blocks.capacity / page * sizeof(page_entry),
                                          heap->blocks.capacity);
     bool ready = arena->entries && lull_pages_init(&arena->pages, heap, page, spare_bytes) &&
@@ -158,6 +159,16 @@ static page_entry *extent_of(const lull_cell_arena *arena, const void *cell) {
     return &arena->entries[arena->entries[lull_page_index(&arena->pages, cell)].head];
 }
 
+/* A cell that jemalloc's profiler samples would take several pages. */
+static void *allocate_unsampled(const lull_cell_arena *arena, size_t bytes, int flags) {
+    if (LULL_LIKELY(!arena->is_profiled)) return mallocx(bytes, flags);
+    bool was_active = false;
+    mallctl("thread.prof.active", &was_active, &(size_t){sizeof(bool)}, &(bool){false}, sizeof(bool));
+    void *cell = mallocx(bytes, flags);
+    mallctl("thread.prof.active", NULL, NULL, &was_active, sizeof(bool));
+    return cell;
+}
+
 /* jemalloc fills one slab before it turns to another, so parking is followed by a cell from the
  * same extent unless that already has one out. */
 static void *take_cell(lull_cell_arena *arena, size_t bytes) {
@@ -165,7 +176,7 @@ static void *take_cell(lull_cell_arena *arena, size_t bytes) {
     int flags = MALLOCX_ARENA(arena->index) | MALLOCX_TCACHE_NONE;
     if (bytes >= LONE_CELL_PAGES * arena->page_bytes) flags |= MALLOCX_LG_ALIGN(arena->pages.shift);
     arena->wanted_bytes = bytes;
-    for (char *cell; (cell = mallocx(bytes, flags));) {
+    for (char *cell; (cell = allocate_unsampled(arena, bytes, flags));) {
         page_entry *extent = extent_of(arena, cell);
         if (lull_block_index(blocks, cell) == lull_block_index(blocks, cell + bytes - 1)) {
             extent->cells_out++;

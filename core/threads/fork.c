@@ -2,7 +2,6 @@
  * generation: a heap from an earlier one refuses to collect, unless its host has taken it along
  * (see inheritance.c), and a lock from one counts as free. */
 #include "heap/runtime.h"
-#include "threads/rcu.h"
 #include <pthread.h>
 
 uint32_t lull_generation;
@@ -13,24 +12,13 @@ static pthread_mutex_t in_hwloc = PTHREAD_MUTEX_INITIALIZER;
 void lull_forks_hold(void) { pthread_mutex_lock(&in_hwloc); }
 void lull_forks_release(void) { pthread_mutex_unlock(&in_hwloc); }
 
-static void prepare_fork(void) {
-    lull_forks_hold();
-    rcu_before_fork();
-}
-
-static void resume_parent(void) {
-    rcu_after_fork_in_parent();
-    lull_forks_release();
-}
-
 static void enter_child(void) {
     lull_generation += LULL_LOCK_STATES;
-    rcu_after_fork_in_child();
     lull_forks_release();
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(prepare_fork, resume_parent, enter_child);
+    pthread_atfork(lull_forks_hold, lull_forks_release, enter_child);
 }
 
 bool lull_fail_forked(lull_error *error) {

@@ -1,9 +1,9 @@
-/* The one wrapper of liburcu. ThreadSanitizer cannot see its ordering, so it is told here. */
+/* The one wrapper of liburcu. ThreadSanitizer cannot see its ordering, so it is told here. lull uses
+ * no flavour of RCU: each has state for the whole process, which a host may handle at a fork. */
 #ifndef LULL_CORE_RCU_H
 #define LULL_CORE_RCU_H
 
 #include <lull/kit/base.h>
-#include <urcu/urcu-bp.h>
 #include <urcu/wfcqueue.h>
 
 #if defined(__has_feature)
@@ -19,26 +19,6 @@
 #define HAPPENS_BEFORE(address) ((void)(address))
 #define HAPPENS_AFTER(address) ((void)(address))
 #endif
-
-/* This flavour needs no quiescent states: a grace period waits only for threads that are inside a
- * read section. Those are short and never block, so no heap's threads can hold up another's. */
-LULL_INLINE void rcu_begin_reading(void) { urcu_bp_read_lock(); }
-
-LULL_INLINE void rcu_end_reading(void *registry) {
-    HAPPENS_BEFORE(registry);
-    urcu_bp_read_unlock();
-}
-
-/* Never in a pause, and never on a thread that is attached. */
-LULL_INLINE void rcu_await_readers(void *registry) {
-    urcu_bp_synchronize_rcu();
-    HAPPENS_AFTER(registry);
-}
-
-/* Without these, a child's grace period would wait for the parent's readers, and for its locks. */
-LULL_INLINE void rcu_before_fork(void) { urcu_bp_before_fork(); }
-LULL_INLINE void rcu_after_fork_in_parent(void) { urcu_bp_after_fork_parent(); }
-LULL_INLINE void rcu_after_fork_in_child(void) { urcu_bp_after_fork_child(); }
 
 typedef struct lull_queue_ends {
     struct __cds_wfcq_head head;

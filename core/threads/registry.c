@@ -2,7 +2,6 @@
  * so that they can look even while a pause is stuck. */
 #include "heap/runtime.h"
 #include "numa/numa.h"
-#include "threads/rcu.h"
 #include <errno.h>
 #include <lull/roots.h>
 #include <string.h>
@@ -21,21 +20,25 @@ static lull_thread *new_thread(lull_heap *heap) {
     return thread;
 }
 
-/* Both releases pair with the acquires in lull_mutators_read. */
+/* With the world lock held. An observer takes only the list's, since a pause may be stuck. */
 static void link_locked(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
     thread->number = world->linked++;
     lull_link_insert(&world->active, &thread->link);
+    lull_lock_take(&world->list_lock);
     thread->next = world->first;
     if (thread->next) thread->next->previous = thread;
-    LULL_RELEASE(world->first, thread);
+    world->first = thread;
+    lull_lock_drop(&world->list_lock);
 }
 
 static void unlink_locked(lull_thread *thread) {
     lull_thread **link = thread->previous ? &thread->previous->next : &thread->heap->world.first;
     lull_link_remove(&thread->link);
+    lull_lock_take(&thread->heap->world.list_lock);
     if (thread->next) thread->next->previous = thread->previous;
-    LULL_RELEASE(*link, thread->next);
+    *link = thread->next;
+    lull_lock_drop(&thread->heap->world.list_lock);
 }
 
 static bool admit(lull_thread *thread) {
@@ -132,7 +135,6 @@ void lull_detach(lull_mutator *m) {
     LULL_SUB(world->mutators, 1);
     LULL_SUB(world->active_mutators, 1);
     lull_lock_drop(&world->lock);
-    rcu_await_readers(world);
     free_mutator(thread);
     /* Pairs with the acquire in lull_heap_destroy: this thread is done with the heap. */
     __atomic_fetch_sub(&world->users, is_user, __ATOMIC_RELEASE);
@@ -140,9 +142,8 @@ void lull_detach(lull_mutator *m) {
 
 size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max) {
     size_t count = 0;
-    rcu_begin_reading();
-    for (lull_thread *thread = LULL_ACQUIRE(heap->world.first); thread;
-         thread = LULL_ACQUIRE(thread->next)) {
+    lull_lock_take(&heap->world.list_lock);
+    LULL_EACH_THREAD (thread, heap) {
         if (!lull_is_mutator(thread) || count++ >= max) continue;
         uint32_t word = LULL_GET(thread->mutator.poll);
         bool stopped = word & POLL_AT_SAFEPOINT;
@@ -151,7 +152,7 @@ size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max)
         infos[count - 1] = (lull_mutator_info){
             thread->id, stopped, awaited, awaited && since ? lull_minus(lull_now_ns(), since) : 0};
     }
-    rcu_end_reading(&heap->world);
+    lull_lock_drop(&heap->world.list_lock);
     return count;
 }
 

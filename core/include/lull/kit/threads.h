@@ -99,6 +99,7 @@ typedef struct lull_world {
     LULL_CACHE_ALIGNED uint32_t awaited;
     lull_signal arrived;
     LULL_CACHE_ALIGNED lull_signal released;
+    lull_lock list_lock; /* To change the list of all threads, or to read it without `lock`. */
 } lull_world;
 
 /* Starts a registered thread, while the heap is being created. `main` begins inside a blocking
