@@ -1,6 +1,9 @@
 /* Mutators help a cycle that has fallen behind. */
 #include "threads/phases.h"
 
+/* A longer slice would not notice that it is no longer owed. */
+#define LOOSEST_PACED_TARGET (10 * LULL_MILLISECOND)
+
 void lull_nap(lull_thread *thread, uint64_t ns) {
     lull_enter_blocking(&thread->mutator);
     lull_sleep(ns);
@@ -8,10 +11,12 @@ void lull_nap(lull_thread *thread, uint64_t ns) {
 }
 
 /* A crowd naps for longer, or its waking would take the cores from the cycle that it waits for. */
-static void nap_for_the_cycle(lull_thread *thread) {
+static void nap_for_the_cycle(lull_thread *thread, uint32_t seen) {
     const lull_heap *heap = thread->heap;
     uint64_t others = LULL_ADD(heap->cycle->nappers, 1);
-    lull_nap(thread, NAP_NS * (1 + 2 * others / heap->cores));
+    lull_enter_blocking(&thread->mutator);
+    lull_signal_wait_at_most(&heap->cycle->relief, seen, NAP_NS * (1 + 2 * others / heap->cores));
+    lull_leave_blocking(&thread->mutator);
     __atomic_fetch_sub(&heap->cycle->nappers, 1, __ATOMIC_RELAXED);
 }
 
@@ -22,7 +27,7 @@ static uint64_t owed_ns(lull_thread *thread) {
     uint32_t progress = LULL_GET(cycle->progress);
     if (progress == NOT_PACING) return 0;
     uint64_t target = lull_min(heap->settings.pause_target_ns,
-                               cycle->slice_ns ? 16 * cycle->slice_ns : UINT64_MAX);
+                               cycle->slice_ns ? 16 * cycle->slice_ns : LOOSEST_PACED_TARGET);
     size_t headroom = lull_cycle_occupancy(cycle).headroom,
            at_start = LULL_GET(cycle->headroom_at_start);
     double done = (double)progress / MILLION;
@@ -38,12 +43,14 @@ static uint64_t owed_ns(lull_thread *thread) {
 }
 
 /* With no work to be had, the mutator waits a little instead: its core may be the one that the
- * leader needs. */
+ * leader needs. It stops as soon as the cycle has given memory back. */
 const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns) {
     lull_cycle *cycle = thread->heap->cycle;
     uint64_t start = lull_now_ns(), worked_at = start;
     const char *kind = "pacing";
-    for (uint64_t now = start; now - start < slice_ns && !LULL_GET(thread->mutator.poll);) {
+    uint32_t seen = lull_signal_read(&cycle->relief);
+    for (uint64_t now = start; now - start < slice_ns && !LULL_GET(thread->mutator.poll) &&
+                               lull_signal_read(&cycle->relief) == seen && lull_cycle_is_running(cycle);) {
         if (!LULL_GET(cycle->crowded)) LULL_SET(cycle->crowded, true);
         bool worked = lull_step_in_company(cycle, thread->number);
         now = lull_now_ns();
@@ -51,7 +58,7 @@ const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns) {
             worked_at = now;
             kind = "assist";
         } else if (now - worked_at >= lull_min(NAP_NS / 2, slice_ns)) {
-            nap_for_the_cycle(thread);
+            nap_for_the_cycle(thread, seen);
             now = lull_now_ns();
         }
     }

@@ -7,12 +7,17 @@ size_t lull_cycle_expected_live(const lull_cycle *cycle) {
     return last ? lull_min(last + last / 8, cycle->at_start.used) : cycle->at_start.used;
 }
 
+static void stop_pacing(lull_cycle *cycle) {
+    LULL_SET(cycle->progress, NOT_PACING);
+    lull_signal_raise(&cycle->relief);
+}
+
 void lull_cycle_delivered(lull_cycle *cycle) {
     lull_lock_take(&cycle->start_lock);
     lull_trigger_learn_cycle(&cycle->trigger, cycle->at_start.used,
                              lull_now_ns() - cycle->start_ns);
     lull_lock_drop(&cycle->start_lock);
-    LULL_SET(cycle->progress, NOT_PACING);
+    stop_pacing(cycle);
 }
 
 /* Acquire: pairs with the leader's release of `ended`, for a caller that waited for it, and with
@@ -65,7 +70,7 @@ void lull_cycle_abort(lull_cycle *cycle) {
     lull_references_settle(cycle->heap);
     LULL_SET(cycle->aborted, true);
     LULL_SET(cycle->steppers, EXCLUSIVE);
-    LULL_SET(cycle->progress, NOT_PACING);
+    stop_pacing(cycle);
 }
 
 /* Waits, at a safepoint, and returns false if the heap is closing instead. */
@@ -91,6 +96,7 @@ static void run_one(lull_cycle *cycle) {
     LULL_SET(cycle->progress, NOT_PACING);
     LULL_SET(cycle->heap->blocks.longest_run, LULL_GET(cycle->heap->blocks.longest_run) / 8 * 7);
     LULL_RELEASE(cycle->ended, cycle->ended + 1);
+    lull_signal_raise(&cycle->relief);
     lull_signal_raise(&cycle->heap->attention);
 }
 

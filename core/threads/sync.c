@@ -25,6 +25,10 @@ static void futex_wake(uint32_t *word, unsigned count) {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
 }
 
+static struct timespec duration_of(uint64_t ns) {
+    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
+
 static void spin_once(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
@@ -81,6 +85,17 @@ void lull_signal_wait(lull_signal *signal, uint32_t seen, uint64_t spin_ns) {
     __atomic_fetch_sub(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
 }
 
+void lull_signal_wait_at_most(lull_signal *signal, uint32_t seen, uint64_t ns) {
+    if (lull_thread_scheduler) {
+        lull_thread_scheduler->give_way(ns);
+        return;
+    }
+    struct timespec time = duration_of(ns);
+    __atomic_fetch_add(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
+    syscall(SYS_futex, &signal->raised, FUTEX_WAIT_PRIVATE, seen, &time, NULL, 0);
+    __atomic_fetch_sub(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
+}
+
 void lull_signal_raise_for(lull_signal *signal, unsigned sleepers) {
     __atomic_fetch_add(&signal->raised, 1, __ATOMIC_SEQ_CST);
     if (__atomic_load_n(&signal->sleepers, __ATOMIC_SEQ_CST)) futex_wake(&signal->raised, sleepers);
@@ -90,7 +105,7 @@ void lull_signal_raise_for(lull_signal *signal, unsigned sleepers) {
 void lull_signal_raise(lull_signal *signal) { lull_signal_raise_for(signal, INT_MAX); }
 
 void lull_sleep(uint64_t ns) {
-    struct timespec time = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+    struct timespec time = duration_of(ns);
     if (lull_thread_scheduler)
         lull_thread_scheduler->give_way(ns);
     else

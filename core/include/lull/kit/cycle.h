@@ -52,6 +52,7 @@ typedef struct lull_cycle {
     size_t done;
     uint32_t progress_before, progress; /* In millionths. */
     uint32_t nappers;
+    lull_signal relief; /* Raised when pacing ends, and when the cycle does. */
 } lull_cycle;
 
 /* Rows for the option table of `owner`, a struct whose member `cycle` is a lull_cycle. */

@@ -23,6 +23,7 @@ typedef struct lull_signal {
 
 uint32_t lull_signal_read(const lull_signal *signal);
 void lull_signal_wait(lull_signal *signal, uint32_t seen, uint64_t spin_ns);
+void lull_signal_wait_at_most(lull_signal *signal, uint32_t seen, uint64_t ns);
 void lull_signal_raise(lull_signal *signal);
 void lull_signal_raise_for(lull_signal *signal, unsigned sleepers);
 
