@@ -29,6 +29,21 @@ void lull_snapshot_make_room(lull_thread *thread) {
                                                            : (*log)->items + LULL_PACKET_ITEMS;
 }
 
+static void drop_repeats(lull_barriers *barriers, lull_packet *slots) {
+    size_t kept = 0;
+    LULL_SET(barriers->heap->has_logged_slots, true);
+    for (size_t i = 0; i < slots->count; i++)
+        if (lull_bitmap_set(barriers->heap->logged_slots, (const void *)slots->items[i], sizeof(lull_slot), true))
+            slots->items[kept++] = slots->items[i];
+    slots->count = kept;
+}
+
+static bool adds_nothing(lull_barriers *barriers, lull_packet *slots) {
+    if (LULL_GET(barriers->remembered.length) < barriers->remembered.limit) return false;
+    drop_repeats(barriers, slots);
+    return !slots->count;
+}
+
 void lull_remembered_flush(lull_thread *thread) {
     lull_barriers *barriers = thread->heap->barriers;
     lull_packet *slots = thread->logs[REMEMBERED_LOG];
@@ -38,6 +53,8 @@ void lull_remembered_flush(lull_thread *thread) {
     thread->mutator.log_cursor = thread->mutator.log_limit = NULL;
     if (barriers->cards_remember)
         lull_cards_remember(thread, slots);
+    else if (adds_nothing(barriers, slots))
+        lull_packet_free(thread->heap, slots);
     else
         lull_queue_push(&barriers->remembered, slots);
 }
@@ -65,8 +82,12 @@ bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *in
         lull_side_table_new(heap, card_table_bytes(heap), heap->blocks.reserved_bytes);
     heap->barriers = barriers;
     heap->flush_logs = flush_logs;
-    return barriers->cards && lull_queue_init(&barriers->remembered, heap) &&
-           lull_queue_init(&barriers->dirty_cards, heap);
+    if (!barriers->cards || !lull_bitmap_init(&heap->logged_slots, heap) ||
+        !lull_queue_init(&barriers->remembered, heap) || !lull_queue_init(&barriers->dirty_cards, heap))
+        return false;
+    /* Neither log can outgrow the heap, since each entry stands for a bit that it has set. */
+    barriers->remembered.bounds_itself = barriers->dirty_cards.bounds_itself = true;
+    return true;
 }
 
 void lull_barriers_clear(lull_barriers *barriers) {

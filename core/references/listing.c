@@ -11,7 +11,7 @@ bool lull_references_init(lull_heap *heap) {
     if (!refs || !lull_queue_init(&refs->weak_slots, heap) ||
         !lull_queue_init(&refs->late_keys, heap))
         return false;
-    refs->late_keys.limit = SIZE_MAX;
+    refs->weak_slots.bounds_itself = refs->late_keys.bounds_itself = true;
     refs->weak_slots.budget = WEAK_SLOT_PACKETS;
     return (refs->waiters = lull_table_new(heap, waiter_table_bytes(heap))) &&
            lull_bitmap_init(&refs->revived, heap) &&

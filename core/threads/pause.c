@@ -89,9 +89,17 @@ bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, 
     return finished;
 }
 
+/* The pause may have read the log, and a slot must then be logged again. */
+static void forget_logged_slots(lull_heap *heap) {
+    if (!heap->has_logged_slots) return;
+    heap->has_logged_slots = false;
+    lull_table_wipe(lull_bitmap_word(heap->logged_slots, heap->blocks.base), heap->blocks.reserved_bytes / 64);
+}
+
 void lull_pause_end(lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_event *event = &pause->event;
+    forget_logged_slots(heap);
     if (heap->settings.verify) lull_verify_or_die(pause);
     event->pause.used_after = lull_minus(lull_used_bytes(heap), pause->claimed_bytes);
     event->pause.young_after = young_bytes(heap);

@@ -20,12 +20,15 @@ static void push_regardless(lull_queue *queue, lull_packet *packet) {
 void lull_queue_push(lull_queue *queue, lull_packet *packet) {
     /* Every thread may flush a short packet at once, which is no overflow. */
     size_t allowance = packet->count <= LULL_PACKET_ITEMS / 2 ? LULL_MAX_MUTATORS : 0;
-    if (LULL_GET(queue->length) < queue->limit + allowance) {
+    if (queue->bounds_itself || LULL_GET(queue->length) < queue->limit + allowance) {
         push_regardless(queue, packet);
-    } else {
-        LULL_SET(queue->heap->logs_lost, true);
-        lull_packet_free(queue->heap, packet);
+        return;
     }
+    if (queue->spill)
+        queue->spill(queue, packet);
+    else
+        LULL_SET(queue->heap->logs_lost, true);
+    lull_packet_free(queue->heap, packet);
 }
 
 lull_packet *lull_queue_pop(lull_queue *queue) {

@@ -150,6 +150,13 @@ static void overflow(lull_work *work, const uintptr_t *entries, size_t count) {
     lull_lock_drop(&marker->overflow_lock);
 }
 
+/* The bitmap has room for every object, and drops what is logged twice. */
+static void spill_inbox(lull_queue *inbox, const lull_packet *packet) {
+    uintptr_t entries[LULL_PACKET_ITEMS];
+    for (size_t i = 0; i < packet->count; i++) entries[i] = grey_entry((lull_ref)packet->items[i]);
+    overflow(&((lull_marker *)((char *)inbox - offsetof(lull_marker, inbox)))->work, entries, packet->count);
+}
+
 /* The bitmap keeps no tag, but the only objects in a large run or a root table start a run. */
 static uintptr_t overflowed_entry(const lull_blocks *blocks, const char *address) {
     unsigned kind = lull_kind_at(blocks, address);
@@ -227,9 +234,10 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
     marker->work.limit = lull_min(marker->stack_bytes, capacity) / sizeof(lull_packet);
     marker->overflowed_blocks = lull_table_new(heap, blocks * sizeof *marker->overflowed_blocks);
     marker->block_is_listed = lull_table_new(heap, blocks * sizeof *marker->block_is_listed);
+    if (!lull_queue_init(&marker->inbox, heap)) return false;
+    marker->inbox.spill = spill_inbox;
     return marker->overflowed_blocks && marker->block_is_listed &&
            lull_bitmap_init(&marker->overflowed, heap) && lull_work_init(&marker->work, heap) &&
-           lull_queue_init(&marker->inbox, heap) &&
            lull_counter_publish(heap, "mark_stack_overflows", &marker->overflows);
 }
 

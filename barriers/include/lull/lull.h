@@ -3,6 +3,7 @@
 #define LULL_LULL_H
 
 #include <lull/access.h>
+#include <lull/arrays.h>
 #include <lull/handles.h>
 #include <lull/heap.h>
 #include <lull/hotspot.h>

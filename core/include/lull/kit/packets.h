@@ -46,7 +46,9 @@ lull_packet *lull_pile_pop(lull_pile *pile);
 typedef struct lull_queue {
     lull_heap *heap;
     struct lull_queue_ends *ends;
-    size_t limit;
+    size_t limit; /* Past this many packets, a new one goes to `spill`, or else is lost. */
+    void (*spill)(struct lull_queue *queue, const lull_packet *packet);
+    bool bounds_itself; /* Its writers see to that, so the limit loses nothing. */
     size_t budget; /* Past this many packets, the barrier asks for a collection. */
     size_t length;
     lull_lock pop_lock;
