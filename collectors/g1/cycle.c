@@ -1,5 +1,6 @@
 /* Steps 2 to 7 of a cycle. */
 #include "g1.h"
+#include <lull/kit/stacks.h>
 
 enum { ROOT_SLOTS_PER_STEP = 2048, CLEARED_PER_STEP = 64, TRACKED_PER_POLL = 1024 };
 
@@ -76,15 +77,15 @@ static size_t clear_step(void *context, unsigned lane, bool alone) {
     return count;
 }
 
-/* Evacuation reads a stack from its watermark up. */
+/* Evacuation reads only the roots that count as changed. */
 static void expose_tracked_roots(void *context, lull_thread *thread, lull_root *first,
                                  lull_root *end) {
     (void)context;
     lull_mutator *m = &thread->mutator;
-    for (lull_root *root = first; root < end && root < m->root_watermark; root++)
+    for (lull_root *root = first; root < end; root++)
         if (lull_is_object(root->raw) &&
             lull_kind_at(&thread->heap->blocks, root->raw) & LULL_BLOCK_TRACKED)
-            m->root_watermark = root;
+            lull_unsettle_root(m, root);
 }
 
 static bool is_tracked_root(void *heap, lull_slot *root) {

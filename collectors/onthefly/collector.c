@@ -14,6 +14,7 @@
 #include <lull/kit/compactor.h>
 #include <lull/kit/flight.h>
 #include <lull/kit/free_lists.h>
+#include <lull/kit/stacks.h>
 #include <lull/kit/verifier.h>
 #include <lull/roots.h>
 
@@ -41,15 +42,16 @@ static void begin_snooping(lull_thread *thread, void *context) {
     thread->mutator.root_watermark = thread->root_base;
 }
 
-/* Writing a root lowers the watermark, so a slice goes on from the lowest that may be unseen. */
+/* A root that is written counts as unseen again. */
 static void scan_own_roots(lull_thread *thread, void *context) {
     onthefly *gc = context;
     lull_mutator *m = &thread->mutator;
     if (!(m->barriers & LULL_BARRIER_SNOOP)) return;
-    lull_root *first = m->root_watermark < m->root_top ? m->root_watermark : m->root_top;
-    m->root_watermark = first + lull_min((size_t)(m->root_top - first), gc->roots_per_slice);
-    lull_marker_grey_roots(&gc->marker, thread, first, m->root_watermark);
-    if (m->root_watermark < m->root_top) {
+    lull_roots run = {.end = thread->root_base};
+    for (size_t left = gc->roots_per_slice; left && (run = lull_settle_roots(thread, run.end, left), run.first < run.end);
+         left = lull_minus(left, (size_t)(run.end - run.first)))
+        lull_marker_grey_roots(&gc->marker, thread, run.first, run.end);
+    if (lull_has_changed_roots(thread)) {
         LULL_SET(gc->roots_left, true);
         return;
     }
@@ -58,7 +60,7 @@ static void scan_own_roots(lull_thread *thread, void *context) {
     m->barriers = LULL_BARRIER_SNAPSHOT;
 }
 
-/* Slices grow only against a thread that keeps writing to the bottom of a deep stack. */
+/* Slices grow only against a thread that keeps writing all over a deep stack. */
 static bool scan_roots(onthefly *gc) {
     size_t slice = lull_min(ROOTS_PER_SLICE, gc->cycle.heap->settings.step_size);
     for (size_t round = 0; round == 0 || LULL_GET(gc->roots_left); round++) {

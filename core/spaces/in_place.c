@@ -4,6 +4,7 @@
 #include "heap/runtime.h"
 #include <lull/kit/references.h>
 #include <lull/kit/remsets.h>
+#include <lull/kit/stacks.h>
 
 /* It pays when nearly everything survives, and copying it leaves the mutators too little time. Now
  * and then a collection is a real one, to see whether that still holds: ever more rarely while it
@@ -93,12 +94,11 @@ static void drop_remembered(lull_young *young, bool greys) {
          lull_packet_free(heap, slots))
         for (size_t i = 0; greys && i < slots->count; i++)
             grey_slot(young, &log, (lull_slot *)slots->items[i]);
-    LULL_EACH_ACTIVE_THREAD (thread, heap) {
-        lull_mutator *m = &thread->mutator;
-        for (const lull_root *root = m->root_watermark; greys && root < m->root_top; root++)
-            grey(young, &log, root->raw);
-        m->root_watermark = m->root_top;
-    }
+    LULL_EACH_ACTIVE_THREAD (thread, heap)
+        for (lull_roots run = {.end = thread->root_base};
+             run = lull_settle_roots(thread, run.end, SIZE_MAX), run.first < run.end;)
+            for (const lull_root *root = run.first; greys && root < run.end; root++)
+                grey(young, &log, root->raw);
     greying roots = {young, greys ? &log : NULL};
     lull_visit_all_host_roots(heap, (lull_root_visit){LULL_FINALIZABLE_ROOTS, LULL_CHANGED_ROOTS,
                                                       settle_host_root, &roots});

@@ -9,6 +9,8 @@
  * follows that option so that a small heap can test parallel evacuation. */
 #define WORK_PER_WORKER_AND_STEP 256
 
+enum { WORK_PER_ROOT = 4 };
+
 const char *lull_promotion_counter(lull_promotion reason) {
     static const char *const names[LULL_PROMOTIONS] = {
         "promoted_by_age_bytes", "promoted_by_dynamic_age_bytes", "promoted_by_overflow_bytes",
@@ -58,6 +60,11 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
     uint64_t fixed_ns = details->safepoint_ns;
     for (uint32_t i = 0; i < details->phase_count; i++)
         if (strcmp(details->phases[i].name, "verify") != 0) fixed_ns += details->phases[i].ns;
+    /* The roots take as long whatever eden's size, so their share counts as fixed. */
+    double root_work = (double)(totals->roots * WORK_PER_ROOT);
+    size_t other_work = totals->from_eden + totals->survival.survived_again + totals->from_old +
+                        (totals->logged_slots + totals->region_slots) * LULL_SLOT_WORK;
+    uint64_t copy_ns = totals->copy_ns - (uint64_t)((double)totals->copy_ns * root_work / (root_work + (double)other_work + 1));
     lull_predictor_learn(
         &young->predictor,
         &(lull_evacuation_sample){
@@ -65,8 +72,8 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
             .eden_work = totals->from_eden - totals->large + totals->logged_slots * LULL_SLOT_WORK,
             .survivor_work = totals->survival.survived_again - totals->large_again,
             .old_work = totals->from_old + totals->region_slots * LULL_SLOT_WORK,
-            .copy_ns = totals->copy_ns,
-            .fixed_ns = fixed_ns - totals->copy_ns,
+            .copy_ns = copy_ns,
+            .fixed_ns = fixed_ns - copy_ns,
             .target_ns = young->heap->settings.pause_target_ns});
     learn_growth(young, totals);
     totals->survival.survivors_before = young->survivor_bytes;

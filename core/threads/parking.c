@@ -2,6 +2,7 @@
  * keep STOP in their poll word, and take the world lock to come back. Whoever needs their roots
  * visits them a few at a time, outside pauses; one that comes back first visits its own. */
 #include "heap/runtime.h"
+#include <lull/kit/stacks.h>
 
 enum { IDLE_PAUSES = 4, ROOTS_PER_STEP = 4096, ROOTS_PER_THREAD = 64 };
 
@@ -17,7 +18,7 @@ void lull_parking_init(lull_world *world) {
 }
 
 static bool has_young_roots(const lull_thread *thread) {
-    return thread->heap->young && thread->mutator.root_watermark < thread->mutator.root_top;
+    return thread->heap->young && lull_has_changed_roots(thread);
 }
 
 /* The holder of the world lock may wait for a thread that is zeroing to come back, so that thread

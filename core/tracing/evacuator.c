@@ -204,6 +204,7 @@ static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
     sum->promoted += part->promoted;
     sum->logged_slots += part->logged_slots;
     sum->region_slots += part->region_slots;
+    sum->roots += part->roots;
     sum->failed += part->failed;
     for (unsigned age = 0; age <= LULL_MAX_AGE; age++) {
         *(age ? &sum->survival.survived_again : &sum->from_eden) += part->by_age[age];

@@ -1,4 +1,5 @@
 #include "heap/runtime.h"
+#include <lull/kit/stacks.h>
 #include <lull/kit/verifier.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -242,7 +243,7 @@ static void check_roots(lull_verifier *verifier) {
         const lull_mutator *m = &thread->mutator;
         for (const lull_root *root = thread->root_base; root != m->root_top; root++) {
             edge at = {NULL, root, root->raw};
-            if (reach(verifier, at) & verifier->remembered_kinds && root < m->root_watermark)
+            if (reach(verifier, at) & verifier->remembered_kinds && !lull_root_has_changed(m, root))
                 fail_unremembered(verifier, at, "root watermark");
         }
     }

@@ -19,7 +19,8 @@ struct lull_mutator {
     char *cursor, *limit;   /* The zeroed span that the thread allocates from. */
     uintptr_t to_next_span; /* From this span to the likely next one, which is fetched meanwhile. */
     lull_root *root_top, *root_limit;
-    lull_root *root_watermark;    /* No root below it has changed since the collector saw it. */
+    /* A root below the watermark has changed since the collector saw it only if its card is set. */
+    lull_root *root_watermark;
     const uintptr_t *watch_floor; /* No watched block lies below this address. */
     const uint8_t *block_kinds;   /* Indexed by address >> block_shift. */
     uintptr_t *log_cursor, *log_limit;           /* Room for remembered slots. */
@@ -28,6 +29,7 @@ struct lull_mutator {
     uint16_t barriers;                           /* LULL_BARRIER_* */
     uint8_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
     uint8_t block_shift;
+    uint8_t *root_cards; /* Indexed by address / LULL_ROOT_CARD_BYTES. */
 };
 
 enum {
@@ -41,6 +43,7 @@ enum {
 /* The one kind of block that the fast paths know: no barrier remembers a slot inside it. */
 #define LULL_BLOCK_YOUNG 1
 
+#define LULL_ROOT_CARD_BYTES 512
 #define LULL_MAX_MUTATORS 32768
 
 /* The shape of the inline barriers. A host that defines LULL_UNHOOKED throughout saves a test on

@@ -17,6 +17,9 @@ LULL_BEGIN_DECLS
 
 #define LULL_ROOT_STACK_SLOTS ((size_t)1 << 20)
 
+/* Writing a root this near the top counts all those above it as changed. */
+#define LULL_NEAR_ROOTS 256
+
 void lull_root_stack_full(lull_mutator *m) LULL_COLD;
 
 /* `count` null roots, or NULL if the stack is full. */
@@ -42,7 +45,11 @@ LULL_INLINE lull_root *lull_frame_position(const lull_mutator *m) { return m->ro
 LULL_INLINE lull_ref lull_root_get(const lull_root *root) { return root->raw; }
 LULL_INLINE void lull_root_set(lull_mutator *m, lull_root *root, lull_ref value) {
     root->raw = value;
-    if (LULL_UNLIKELY(root < m->root_watermark)) m->root_watermark = root;
+    if (LULL_LIKELY(root >= m->root_watermark)) return;
+    if (m->root_top - root <= LULL_NEAR_ROOTS)
+        m->root_watermark = root;
+    else
+        m->root_cards[(uintptr_t)root / LULL_ROOT_CARD_BYTES] = 1;
 }
 
 /* A frame of one root that holds `value`, or NULL if the stack is full. */

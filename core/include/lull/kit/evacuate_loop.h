@@ -17,6 +17,7 @@
 #include <lull/kit/evacuator.h>
 #include <lull/kit/references.h>
 #include <lull/kit/remsets.h>
+#include <lull/kit/stacks.h>
 #include <string.h>
 
 /* Returns old memory for at least `bytes`, or an empty span. `rest` is the hook's to reuse. */
@@ -186,15 +187,18 @@ LULL_INLINE bool lull_loop_scan_root(lull_copy_loop *loop, lull_ref *root) {
     return lull_loop_kind(loop, *root) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED);
 }
 
-/* Afterwards, the watermark is at the lowest root that a later evacuation may have to update. */
-LULL_INLINE void lull_loop_scan_stack(lull_copy_loop *loop, lull_mutator *m) {
-    lull_root *watermark = m->root_top;
-    for (lull_root *root = m->root_watermark; root < m->root_top; root++)
-        if (lull_loop_scan_root(loop, &root->raw) && root < watermark) watermark = root;
-    m->root_watermark = watermark;
+/* Afterwards, those count as changed that a later evacuation may have to update. */
+LULL_INLINE void lull_loop_scan_stack(lull_copy_loop *loop, lull_thread *thread) {
+    for (lull_roots run = {.end = thread->root_base};
+         run = lull_settle_roots(thread, run.end, SIZE_MAX), run.first < run.end;) {
+        loop->copier->totals.roots += (size_t)(run.end - run.first);
+        for (lull_root *root = run.first; root < run.end; root++)
+            if (lull_loop_scan_root(loop, &root->raw)) lull_unsettle_root(&thread->mutator, root);
+    }
 }
 
 static inline bool lull_loop_scan_host_root(void *loop, lull_slot *root) {
+    ((lull_copy_loop *)loop)->copier->totals.roots++;
     return lull_loop_scan_root(loop, &root->raw);
 }
 
@@ -242,7 +246,7 @@ LULL_INLINE void lull_loop_run(lull_copy_loop *loop) {
     lull_evacuator *evacuator = loop->copier->evacuator;
     lull_work_join(&evacuator->work);
     for (lull_thread *thread; (thread = lull_evacuator_claim_thread(evacuator));) {
-        if (lull_is_mutator(thread)) lull_loop_scan_stack(loop, &thread->mutator);
+        if (lull_is_mutator(thread)) lull_loop_scan_stack(loop, thread);
         if (evacuator->heap->host.visit_roots) lull_loop_scan_host_roots(*loop, thread);
     }
     if (LULL_HOSTED_MODEL) lull_loop_scan_weakly_held(loop);

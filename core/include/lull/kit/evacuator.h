@@ -31,7 +31,7 @@ typedef struct lull_evacuation_totals {
     size_t by_age[LULL_MAX_AGE + 1]; /* All young survivors, by the age that they had. */
     size_t kept;                     /* Of those, what had to become old in place. */
     size_t old_freed;
-    size_t logged_slots, region_slots;
+    size_t logged_slots, region_slots, roots;
     size_t failed; /* Bytes that were kept for lack of room. */
     lull_survival_sample survival;
 } lull_evacuation_totals;
