@@ -5,6 +5,10 @@
 /* So many packets of weak slots take a young collection about a tenth of a millisecond. */
 enum { WEAK_SLOT_PACKETS = 64 };
 
+/* Shares of the heap that are live. */
+#define ROOMY 0.45
+#define CROWDED 0.75
+
 bool lull_references_init(lull_heap *heap) {
     lull_references *refs = heap->references = lull_metadata_new(heap, sizeof *refs);
     heap->root_tables[LULL_GLOBALS].used = LULL_OWN_GLOBALS;
@@ -12,12 +16,26 @@ bool lull_references_init(lull_heap *heap) {
         !lull_queue_init(&refs->late_keys, heap))
         return false;
     refs->weak_slots.bounds_itself = refs->late_keys.bounds_itself = true;
+    refs->oldest_kept_ns = UINT64_MAX;
     refs->weak_slots.budget = WEAK_SLOT_PACKETS;
     return (refs->waiters = lull_table_new(heap, waiter_table_bytes(heap))) &&
            lull_bitmap_init(&refs->revived, heap) &&
            lull_counter_publish(heap, "references_cleared", &refs->cleared) &&
            lull_counter_publish(heap, "finalizers_run", &refs->finalizers_run) &&
            lull_counter_publish(heap, "loaders_unloaded", &refs->loaders_unloaded);
+}
+
+/* HotSpot's rule alone lets a cache that fills quickly take the whole heap. So from ROOMY to CROWDED,
+ * ever less of the span of ages that the last marking kept is kept again. */
+static uint64_t longest_idle_ns(const lull_heap *heap) {
+    const lull_references *refs = heap->references;
+    size_t live = LULL_GET(heap->stats.live_bytes), capacity = heap->blocks.capacity;
+    uint64_t usual = lull_minus(capacity, live) / LULL_MIB * heap->settings.soft_idle_ns;
+    double kept = (CROWDED - (double)live / (double)capacity) / (CROWDED - ROOMY);
+    if (kept >= 1 || refs->oldest_kept_ns == UINT64_MAX || heap->settings.policy != LULL_POLICY_LULL)
+        return usual;
+    double span = (double)lull_minus(refs->clock_ns, refs->oldest_kept_ns);
+    return lull_min(usual, 1 + (kept > 0 ? (uint64_t)(kept * span) : 0));
 }
 
 void lull_references_begin_marking(lull_heap *heap, unsigned kinds) {
@@ -34,13 +52,12 @@ void lull_references_begin_marking(lull_heap *heap, unsigned kinds) {
     refs->marking++;
     refs->host_stage = LULL_HOST_MARKING;
     LULL_SET(refs->stage, LULL_REFERENCES_STRONG);
-    uint64_t now = lull_now_ns(), since_last = now - refs->clock_ns;
-    LULL_SET(refs->clock_ns, now);
-    size_t free_mib =
-        lull_minus(heap->blocks.capacity, LULL_GET(heap->stats.live_bytes)) / LULL_MIB;
-    refs->longest_idle_ns = free_mib * heap->settings.soft_idle_ns;
+    uint64_t now = lull_now_ns();
+    refs->longest_idle_ns = longest_idle_ns(heap);
     /* A read is stamped with the last marking's start, however much later it came. */
-    if (refs->longest_idle_ns) refs->longest_idle_ns += since_last;
+    if (refs->longest_idle_ns) refs->longest_idle_ns += now - refs->clock_ns;
+    refs->oldest_kept_ns = UINT64_MAX;
+    LULL_SET(refs->clock_ns, now);
 }
 
 void lull_listing_add(const lull_heap *heap, lull_listing *listing, unsigned which,

@@ -59,6 +59,8 @@ static bool keeps_softly(lull_references *refs, const lull_reference *reference)
         lull_minus(refs->clock_ns, LULL_GET(reference->word)) >= refs->longest_idle_ns)
         return false;
     if (!LULL_GET(refs->kept_soft)) LULL_SET(refs->kept_soft, true);
+    uint64_t read_ns = LULL_GET(reference->word);
+    if (read_ns < LULL_GET(refs->oldest_kept_ns)) LULL_SET(refs->oldest_kept_ns, read_ns);
     return true;
 }
 

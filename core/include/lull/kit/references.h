@@ -111,6 +111,7 @@ typedef struct lull_references {
     uint64_t marking;                   /* Counts them. */
     uint64_t marking_ns;                /* How long the last one took. */
     uint64_t clock_ns, longest_idle_ns; /* For soft references, as of this marking's start. */
+    uint64_t oldest_kept_ns; /* When the idlest of those that it keeps was last read. */
     bool in_use, has_ephemerons, clears_all_soft, kept_soft, has_revived, has_waiters;
     lull_bitmap revived;
     void **waiters; /* For each stride of the heap, the ephemerons whose keys are there. */
