@@ -10,6 +10,7 @@
 #include <lull/kit/barriers.h>
 #include <lull/kit/free_lists.h>
 #include <lull/kit/marker.h>
+#include <lull/kit/packs.h>
 #include <lull/kit/references.h>
 #include <lull/kit/verifier.h>
 
@@ -152,7 +153,7 @@ static bool admit_large(lull_heap *heap, size_t bytes) {
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     incremental *gc = heap->state;
-    if (!lull_marker_init(&gc->marker, heap) || !lull_free_lists_init(&gc->space, heap) ||
+    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) || !lull_free_lists_init(&gc->space, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox))
         return false;

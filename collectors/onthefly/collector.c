@@ -12,6 +12,7 @@
  * docs/collectors/onthefly.md says why no object is lost, and tests/models checks it. */
 #include <lull/kit/barriers.h>
 #include <lull/kit/compactor.h>
+#include <lull/kit/packs.h>
 #include <lull/kit/flight.h>
 #include <lull/kit/free_lists.h>
 #include <lull/kit/stacks.h>
@@ -119,7 +120,7 @@ static lull_occupancy occupancy(const lull_heap *heap) {
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     onthefly *gc = heap->state;
-    if (!lull_marker_init(&gc->marker, heap) || !lull_free_lists_init(&gc->space, heap) ||
+    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) || !lull_free_lists_init(&gc->space, heap) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox) ||
         !lull_compactor_init(&gc->compactor, &gc->marker))
         return false;

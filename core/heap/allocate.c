@@ -56,9 +56,12 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
 lull_span lull_claim(lull_thread *thread, size_t bytes) { return claim(thread, bytes); }
 
 LULL_INLINE lull_span claim_in_pack(lull_heap *heap, lull_layout layout, size_t bytes) {
-    char *start = lull_is_worth_packing(heap, bytes)
-                      ? lull_young_pack(heap, lull_has_slots(layout), bytes)
-                      : NULL;
+    if (LULL_LIKELY(!lull_is_worth_packing(heap, bytes))) return (lull_span){0};
+    char *start = NULL;
+    if (heap->young)
+        start = lull_young_pack(heap, lull_has_slots(layout), bytes);
+    else if (!heap->collector->admit_large || heap->collector->admit_large(heap, bytes))
+        start = lull_pack_take(heap, bytes);
     return (lull_span){start, start ? start + bytes : NULL};
 }
 

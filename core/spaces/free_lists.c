@@ -1,5 +1,6 @@
 /* Sweeping blocks into free lists. */
 #include "spaces/holes.h"
+#include <lull/kit/packs.h>
 #include <lull/kit/verifier.h>
 #include <string.h>
 
@@ -146,7 +147,7 @@ void lull_free_lists_retire(lull_free_lists *lists) {
                 lull_block_list_push(&heap->blocks, &bridge,
                                      lull_block_list_pop(&heap->blocks, list));
     }
-    LULL_SET(lists->sweep.horizon, lull_blocks_allocate_white(&heap->blocks));
+    LULL_SET(lists->sweep.horizon, lull_packs_turn_white(heap));
     forget_holes(lists);
     lull_lock_drop(&lists->lock);
     lull_lock_drop(&lists->refill_lock);

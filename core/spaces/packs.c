@@ -22,6 +22,15 @@ void lull_packs_retire(lull_heap *heap) {
     *open = (lull_span){0};
 }
 
+uint64_t lull_packs_turn_white(lull_heap *heap) {
+    if (!heap->packs) return lull_blocks_allocate_white(&heap->blocks);
+    lull_lock_take(&heap->packs->lock);
+    lull_packs_retire(heap);
+    uint64_t horizon = lull_blocks_allocate_white(&heap->blocks);
+    lull_lock_drop(&heap->packs->lock);
+    return horizon;
+}
+
 static void open_pack(lull_heap *heap, size_t bytes) {
     lull_blocks *blocks = &heap->blocks;
     uint32_t run = lull_blocks_for(blocks, (PACK_BLOCKS * blocks->size / bytes + 1) * bytes);
@@ -58,7 +67,7 @@ char *lull_pack_take(lull_heap *heap, size_t bytes) {
 
 void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes) {
     size_t offset = (uintptr_t)object & (heap->blocks.size - 1);
-    if (heap->allocate_marked) lull_bitmap_set(heap->marks, object, bytes, true);
+    if (heap->allocate_marked || lull_allocates_black_at(&heap->blocks, object)) lull_bitmap_set(heap->marks, object, bytes, true);
     /* Pairs with the acquire in lull_packed_object. */
     LULL_RELEASE(lull_block_at(&heap->blocks, object)->starts[offset >= heap->blocks.size / 2],
                  (uint32_t)offset + 1);

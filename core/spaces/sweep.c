@@ -1,8 +1,10 @@
+#include <lull/kit/packs.h>
 #include <lull/kit/sweep.h>
 
 enum { STEP_BLOCKS = 4 };
 
 void lull_sweep_begin(lull_sweep *sweep, lull_heap *heap) {
+    lull_packs_retire(heap);
     sweep->heap = heap;
     sweep->horizon = heap->blocks.clock;
     sweep->blocks = (lull_cursor){0, heap->blocks.extent};

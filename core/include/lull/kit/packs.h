@@ -7,7 +7,7 @@
 #include <lull/kit/heap.h>
 
 /* A collector turns packs on with this. It must then leave blocks that are `packed` out of any
- * evacuation, and call lull_evacuator_retire_spans before each sweep. */
+ * evacuation. */
 bool lull_packs_init(lull_heap *heap);
 
 LULL_INLINE bool lull_is_worth_packing(const lull_heap *heap, size_t bytes) {
@@ -21,6 +21,9 @@ void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes);
 
 /* Gives back the rest of the open pack. In a pause. */
 void lull_packs_retire(lull_heap *heap);
+
+/* lull_blocks_allocate_white, at an instant when no pack is open, so that none straddles it. */
+uint64_t lull_packs_turn_white(lull_heap *heap);
 
 /* The large object, packed or not, that has a slot at `address`, or starts there. */
 lull_ref lull_large_object_at(const lull_blocks *blocks, const void *address);
