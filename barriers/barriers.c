@@ -29,19 +29,31 @@ void lull_snapshot_make_room(lull_thread *thread) {
                                                            : (*log)->items + LULL_PACKET_ITEMS;
 }
 
-static void drop_repeats(lull_barriers *barriers, lull_packet *slots) {
-    size_t kept = 0;
-    LULL_SET(barriers->heap->has_logged_slots, true);
-    for (size_t i = 0; i < slots->count; i++)
-        if (lull_bitmap_set(barriers->heap->logged_slots, (const void *)slots->items[i], sizeof(lull_slot), true))
-            slots->items[kept++] = slots->items[i];
-    slots->count = kept;
+/* Of the slots that have been logged since it last looked. */
+static void drop_repeats(lull_thread *thread, lull_packet *slots) {
+    lull_heap *heap = thread->heap;
+    LULL_SET(heap->has_logged_slots, true);
+    for (const uintptr_t *item = slots->items + slots->count; item < thread->mutator.log_cursor; item++)
+        if (lull_bitmap_set(heap->logged_slots, (const void *)*item, sizeof(lull_slot), true))
+            slots->items[slots->count++] = *item;
+    thread->mutator.log_cursor = slots->items + slots->count;
 }
 
-static bool adds_nothing(lull_barriers *barriers, lull_packet *slots) {
-    if (LULL_GET(barriers->remembered.length) < barriers->remembered.limit) return false;
-    drop_repeats(barriers, slots);
-    return !slots->count;
+void lull_remembered_make_room(lull_thread *thread) {
+    lull_mutator *m = &thread->mutator;
+    lull_barriers *barriers = thread->heap->barriers;
+    lull_packet *slots = thread->logs[REMEMBERED_LOG];
+    if (slots && LULL_GET(barriers->remembered.length) >= barriers->remembered.limit) {
+        drop_repeats(thread, slots);
+        if (slots->count <= LULL_PACKET_ITEMS / 2) return;
+    }
+    const lull_queue *queue =
+        barriers->cards_remember ? &barriers->dirty_cards : &barriers->remembered;
+    lull_remembered_flush(thread);
+    if (LULL_GET(queue->length) > barriers->remembered.budget) lull_request_collection(thread);
+    thread->logs[REMEMBERED_LOG] = lull_packet_new(thread->heap);
+    m->log_cursor = thread->logs[REMEMBERED_LOG]->items;
+    m->log_limit = m->log_cursor + LULL_PACKET_ITEMS;
 }
 
 void lull_remembered_flush(lull_thread *thread) {
@@ -53,8 +65,6 @@ void lull_remembered_flush(lull_thread *thread) {
     thread->mutator.log_cursor = thread->mutator.log_limit = NULL;
     if (barriers->cards_remember)
         lull_cards_remember(thread, slots);
-    else if (adds_nothing(barriers, slots))
-        lull_packet_free(thread->heap, slots);
     else
         lull_queue_push(&barriers->remembered, slots);
 }

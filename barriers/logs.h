@@ -12,19 +12,11 @@ void lull_cards_remember(lull_thread *thread, lull_packet *slots);
 
 /* Hands over the thread's log of slots, which the inline barrier fills through `log_cursor`. */
 void lull_remembered_flush(lull_thread *thread);
+void lull_remembered_make_room(lull_thread *thread);
 
 LULL_INLINE void remember(lull_thread *thread, lull_slot *slot) {
     lull_mutator *m = &thread->mutator;
-    if (LULL_UNLIKELY(m->log_cursor == m->log_limit)) {
-        lull_barriers *barriers = thread->heap->barriers;
-        const lull_queue *queue =
-            barriers->cards_remember ? &barriers->dirty_cards : &barriers->remembered;
-        lull_remembered_flush(thread);
-        if (LULL_GET(queue->length) > barriers->remembered.budget) lull_request_collection(thread);
-        thread->logs[REMEMBERED_LOG] = lull_packet_new(thread->heap);
-        m->log_cursor = thread->logs[REMEMBERED_LOG]->items;
-        m->log_limit = m->log_cursor + LULL_PACKET_ITEMS;
-    }
+    if (LULL_UNLIKELY(m->log_cursor == m->log_limit)) lull_remembered_make_room(thread);
     *m->log_cursor++ = (uintptr_t)slot;
 }
 
