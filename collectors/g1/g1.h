@@ -55,6 +55,7 @@ typedef struct g1 {
     g1_candidate *candidates;
     uint32_t candidate_count, next_candidate;
     bool sets_complete, mixing;
+    size_t room_before_mixing;
     uint64_t random_state;
 
     lull_region_job *jobs;

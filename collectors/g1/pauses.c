@@ -51,9 +51,15 @@ static void initial_mark(g1 *gc, lull_pause *pause) {
     lull_pause_phase(pause, "roots");
 }
 
+/* Whether memory is running out although old regions are being collected. */
+static bool mixes_in_vain(const g1 *gc) {
+    return lull_young_room(&gc->young) < gc->room_before_mixing / 2;
+}
+
 static void evacuate(g1 *gc, lull_pause *pause, bool cycle_requested) {
     bool starts_cycle = cycle_requested ? !lull_cycle_is_running(&gc->cycle)
-                                        : !gc->mixing && lull_cycle_is_due(&gc->cycle);
+                                        : lull_cycle_is_due(&gc->cycle) && (!gc->mixing || mixes_in_vain(gc));
+    if (!gc->mixing) gc->room_before_mixing = lull_young_room(&gc->young);
     lull_young_request request = {starts_cycle, LULL_BLOCK_TRACKED};
     if (gc->mixing && !starts_cycle) lull_g1_choose_regions(gc, &request);
     lull_evacuation_totals totals = lull_young_collect(&gc->young, pause, request);

@@ -22,8 +22,10 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
         pause->event.cause = "log-overflow";
         collection = LULL_COLLECT_FULL;
     }
-    if (collection == LULL_COLLECT_YOUNG && lull_marking_is_overdue(pause->heap))
+    if (collection == LULL_COLLECT_YOUNG && pause->heap->young && !lull_ns_until_overdue(pause->heap)) {
+        pause->event.cause = "overdue";
         collection = LULL_COLLECT_CONCURRENT;
+    }
     lull_salvage_drop(pause->heap);
     lull_heap_grow_for_cycle(pause->heap);
     pause->heap->collector->collect(pause, collection);

@@ -18,9 +18,16 @@ typedef struct self_sizing {
     lull_lock lock;
     lull_balance balance;
     size_t headroom;
-    uint64_t allocated_at_start, grown_at_start, grown_before; /* Of the last two markings. */
+    uint64_t grown_at_start, grown_before; /* Of the last two markings. */
     uint64_t balanced_ns, full_collections;
 } self_sizing;
+
+/* As of the last marking's start. */
+typedef struct overdue {
+    uint64_t start_ns, allocated_at_start, releases, doublings;
+    size_t live_bytes;
+    bool follows_activity;
+} overdue;
 
 typedef struct runtime {
     lull_heap heap;
@@ -71,6 +78,7 @@ typedef struct runtime {
 
     bool sizes_itself; /* heap=auto. */
     self_sizing self_sizing;
+    overdue overdue;
     uint64_t markings_at_resize;
     uint32_t unreleased_blocks; /* The free ones below this have yet to be given back. */
 } runtime;

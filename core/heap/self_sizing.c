@@ -4,9 +4,6 @@
 #include <lull/kit/young.h>
 #include <sys/resource.h>
 
-/* Where nothing is promoted, no other rule would ever find that old objects have died. */
-enum { HEAPFULS_PER_MARKING = 32 };
-
 #define OTHER_ADDRESSES ((LULL_HOSTED_MODEL ? 512 : 4096) * LULL_MIB)
 enum { ADDRESSES_PER_HEAP_BYTE = 6 };
 
@@ -69,7 +66,6 @@ void lull_heap_trade_memory(lull_mutator *m, size_t spare_bytes, unsigned most_p
 void lull_self_sizing_note_start(lull_heap *heap) {
     self_sizing *self = &runtime_of(heap)->self_sizing;
     LULL_SET(self->grown_at_start, grown_bytes(heap));
-    LULL_SET(self->allocated_at_start, LULL_GET(heap->stats.allocated_bytes));
 }
 
 void lull_self_sizing_learn(lull_heap *heap) {
@@ -105,13 +101,4 @@ bool lull_self_sizing_wants_cycle(const lull_heap *heap, lull_occupancy now) {
            (lull_markings_ended(heap) == LULL_GET(rt->markings_at_resize) &&
             lull_minus(grown_bytes(heap), LULL_GET(self->grown_at_start)) >=
                 LULL_GET(self->headroom));
-}
-
-bool lull_marking_is_overdue(const lull_heap *heap) {
-    const runtime *rt = runtime_of(heap);
-    uint64_t allocated =
-        lull_minus(LULL_GET(heap->stats.allocated_bytes), rt->self_sizing.allocated_at_start);
-    return rt->sizes_itself && heap->young &&
-           !(heap->cycle && lull_cycle_is_running(heap->cycle)) &&
-           allocated / HEAPFULS_PER_MARKING > LULL_GET(heap->blocks.committed);
 }

@@ -37,6 +37,13 @@ void lull_heap_shrink(lull_heap *heap, size_t bytes) {
         heap->young->eden_budget = lull_min(heap->young->eden_budget, lull_free_bytes(blocks) / 3);
 }
 
+bool lull_heap_may_shrink(const lull_heap *heap) {
+    size_t size = LULL_GET(heap->blocks.committed);
+    return LULL_GET(runtime_of(heap)->unreleased_blocks) ||
+           (size / 4 * 3 > heap->settings.initial_bytes && lull_free_bytes(&heap->blocks) > size / 2 &&
+            size > MOST_FACTOR * LULL_GET(heap->stats.live_bytes));
+}
+
 void lull_heap_fit_to_live(lull_heap *heap) {
     runtime *rt = runtime_of(heap);
     uint64_t markings = lull_markings_ended(heap);

@@ -1,6 +1,6 @@
 /* The lists that step 1 makes, whatever the object model. */
 #include "references/listing.h"
-#include "heap/runtime.h"
+#include "heap/sizing.h"
 
 /* So many packets of weak slots take a young collection about a tenth of a millisecond. */
 enum { WEAK_SLOT_PACKETS = 64 };
@@ -16,6 +16,7 @@ bool lull_references_init(lull_heap *heap) {
         !lull_queue_init(&refs->late_keys, heap))
         return false;
     refs->weak_slots.bounds_itself = refs->late_keys.bounds_itself = true;
+    runtime_of(heap)->overdue.start_ns = lull_now_ns();
     refs->oldest_kept_ns = UINT64_MAX;
     refs->weak_slots.budget = WEAK_SLOT_PACKETS;
     return (refs->waiters = lull_table_new(heap, waiter_table_bytes(heap))) &&
@@ -50,6 +51,7 @@ void lull_references_begin_marking(lull_heap *heap, unsigned kinds) {
     refs->touched_loaders = NULL;
     refs->kinds = kinds;
     refs->marking++;
+    lull_overdue_note_start(heap);
     refs->host_stage = LULL_HOST_MARKING;
     LULL_SET(refs->stage, LULL_REFERENCES_STRONG);
     uint64_t now = lull_now_ns();

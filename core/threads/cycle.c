@@ -42,9 +42,18 @@ lull_occupancy lull_cycle_occupancy(const lull_cycle *cycle) {
     return now;
 }
 
+/* However much is free, it is no use to the large objects that have lately been allocated. */
+static bool lacks_a_run(const lull_cycle *cycle) {
+    lull_blocks *blocks = &cycle->heap->blocks;
+    uint32_t run = LULL_GET(blocks->longest_run);
+    return run > 1 && !cycle->in_flight && !runtime_of(cycle->heap)->sizes_itself &&
+           !lull_blocks_have_run(blocks, run);
+}
+
 bool lull_cycle_is_due(const lull_cycle *cycle) {
     if (lull_cycle_is_running(cycle)) return false;
     lull_occupancy now = lull_cycle_occupancy(cycle);
+    if (cycle->predicts && lacks_a_run(cycle)) return true;
     if (cycle->predicts &&
         (runtime_of(cycle->heap)->sizes_itself ? lull_self_sizing_wants_cycle(cycle->heap, now)
                                                : lull_trigger_due(&cycle->trigger, now)))
@@ -74,19 +83,22 @@ void lull_cycle_abort(lull_cycle *cycle) {
 }
 
 /* Waits, at a safepoint, and returns false if the heap is closing instead. */
-static bool await(lull_cycle *cycle, bool (*condition)(const lull_cycle *)) {
+static bool await(lull_cycle *cycle, bool (*condition)(const lull_cycle *), bool keeps_time) {
     lull_heap *heap = cycle->heap;
     for (;;) {
         uint32_t seen = lull_signal_read(&heap->attention);
         if (LULL_GET(heap->closing)) return false;
         if (condition(cycle)) return true;
-        lull_signal_wait(&heap->attention, seen, 0);
+        if (keeps_time && !lull_thread_scheduler)
+            lull_signal_wait_at_most(&heap->attention, seen, lull_ns_until_overdue(heap));
+        else
+            lull_signal_wait(&heap->attention, seen, 0);
     }
 }
 
 static bool has_work(const lull_cycle *cycle) {
     const lull_heap *heap = cycle->heap;
-    return lull_cycle_is_running(cycle) || LULL_GET(heap->blocks.unpopulated) ||
+    return lull_cycle_is_running(cycle) || LULL_GET(heap->blocks.unpopulated) || !lull_ns_until_overdue(heap) ||
            (heap->settings.stress_cycles && LULL_GET(heap->world.mutators));
 }
 
@@ -100,17 +112,31 @@ static void run_one(lull_cycle *cycle) {
     lull_signal_raise(&cycle->heap->attention);
 }
 
+/* A heap is resized in pauses, and gives pages back as its mutators allocate; they may not. */
+static void shrink_if_idle(lull_cycle *cycle) {
+    lull_heap *heap = cycle->heap;
+    if (!lull_heap_may_shrink(heap) || lull_thread_scheduler || LULL_GET(heap->closing)) return;
+    if (!cycle->in_flight) lull_collect_because(cycle->leader, LULL_COLLECT_YOUNG, "shrinking");
+    lull_enter_blocking(&cycle->leader->mutator);
+    while (!lull_cycle_is_running(cycle) && lull_heap_release_some(cycle->leader)) {
+    }
+    lull_leave_blocking(&cycle->leader->mutator);
+}
+
 static void leader_main(lull_thread *thread, void *context) {
     lull_cycle *cycle = context;
     cycle->leader = thread;
-    while (await(cycle, has_work)) {
+    while (await(cycle, has_work, true)) {
         lull_blocks_populate(&cycle->heap->blocks);
         if (!has_work(cycle)) continue;
         /* Back-to-back pauses could keep the mutators from ever running. */
         if (!lull_cycle_is_running(cycle)) lull_sleep(NAP_NS);
         lull_leave_blocking(&thread->mutator);
-        if (lull_cycle_is_running(cycle))
+        if (lull_cycle_is_running(cycle)) {
             run_one(cycle);
+            shrink_if_idle(cycle);
+        } else if (!lull_ns_until_overdue(cycle->heap))
+            lull_collect_because(thread, LULL_COLLECT_CONCURRENT, "overdue");
         else if (cycle->heap->settings.stress_cycles)
             lull_collect_because(thread, LULL_COLLECT_CONCURRENT, "stress");
         lull_enter_blocking(&thread->mutator);
@@ -121,7 +147,7 @@ static bool phase_is_open(const lull_cycle *cycle) { return LULL_GET(cycle->phas
 
 static void helper_main(lull_thread *thread, void *context) {
     lull_cycle *cycle = context;
-    while (await(cycle, phase_is_open)) {
+    while (await(cycle, phase_is_open, false)) {
         lull_leave_blocking(&thread->mutator);
         while (phase_is_open(cycle) && lull_step_in_company(cycle, thread->number))
             lull_poll(&thread->mutator);
