@@ -9,6 +9,9 @@ lull_ref lull_finalize(lull_mutator *m, lull_ref object, lull_finalizer *finaliz
         lull_fail(error, LULL_INVALID, "finalizing takes an object and a finalizer");
         return NULL;
     }
+    if (!lull_root_push(m, object)) return NULL;
+    lull_pace_finalizable(lull_thread_of(m), lull_size_at(lull_heap_of(m), object) + sizeof(lull_reference));
+    object = lull_root_pop(m);
     lull_slot *handle = lull_handle_new(m, NULL);
     lull_reference *fresh = handle ? lull_new_reference(m, LULL_FINAL_TYPE, object, NULL,
                                                         lull_immediate((intptr_t)handle))
@@ -32,15 +35,24 @@ lull_ref lull_finalize(lull_mutator *m, lull_ref object, lull_finalizer *finaliz
 
 size_t lull_run_finalizers(lull_mutator *m, size_t most) {
     lull_heap *heap = lull_heap_of(m);
+    lull_references *refs = heap->references;
+    lull_thread *thread = lull_thread_of(m);
+    bool is_outermost = !thread->runs_finalizers;
+    thread->runs_finalizers = true;
+    LULL_ADD(refs->finalizing_threads, is_outermost);
     size_t count = 0;
-    for (; count < most && !LULL_GET(heap->references->stops_finalizing); count++) {
+    for (; count < most && !LULL_GET(refs->stops_finalizing); count++) {
         lull_poll(m);
         lull_reference *due = lull_dequeue(m, NULL, lull_own_global(heap, LULL_FINALIZER_QUEUE));
         if (!due) break;
         lull_handle_free(m, (lull_slot *)lull_immediate_value(lull_load(m, &due->value)));
         ((lull_finalizer *)due->word)(m, lull_load(m, &due->referent), due->link);
-        LULL_ADD(heap->references->finalizers_run, 1);
+        if (LULL_ADD(refs->finalizers_run, 1) % LULL_FINALIZERS_PER_SIGNAL == 0)
+            lull_signal_raise(&refs->finalized);
     }
+    if (count) lull_signal_raise(&refs->finalized);
+    LULL_SUB(refs->finalizing_threads, is_outermost);
+    thread->runs_finalizers = !is_outermost;
     return count;
 }
 

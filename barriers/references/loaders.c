@@ -5,19 +5,30 @@
 #define LEAST_LIMIT (2 * LULL_MIB)
 #define MOST_GROWTH (16 * LULL_MIB)
 
-static void set_limit(lull_references *refs) {
-    size_t bytes = LULL_GET(refs->loader_bytes);
-    LULL_SET(refs->loader_bytes_limit, bytes + lull_min(bytes, MOST_GROWTH));
+/* Dead types are never to take more than half of the indexes that are left. */
+static void allow_growth(lull_heap *heap, size_t bytes) {
+    lull_references *refs = heap->references;
+    size_t most = lull_types_left(heap) / 2 * sizeof(lull_type);
+    LULL_SET(refs->loader_bytes_limit, LULL_GET(refs->loader_bytes) + lull_min(bytes, most));
+}
+
+/* One at a time, so that a thread that is held up keeps no dead loader from the others. */
+static lull_loader_record *take_dead(lull_references *refs) {
+    if (!LULL_GET(refs->dead_loaders)) return NULL;
+    lull_lock_take(&refs->dead_loaders_lock);
+    lull_loader_record *dead = refs->dead_loaders;
+    if (dead) LULL_SET(refs->dead_loaders, dead->next_dead);
+    lull_lock_drop(&refs->dead_loaders_lock);
+    return dead;
 }
 
 static void unload(lull_thread *thread) {
     lull_heap *heap = thread->heap;
     lull_references *refs = heap->references;
-    lull_loader_record *dead = __atomic_exchange_n(&refs->dead_loaders, NULL, __ATOMIC_SEQ_CST);
+    lull_loader_record *dead = take_dead(refs);
     if (!dead) return;
     lull_stall stall = lull_stall_begin(thread);
-    for (lull_loader_record *next; dead; dead = next) {
-        next = dead->next_dead;
+    for (; dead; dead = take_dead(refs)) {
         lull_types_unload(heap, dead);
         lull_handle_free(&thread->mutator, dead->unloader);
         if (dead->on_unload) dead->on_unload(dead->context);
@@ -26,7 +37,7 @@ static void unload(lull_thread *thread) {
         lull_metadata_free(dead);
         lull_poll(&thread->mutator);
     }
-    set_limit(refs);
+    allow_growth(heap, lull_min(LULL_GET(refs->loader_bytes), MOST_GROWTH));
     lull_stall_end(thread, stall, "unloading");
 }
 
@@ -43,8 +54,7 @@ static void limit_metadata(lull_thread *thread) {
     lull_stall_end(thread, stall, "unloading");
     if (!is_over_limit(heap->references)) return;
     /* What is loaded during a cycle survives it. Were that as much again, limits would spiral. */
-    size_t bytes = LULL_GET(heap->references->loader_bytes);
-    LULL_SET(heap->references->loader_bytes_limit, bytes + lull_max(bytes / 4, LEAST_LIMIT));
+    allow_growth(heap, lull_max(LULL_GET(heap->references->loader_bytes) / 4, LEAST_LIMIT));
     bool cycle_unloads = heap->marker && heap->marker->lists_references;
     lull_collect_because(thread, cycle_unloads ? LULL_COLLECT_CONCURRENT : LULL_COLLECT_FULL,
                          "metadata");

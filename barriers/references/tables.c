@@ -1,7 +1,7 @@
 /* The weak table and the interned strings: open addressing over an array of references.
  *
- * A reader takes no lock. An entry that has been cleared stays until a writer replaces or purges
- * it, and the collector keeps an old array for as long as a reader has it. Writers take turns, and
+ * A reader takes no lock. The collector puts a tombstone, an immediate, in place of an entry that it
+ * clears. That stays until a writer replaces or purges it, and the collector keeps an old array for as long as a reader has it. Writers take turns, and
  * wait for theirs at a safepoint, since the one whose turn it is may poll. It must not allocate:
  * that may wait for a finalizer that wants a turn. */
 #include "built_in.h"
@@ -13,10 +13,7 @@
 enum { LEAST_ENTRIES = 16, ENTRIES_PER_POLL = 256, MOST_OVERSIZED = 16 };
 enum { TABLE, KEY, ENTRY, ARRAY, ROOTS };
 
-typedef struct entries {
-    lull_array_header array; /* The length is a power of two. */
-    lull_slot slots[];
-} entries;
+typedef lull_table_entries entries;
 
 /* An object or an immediate, or else bytes. */
 typedef struct wanted {
@@ -38,13 +35,13 @@ static lull_reference *find(lull_mutator *m, lull_table_object *table, const wan
     entries *all = table ? lull_load(m, &table->entries) : NULL;
     for (size_t at = what->hash; all; at++) {
         lull_reference *entry = lull_load(m, &all->slots[at & (all->array.length - 1)]);
-        if (!entry || matches(m, entry, what)) return entry;
+        if (!entry || (lull_is_object(entry) && matches(m, entry, what))) return entry;
     }
     return NULL;
 }
 
 static bool is_in_use(lull_mutator *m, lull_ref entry) {
-    return entry && !lull_reference_refers_to(m, entry, NULL);
+    return lull_is_object(entry) && !lull_reference_refers_to(m, entry, NULL);
 }
 
 /* Returns whether it took a null slot. */
@@ -80,6 +77,7 @@ typedef struct tally {
  * goes backwards from a null slot. */
 static tally purge(lull_mutator *m, const lull_root *roots, size_t length) {
     tally found = {0};
+    LULL_SET(table_of(roots)->buried, 0);
     size_t at = 0, in_the_way = 0;
     while (at < length && entry_at(m, roots, at)) at++;
     for (size_t left = length; left; left--, in_the_way = lull_minus(in_the_way, 1)) {
@@ -106,6 +104,10 @@ static void move_to_new_array(lull_mutator *m, const lull_root *roots, size_t le
     lull_store(m, table_of(roots), &table_of(roots)->entries, lull_root_get(&roots[ARRAY]));
 }
 
+static size_t length_for(size_t in_use) {
+    return (size_t)2 << lull_log2(lull_max(2 * in_use, LEAST_ENTRIES / 2));
+}
+
 /* Returns 0, or the length of the array that it needs in roots[ARRAY]. One writer is sent for that
  * early, and the others go on meanwhile, so that they do not each allocate one. */
 static size_t make_room(lull_mutator *m, const lull_root *roots, bool was_sent) {
@@ -116,7 +118,7 @@ static size_t make_room(lull_mutator *m, const lull_root *roots, bool was_sent) 
     else if (table_of(roots)->used < (was_sent ? early : late))
         return 0;
     tally found = purge(m, roots, length);
-    size_t needed = (size_t)2 << lull_log2(lull_max(2 * found.in_use, LEAST_ENTRIES / 2));
+    size_t needed = length_for(found.in_use);
     bool is_fit = found.not_null < length / 8 * 5 && needed > length / MOST_OVERSIZED;
     bool must_do = was_sent && !spare && found.not_null < late;
     if (is_fit || must_do)
@@ -160,10 +162,51 @@ static lull_ref try_new_array(lull_mutator *m, size_t length) {
     return array;
 }
 
+/* Returns the length that it would better have, or 0 if that is settled. */
+static size_t shrink_in_turn(lull_mutator *m, const lull_root *roots) {
+    size_t length = length_of(entries_of(m, roots));
+    tally found = purge(m, roots, length);
+    table_of(roots)->used = found.not_null;
+    size_t needed = length_for(found.in_use);
+    if (!found.in_use)
+        lull_store(m, table_of(roots), &table_of(roots)->entries, NULL);
+    else if (needed < length && length_of(lull_root_get(&roots[ARRAY])) >= needed)
+        move_to_new_array(m, roots, length);
+    else if (needed < length)
+        return needed;
+    return 0;
+}
+
+static void shrink(lull_mutator *m, lull_root *roots) {
+    lull_root_set(m, &roots[ARRAY], NULL);
+    for (size_t needed = 1; needed;) {
+        lull_lock *turn = take_turn(m, table_of(roots));
+        needed = shrink_in_turn(m, roots);
+        lull_lock_drop(turn);
+        lull_root_set(m, &roots[ARRAY], needed ? try_new_array(m, needed) : NULL);
+        if (!lull_root_get(&roots[ARRAY])) return;
+    }
+}
+
+static void shrink_sparse_tables(lull_mutator *m) {
+    lull_slot *first = lull_own_global(lull_heap_of(m), LULL_SPARSE_TABLES);
+    lull_root *roots = lull_frame_push(m, ROOTS);
+    if (!roots) return;
+    for (lull_ref taken; lull_is_object(taken = lull_load(m, first));) {
+        lull_table_object *table = taken;
+        if (!lull_compare_and_swap(m, NULL, first, &taken, lull_load(m, &table->next))) continue;
+        lull_store(m, table, &table->next, NULL);
+        lull_root_set(m, &roots[TABLE], table);
+        shrink(m, roots);
+    }
+    lull_frame_pop(m, roots);
+}
+
 /* Returns `fresh`, or the entry that another thread has added first, or NULL. */
 static lull_reference *add(lull_mutator *m, lull_root *roots, wanted what, lull_reference *fresh) {
     if (!fresh) return NULL;
     fresh->word = what.hash;
+    lull_init(m, fresh, &fresh->queue, table_of(roots));
     lull_root_set(m, &roots[ENTRY], fresh);
     for (bool was_sent = false;; was_sent = true) {
         lull_lock *turn = take_turn(m, lull_root_get(&roots[TABLE]));
@@ -193,6 +236,7 @@ static void replace_value(lull_mutator *m, lull_root *roots, wanted what, lull_r
 }
 
 lull_ref lull_weak_table_new(lull_mutator *m) {
+    LULL_SET(references_of(m)->shrink_tables, shrink_sparse_tables);
     return lull_alloc(m, built_in(m, LULL_TABLE_TYPE));
 }
 

@@ -79,6 +79,8 @@ typedef struct runtime {
     bool sizes_itself; /* heap=auto. */
     self_sizing self_sizing;
     overdue overdue;
+    uint32_t types_in_use;
+    uint32_t finalizers_reserve; /* One more than the first of its blocks, or 0. */
     uint64_t markings_at_resize;
     uint32_t unreleased_blocks; /* The free ones below this have yet to be given back. */
 } runtime;
@@ -198,6 +200,7 @@ uint64_t lull_finalizers_waiting(const lull_heap *heap);
 
 /* Returns true if other threads have now run all that were waiting. A safepoint. */
 bool lull_await_finalizers(lull_thread *thread);
+bool lull_release_reserve(lull_heap *heap); /* Returns false if there was none. */
 
 /* Waits for the finalizer in hand, which may need the collector's threads. */
 void lull_stop_finalizer_thread(lull_heap *heap);

@@ -62,12 +62,17 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, prospects *le
         lull_collect_in(&pause, LULL_COLLECT_FULL);
         span = claim_or_grow(&pause, bytes);
     }
-    if (!span.cursor && heap->references->kept_soft) {
-        pause.event.cause = "soft-references";
+    if (!span.cursor && (heap->references->kept_soft || heap->references->has_buried_entries)) {
+        pause.event.cause = heap->references->kept_soft ? "soft-references" : "dead-entries";
+        LULL_SET(heap->references->has_buried_entries, false);
         heap->references->clears_all_soft = true;
         lull_collect_in(&pause, LULL_COLLECT_FULL);
         heap->references->clears_all_soft = false;
         span = claim_or_grow(&pause, bytes);
+    }
+    if (!span.cursor && thread->runs_finalizers && lull_release_reserve(heap)) {
+        lull_collect_in(&pause, LULL_COLLECT_FULL);
+        span = lull_claim(thread, bytes);
     }
     if (span.cursor && lull_is_large(&heap->blocks, bytes))
         pause.claimed_bytes = lull_round_up(bytes, heap->blocks.size);
@@ -89,7 +94,7 @@ static void close_zeroing(lull_thread *thread) {
     lull_stall_end(thread, stall, "waiting");
 }
 
-lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
+static lull_span collect_until_hopeless(lull_thread *thread, size_t bytes) {
     if (thread->heap->blocks.numa) lull_numa_await_run(thread->heap->blocks.numa, bytes);
     lull_span span = {0};
     const lull_cycle *cycle = thread->heap->cycle;
@@ -118,6 +123,26 @@ lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     return span;
 }
 
+/* Returns whether it has let go of anything, which a collection may now free. */
+static bool shrink_tables(lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
+    if (LULL_HOSTED_MODEL || thread->is_shrinking_tables ||
+        !lull_is_object(lull_slot_read(lull_own_global(heap, LULL_SPARSE_TABLES))))
+        return false;
+    thread->is_shrinking_tables = true;
+    LULL_GET(heap->references->shrink_tables)(&thread->mutator);
+    thread->is_shrinking_tables = false;
+    return true;
+}
+
+/* Shrinking is a safepoint, so it waits for a failure, when the thread holds no memory. */
+lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
+    lull_span span = collect_until_hopeless(thread, bytes);
+    while (!span.cursor && (shrink_tables(thread) || LULL_GET(thread->heap->references->has_buried_entries) || lull_release_reserve(thread->heap)))
+        span = collect_until_hopeless(thread, bytes);
+    return span;
+}
+
 static size_t pinned_bytes(const lull_blocks *blocks) {
     size_t count = 0;
     for (const lull_block *block = blocks->table; block < blocks->table + LULL_GET(blocks->extent);
@@ -137,6 +162,9 @@ static void explain(lull_thread *thread, const char *what, size_t bytes) {
     if (waiting)
         snprintf(finalizers.text, sizeof finalizers.text,
                  "; %zu objects are still waiting for their finalizers", waiting);
+    size_t unused = lull_minus(heap->blocks.capacity, lull_used_bytes(heap));
+    if (!pinned && !waiting && heap->listed_bytes && unused > bytes && unused > heap->blocks.capacity / 16)
+        snprintf(pins.text, sizeof pins.text, ", and %.20s is free but fragmented", lull_format_size(unused).text);
     if (thread->at_overhead_limit)
         snprintf(
             limit.text, sizeof limit.text,

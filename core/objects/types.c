@@ -27,7 +27,7 @@ static bool register_built_in(lull_heap *heap) {
         [LULL_PHANTOM_TYPE] = {"lull.phantom", offsetof(lull_reference, word), slots, 4},
         [LULL_UNLOADER_TYPE] = {"lull.unloader", sizeof(lull_reference), slots, 4},
         [LULL_QUEUE_TYPE] = {"lull.queue", sizeof(lull_reference_queue), slots, 1},
-        [LULL_TABLE_TYPE] = {"lull.table", sizeof(lull_table_object), slots, 1},
+        [LULL_TABLE_TYPE] = {"lull.table", sizeof(lull_table_object), slots, 2},
         [LULL_ENTRIES_TYPE] = {"lull.entries", sizeof(lull_array_header),
                                .elements = LULL_REF_ARRAY},
         [LULL_LOADER_TYPE] = {"lull.loader", sizeof(lull_loader_object),
@@ -107,8 +107,9 @@ static const lull_type *publish(runtime *rt, lull_type *type, type_details *deta
     if (index < TABLE_ENTRIES) {
         rt->free_type = rt->types[index].far_count;
         type->header = (uint64_t)index << LULL_HEADER_TYPE_SHIFT;
-        if (type->loader || lull_is_reference(type)) type->header |= LULL_HEADER_NOTABLE;
+        if (type->loader || lull_is_reference(type) || index == LULL_TABLE_TYPE) type->header |= LULL_HEADER_NOTABLE;
         rt->types[index] = *type;
+        LULL_ADD(rt->types_in_use, 1);
         rt->type_details[index] = details;
         if (type->loader) {
             details->previous = type->loader->last_type;
@@ -123,6 +124,10 @@ static const lull_type *publish(runtime *rt, lull_type *type, type_details *deta
     return NULL;
 }
 
+size_t lull_types_left(const lull_heap *heap) {
+    return TABLE_ENTRIES - LULL_GET(runtime_of(heap)->types_in_use);
+}
+
 /* A free entry has no name, and its `far_count` is the next one's index. */
 void lull_types_unload(lull_heap *heap, lull_loader_record *loader) {
     runtime *rt = runtime_of(heap);
@@ -132,6 +137,7 @@ void lull_types_unload(lull_heap *heap, lull_loader_record *loader) {
         lull_metadata_free(rt->type_details[index]);
         rt->types[index] = (lull_type){.far_count = rt->free_type};
         rt->free_type = index;
+        LULL_SUB(rt->types_in_use, 1);
     }
     lull_lock_drop(&rt->types_lock);
 }

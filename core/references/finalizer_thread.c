@@ -4,9 +4,10 @@
 #include <lull/kit/references.h>
 #include <string.h>
 
-/* An allocation waits only for finalizers that will all have run within so many ticks. */
+/* An allocation waits for finalizers while one ends every so many ticks. */
 #define TICK_NS (25 * LULL_MILLISECOND)
-enum { MOST_TICKS = 80, NAPS_PER_TICK = 50 };
+enum { MOST_TICKS = 80, TICKS_TO_WAKE = 8, NAPS_PER_TICK = 50 };
+enum { TOLERATED_BACKLOG = 1024, RESERVED_BLOCKS = 4 };
 
 uint64_t lull_finalizers_waiting(const lull_heap *heap) {
     uint64_t run = LULL_GET(heap->references->finalizers_run);
@@ -53,21 +54,75 @@ bool lull_serve_finalizers(lull_heap *heap, void (*action)(lull_mutator *m), lul
                      strerror(errno));
 }
 
-bool lull_await_finalizers(lull_thread *thread) {
-    const lull_references *refs = thread->heap->references;
-    uint64_t first = LULL_GET(refs->finalizers_run),
-             backlog = lull_finalizers_waiting(thread->heap), done = 0;
-    if (!backlog) return true;
+/* Returns false if no finalizer ends for so many ticks. */
+static bool await_run_count(lull_thread *thread, uint64_t count, unsigned ticks) {
+    lull_references *refs = thread->heap->references;
     lull_stall stall = lull_stall_begin(thread);
     lull_enter_blocking(&thread->mutator);
-    /* The first ticks are free: a thread may be slow to wake. */
-    for (uint64_t naps = 0;
-         done < backlog && done * MOST_TICKS >= backlog * lull_minus(naps / NAPS_PER_TICK, 8);
-         naps++) {
-        lull_sleep(TICK_NS / NAPS_PER_TICK);
-        done = LULL_GET(refs->finalizers_run) - first;
+    uint64_t run = 0;
+    for (unsigned naps = 0; naps < ticks * NAPS_PER_TICK; naps++) {
+        uint32_t seen = lull_signal_read(&refs->finalized);
+        uint64_t before = run;
+        if ((run = LULL_GET(refs->finalizers_run)) >= count) break;
+        if (run != before) naps = 0;
+        lull_signal_wait_at_most(&refs->finalized, seen, TICK_NS / NAPS_PER_TICK);
     }
     lull_leave_blocking(&thread->mutator);
     lull_stall_end(thread, stall, "finalizers");
-    return done >= backlog;
+    return run >= count;
+}
+
+bool lull_await_finalizers(lull_thread *thread) {
+    const lull_references *refs = thread->heap->references;
+    bool others_run = LULL_GET(refs->finalizing_threads) > thread->runs_finalizers;
+    return await_run_count(thread, LULL_GET(refs->finalizers_queued), others_run ? MOST_TICKS : TICKS_TO_WAKE);
+}
+
+/* While there is a backlog, two finalizers must run for each that is added. One that is stuck, as on
+ * a lock that the producer holds, is waited for only once. */
+static void slow_producer(lull_thread *thread) {
+    lull_references *refs = thread->heap->references;
+    uint64_t run = LULL_GET(refs->finalizers_run), owed = LULL_GET(refs->finalizers_owed);
+    bool is_behind = lull_finalizers_waiting(thread->heap) > TOLERATED_BACKLOG &&
+                     LULL_GET(refs->finalizing_threads) && LULL_GET(refs->stuck_at) != run + 1;
+    if (!is_behind || owed < run) {
+        LULL_SET(refs->finalizers_owed, run + 2);
+        return;
+    }
+    owed = lull_min(LULL_ADD(refs->finalizers_owed, 2), LULL_GET(refs->finalizers_queued));
+    if (owed > run + 2 * LULL_FINALIZERS_PER_SIGNAL && !await_run_count(thread, owed - LULL_FINALIZERS_PER_SIGNAL, 1))
+        LULL_SET(refs->stuck_at, LULL_GET(refs->finalizers_run) + 1);
+}
+
+/* A finalizer may allocate, and nothing that is waiting for one is freed before it has run. */
+static void take_reserve(lull_heap *heap) {
+    lull_blocks *blocks = &heap->blocks;
+    uint32_t *reserve = &runtime_of(heap)->finalizers_reserve, none = 0;
+    if (LULL_GET(*reserve) || lull_free_bytes(blocks) < 16 * RESERVED_BLOCKS * blocks->size) return;
+    uint32_t first = lull_blocks_take_low(blocks, RESERVED_BLOCKS);
+    if (first != LULL_NO_BLOCK && !LULL_CAS(*reserve, none, first + 1)) lull_blocks_free(blocks, first);
+}
+
+bool lull_release_reserve(lull_heap *heap) {
+    uint32_t reserve = __atomic_exchange_n(&runtime_of(heap)->finalizers_reserve, 0, __ATOMIC_SEQ_CST);
+    if (reserve) lull_blocks_free(&heap->blocks, reserve - 1);
+    return reserve;
+}
+
+void lull_pace_finalizable(lull_thread *thread, size_t bytes) {
+    lull_heap *heap = thread->heap;
+    lull_references *refs = heap->references;
+    if (thread->runs_finalizers || !lull_collector_reclaims(heap->collector)) return;
+    slow_producer(thread);
+    if (!LULL_GET(refs->has_finalizer_thread) && !LULL_GET(refs->finalizing_threads)) return;
+    take_reserve(heap);
+    /* Such objects take two markings to free, so one must come well before the heap is full. */
+    size_t room = lull_minus(heap->blocks.capacity, LULL_GET(heap->stats.live_bytes));
+    size_t added = LULL_ADD(refs->finalizable_bytes, bytes);
+    if (added <= lull_max(room / 4, heap->blocks.capacity / 64)) return;
+    LULL_SET(refs->finalizable_bytes, 0);
+    lull_stall stall = lull_stall_begin(thread);
+    lull_await_cycle(&thread->mutator);
+    lull_stall_end(thread, stall, "finalizers");
+    lull_collect_because(thread, LULL_COLLECT_CONCURRENT, "finalizers");
 }

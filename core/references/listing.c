@@ -49,6 +49,7 @@ void lull_references_begin_marking(lull_heap *heap, unsigned kinds) {
     if (refs->has_waiters) lull_table_wipe(refs->waiters, waiter_table_bytes(heap));
     refs->has_waiters = refs->kept_soft = false;
     refs->touched_loaders = NULL;
+    LULL_SET(refs->finalizable_bytes, 0);
     refs->kinds = kinds;
     refs->marking++;
     lull_overdue_note_start(heap);

@@ -4,12 +4,14 @@
 
 /* Until the last phantom reference is cleared, one may lead to an instance of a dying loader. */
 static void hand_over_loaders(lull_references *refs) {
-    lull_loader_record *dead = __atomic_exchange_n(&refs->dead_loaders, NULL, __ATOMIC_SEQ_CST);
-    lull_loader_record **end = &dead;
+    if (!refs->dying_loaders) return;
+    lull_loader_record **end = &refs->dying_loaders;
     while (*end) end = &(*end)->next_dead;
-    *end = refs->dying_loaders;
+    lull_lock_take(&refs->dead_loaders_lock);
+    *end = refs->dead_loaders;
+    LULL_SET(refs->dead_loaders, refs->dying_loaders);
+    lull_lock_drop(&refs->dead_loaders_lock);
     refs->dying_loaders = NULL;
-    LULL_RELEASE(refs->dead_loaders, dead); /* Pairs with the mutator that takes them. */
 }
 
 static void end_processing(lull_heap *heap) {

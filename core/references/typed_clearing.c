@@ -13,11 +13,28 @@ static void push(lull_slot *first, lull_reference *reference) {
     while (!LULL_CAS(first->raw, next, reference));
 }
 
+/* A table is its entries' queue. Without this, a dead one would stay until the table is written. */
+static void bury(lull_heap *heap, lull_table_object *table, lull_reference *entry) {
+    lull_table_entries *all = lull_slot_read(&table->entries);
+    for (size_t at = entry->word; all && at - entry->word < all->array.length; at++) {
+        lull_slot *slot = &all->slots[at & (all->array.length - 1)];
+        lull_ref there = lull_slot_read(slot);
+        if (!there) return;
+        if (there != entry || !LULL_CAS(slot->raw, there, lull_immediate(0))) continue;
+        LULL_ADD(table->buried, 1);
+        if (!LULL_GET(heap->references->has_buried_entries)) LULL_SET(heap->references->has_buried_entries, true);
+        return;
+    }
+}
+
 /* The program may be clearing it too, and then it is not queued. */
-static bool clear(lull_reference *reference, lull_ref referent) {
+static bool clear(lull_heap *heap, lull_reference *reference, lull_ref referent) {
     if (!LULL_CAS(reference->referent.raw, referent, NULL)) return false;
-    lull_reference_queue *queue = lull_slot_read(&reference->queue);
-    if (queue) push(&queue->first, reference);
+    lull_ref queue = lull_slot_read(&reference->queue);
+    if (queue && lull_header_type(lull_header_of(queue)) == LULL_TABLE_TYPE)
+        bury(heap, queue, reference);
+    else if (queue)
+        push(&((lull_reference_queue *)queue)->first, reference);
     return true;
 }
 
@@ -35,7 +52,7 @@ static void clear_if_weak(lull_heap *heap, lull_reference *reference, lull_stack
         return;
     }
     if (kind_of(reference) == LULL_EPHEMERON_TYPE) LULL_SET(reference->value.raw, NULL);
-    if (clear(reference, referent)) LULL_ADD(heap->references->cleared, 1);
+    if (clear(heap, reference, referent)) LULL_ADD(heap->references->cleared, 1);
 }
 
 static void revive(lull_heap *heap, lull_reference *reference, lull_stack *stack) {
@@ -54,7 +71,7 @@ static void clear_if_dead(lull_heap *heap, lull_reference *reference, lull_stack
     (void)stack;
     lull_references *refs = heap->references;
     lull_ref referent = lull_slot_read(&reference->referent);
-    if (!lull_is_unreached(heap, referent) || !clear(reference, referent)) return;
+    if (!lull_is_unreached(heap, referent) || !clear(heap, reference, referent)) return;
     if (kind_of(reference) != LULL_UNLOADER_TYPE) {
         LULL_ADD(refs->cleared, 1);
         return;

@@ -85,6 +85,14 @@ static bool list_reference(const lull_heap *heap, lull_reference *reference, lul
     return true;
 }
 
+/* With the world stopped. The chain ends in an immediate, so a table is on it if it has a `next`. */
+static void chain_if_sparse(const lull_heap *heap, lull_table_object *table) {
+    if (table->next.raw || table->buried <= table->used / 2) return;
+    lull_slot *first = lull_own_global(heap, LULL_SPARSE_TABLES);
+    lull_ref next = __atomic_exchange_n(&first->raw, table, __ATOMIC_SEQ_CST);
+    table->next.raw = next ? next : lull_immediate(0);
+}
+
 bool lull_references_visit(const lull_heap *heap, lull_ref object, lull_stack *stack,
                            lull_listing *listing, bool shared) {
     const lull_references *refs = heap->references;
@@ -94,6 +102,7 @@ bool lull_references_visit(const lull_heap *heap, lull_ref object, lull_stack *s
     if (refs->stage == LULL_REFERENCES_LISTING && LULL_GET(refs->has_ephemerons))
         wake_waiters(heap, object, stack, shared);
     lull_built_in kind = lull_header_type(type->header);
+    if (kind == LULL_TABLE_TYPE && refs->clears_all_soft) chain_if_sparse(heap, object);
     lull_reference *reference = object;
     if (!lull_is_reference(type) || !list_reference(heap, reference, kind, listing, shared))
         return false;

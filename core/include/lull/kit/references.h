@@ -53,9 +53,15 @@ typedef struct lull_reference_queue {
 
 typedef struct lull_table_object {
     lull_header header;
-    lull_slot entries;
-    size_t used; /* Entries that are not null, cleared ones too. */
+    lull_slot entries, next;
+    size_t used;   /* Entries that are not null, cleared ones too. */
+    size_t buried; /* Of those, about how many the collector has replaced with a tombstone. */
 } lull_table_object;
+
+typedef struct lull_table_entries {
+    lull_array_header array; /* The length is a power of two. */
+    lull_slot slots[];
+} lull_table_entries;
 
 /* What a loader owns outside the heap. */
 typedef struct lull_loader_record {
@@ -75,7 +81,7 @@ typedef struct lull_loader_object {
 } lull_loader_object;
 
 /* The first of the heap's globals. */
-enum { LULL_FINALIZER_QUEUE, LULL_INTERNED_STRINGS, LULL_OWN_GLOBALS };
+enum { LULL_FINALIZER_QUEUE, LULL_INTERNED_STRINGS, LULL_SPARSE_TABLES, LULL_OWN_GLOBALS };
 
 typedef enum lull_reference_stage {
     LULL_REFERENCES_STRONG, /* No marking, or one that traces them like any slot. */
@@ -112,6 +118,9 @@ typedef struct lull_references {
     uint64_t marking_ns;                /* How long the last one took. */
     uint64_t clock_ns, longest_idle_ns; /* For soft references, as of this marking's start. */
     uint64_t oldest_kept_ns; /* When the idlest of those that it keeps was last read. */
+    /* The last effort before memory runs out chains the tables that are mostly tombstones. */
+    bool has_buried_entries;
+    void (*shrink_tables)(lull_mutator *m);
     bool in_use, has_ephemerons, clears_all_soft, kept_soft, has_revived, has_waiters;
     lull_bitmap revived;
     void **waiters; /* For each stride of the heap, the ephemerons whose keys are there. */
@@ -125,6 +134,11 @@ typedef struct lull_references {
     void (*unload)(lull_thread *thread); /* Frees the dead loaders' records. */
 
     uint64_t cleared, finalizers_queued, finalizers_run, loaders_unloaded;
+    uint64_t finalizers_owed, stuck_at; /* Values of `finalizers_run`; the second is one more. */
+    size_t finalizable_bytes;           /* Since the last marking began. */
+    unsigned finalizing_threads;
+    lull_signal finalized; /* Raised after every so many finalizers, and after the last. */
+    lull_lock dead_loaders_lock;
     bool has_finalizer_thread, stops_finalizing;
 } lull_references;
 
@@ -199,7 +213,12 @@ void lull_references_settle(lull_heap *heap);
 /* For the embedder's calls, in barriers/. */
 const lull_type *lull_type_register_in(lull_heap *heap, lull_loader_record *loader,
                                        const lull_type_spec *spec, lull_error *error);
+size_t lull_types_left(const lull_heap *heap);
 void lull_types_unload(lull_heap *heap, lull_loader_record *loader);
+
+/* Before an object of `bytes` gets a finalizer: may wait for the backlog, or collect. */
+#define LULL_FINALIZERS_PER_SIGNAL 32
+void lull_pace_finalizable(lull_thread *thread, size_t bytes);
 
 /* Runs `action` on a mutator of lull's own whenever finalizers are waiting. */
 bool lull_serve_finalizers(lull_heap *heap, void (*action)(lull_mutator *m), lull_error *error);

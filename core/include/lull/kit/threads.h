@@ -34,7 +34,7 @@ struct lull_thread {
     uint64_t hash_state;
     uint32_t id;     /* The kernel's. */
     unsigned number; /* Counts up from 0 in each heap. */
-    bool stalled, handling_shortage;
+    bool stalled, handling_shortage, is_shrinking_tables, runs_finalizers;
     bool at_overhead_limit; /* That is why its last collection gave it no room. */
     bool is_own;            /* A mutator that lull attached. */
     lull_error error;
