@@ -4,6 +4,8 @@
 #include <lull/kit/packs.h>
 #include <lull/kit/young.h>
 
+#define MOST_FOR_A_GAP (8 * LULL_KIB)
+
 static void hold(lull_young *young, uint32_t index, unsigned kind) {
     lull_blocks *blocks = &young->heap->blocks;
     lull_set_kind(blocks, index, kind);
@@ -14,6 +16,17 @@ static void hold(lull_young *young, uint32_t index, unsigned kind) {
 static bool has_set_size(const lull_young *young) {
     return young->fixed_eden_bytes != LULL_AUTO || young->settings.min_bytes != LULL_AUTO ||
            young->settings.min_share || lull_young_fixed_bytes(young);
+}
+
+/* Gaps that are too short stay unused until the next collection. */
+static bool open_gap(lull_young *young, size_t bytes) {
+    for (lull_gap *gap; bytes <= MOST_FOR_A_GAP && (gap = young->evacuator.gaps);) {
+        young->evacuator.gaps = gap->next;
+        if ((size_t)(gap->limit - (char *)gap) < bytes) continue;
+        young->open = (lull_span){(char *)gap, gap->limit};
+        return true;
+    }
+    return false;
 }
 
 static bool open_block(lull_young *young) {
@@ -79,7 +92,7 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
             span = lull_bump_refill(&young->pretenured, heap, min_bytes, min_bytes);
         if (span.cursor) count_born_old(young, min_bytes, true);
     } else if (within_budget(young, min_bytes) &&
-               (lull_span_bytes(young->open) >= min_bytes || open_block(young))) {
+               (lull_span_bytes(young->open) >= min_bytes || open_gap(young, min_bytes) || open_block(young))) {
         /* Many threads get short spans, or a small eden would fill with unused ones. */
         size_t share = young->eden_budget / 4 / LULL_GET(heap->world.active_mutators) & ~(size_t)7;
         span = lull_span_cut(&young->open, lull_clamp(lull_max(share, 256), min_bytes, max_bytes));

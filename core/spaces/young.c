@@ -145,6 +145,7 @@ static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
     size_t work = lull_young_predict_work(young) + request.region_work;
     evacuator->tenuring_age = request.promote_all ? 0 : young->tenuring.age;
     evacuator->survivor_block_limit = lull_blocks_for(&heap->blocks, young->survivor_budget);
+    evacuator->pinned_block_limit = request.promote_all ? 0 : 2 * lull_blocks_for(&heap->blocks, young->eden_budget);
     evacuator->watched_kinds = request.watched_kinds;
     evacuator->regions = request.regions;
     evacuator->region_count = request.region_count;
@@ -193,6 +194,8 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
 
 void lull_young_forget(lull_young *young) {
     young->blocks = (lull_block_list){0};
+    young->evacuator.gaps = NULL;
+    young->evacuator.survivor_blocks = 0;
     start_over(young, &(lull_survival_sample){0});
     lull_evacuator_retire_spans(&young->evacuator);
     young->pretenured.open = (lull_span){0};

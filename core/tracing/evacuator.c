@@ -7,6 +7,8 @@
 #include <lull/kit/marker.h>
 #include <lull/kit/packs.h>
 
+enum { LEAST_GAP = 256 };
+
 bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue *remembered,
                          lull_queue *inbox) {
     evacuator->heap = heap;
@@ -95,7 +97,11 @@ void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
     LULL_SET(block->has_kept, true);
     if (kind & LULL_BLOCK_LARGE) return;
     if (!block->pins) copier->totals.failed += bytes;
-    if (!(kind & LULL_BLOCK_OLD)) copier->totals.kept += bytes;
+    unsigned age = lull_header_age(lull_header_of(object));
+    if (kind & LULL_BLOCK_YOUNG)
+        copier->totals.survival.bytes_by_age[lull_min(age + 1, LULL_MAX_AGE)] += bytes;
+    else if (!(kind & LULL_BLOCK_OLD))
+        copier->totals.kept += bytes;
 }
 
 static lull_ref place_large(lull_copier *copier, lull_ref object, uint64_t header) {
@@ -141,6 +147,32 @@ lull_ref lull_copier_forward_large(lull_copier *copier, lull_ref object) {
     return lull_forwardee(object, header);
 }
 
+/* Were each made old, a few pinned objects could take a block each, and so the whole heap. */
+static bool keeps_young(lull_evacuator *evacuator, lull_block *block) {
+    bool keeps = block->pins && !block->is_crowded && !evacuator->whole_heap &&
+                 evacuator->pinned_blocks < evacuator->pinned_block_limit;
+    evacuator->pinned_blocks += keeps;
+    block->is_crowded = false;
+    return keeps;
+}
+
+static void list_gaps(lull_evacuator *evacuator, uint32_t index) {
+    lull_heap *heap = evacuator->heap;
+    lull_blocks *blocks = &heap->blocks;
+    char *end = lull_block_end(blocks, index);
+    size_t listed = 0;
+    for (lull_span gap = {NULL, lull_block_start(blocks, index)}; gap.limit < end;) {
+        gap.cursor = lull_bitmap_find(heap->marks, gap.limit, end, false);
+        gap.limit = lull_bitmap_find(heap->marks, gap.cursor, end, true);
+        if (lull_span_bytes(gap) < LEAST_GAP) continue;
+        if (blocks->poison) memset(gap.cursor, LULL_POISON_BYTE, lull_span_bytes(gap));
+        *(lull_gap *)gap.cursor = (lull_gap){evacuator->gaps, gap.limit};
+        evacuator->gaps = (lull_gap *)gap.cursor;
+        listed += lull_span_bytes(gap);
+    }
+    blocks->table[index].is_crowded = listed < blocks->size / 2;
+}
+
 static void condemn(lull_evacuator *evacuator, uint32_t index) {
     lull_blocks *blocks = &evacuator->heap->blocks;
     unsigned kind = lull_kind_of(blocks, index) & (LULL_BLOCK_OLD | LULL_BLOCK_LARGE);
@@ -152,6 +184,7 @@ static void condemn(lull_evacuator *evacuator, uint32_t index) {
         !lull_has_slots(lull_layout_at(evacuator->heap, lull_block_start(blocks, index))) &&
         lull_header_age(lull_header_of(lull_block_start(blocks, index))) < evacuator->tenuring_age)
         kind |= LULL_BLOCK_YOUNG;
+    if (!kind && keeps_young(evacuator, &blocks->table[index])) kind = LULL_BLOCK_YOUNG;
     if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins || must_fail) kind |= LULL_BLOCK_FIXED;
     if (kind & LULL_BLOCK_OLD) blocks->table[index].incarnation++;
     lull_set_kind(blocks, index, kind | LULL_BLOCK_CONDEMNED);
@@ -175,6 +208,14 @@ static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_t
     }
     block->has_kept = false;
     lull_visit_marked(heap, index, restore_header, NULL);
+    if ((kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE)) == LULL_BLOCK_YOUNG) {
+        list_gaps(evacuator, index);
+        lull_clear_marks(heap, index);
+        lull_set_kind(blocks, index, LULL_BLOCK_YOUNG);
+        lull_block_list_push(blocks, &evacuator->survivors, index);
+        evacuator->survivor_blocks++;
+        return;
+    }
     if (evacuator->whole_heap && !(kind & LULL_BLOCK_LARGE))
         lull_salvage_block(heap, index);
     else if (!heap->allocate_marked || block->stays_young)
@@ -232,6 +273,8 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     lull_heap *heap = evacuator->heap;
     lull_blocks *blocks = &heap->blocks;
     evacuator->evacuations++;
+    evacuator->pinned_blocks = 0;
+    evacuator->gaps = NULL;
     while (young->count) condemn(evacuator, lull_block_list_pop(blocks, young));
     for (uint32_t i = 0; i < evacuator->region_count; i++)
         condemn(evacuator, evacuator->regions[i].block);

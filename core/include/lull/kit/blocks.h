@@ -30,7 +30,8 @@ typedef struct lull_block {
     uint32_t pins;
     uint16_t incarnation; /* Changes when its old objects are evacuated. */
     bool has_kept;        /* An evacuation left an object in place here. */
-    bool stays_young;     /* It is large, and ages there. */
+    bool stays_young;     /* It is large or pinned, and its objects age there. */
+    bool is_crowded;      /* It is young and pinned, and half of it has been kept. */
     bool packed;          /* See <lull/kit/packs.h>. */
     uint32_t
         starts[2]; /* One more than the offset of the packed object that starts in each half. */

@@ -36,6 +36,12 @@ typedef struct lull_evacuation_totals {
     lull_survival_sample survival;
 } lull_evacuation_totals;
 
+/* Free memory between the objects of a pinned block that has stayed young. */
+typedef struct lull_gap {
+    struct lull_gap *next;
+    char *limit;
+} lull_gap;
+
 /* One worker's state. Its old span lasts from pause to pause. */
 typedef struct lull_copier {
     LULL_CACHE_ALIGNED struct lull_evacuator *evacuator;
@@ -61,6 +67,7 @@ typedef struct lull_evacuator {
     /* Set these before each evacuation. */
     unsigned tenuring_age;
     uint32_t survivor_block_limit;
+    uint32_t pinned_block_limit; /* So many may stay young, for eden to use their gaps. */
     uintptr_t eden_middle;  /* Eden grows downward, so its older half lies above this. */
     unsigned watched_kinds; /* References into such blocks go to the `watched` hook. */
     lull_region_job *regions;
@@ -73,7 +80,8 @@ typedef struct lull_evacuator {
     lull_pile weakly_held; /* Slots of weak vectors that are now to be traced like any other. */
     LULL_CACHE_ALIGNED lull_lock lock;
     lull_block_list survivors;
-    uint32_t survivor_blocks;
+    uint32_t survivor_blocks, pinned_blocks;
+    struct lull_gap *gaps;
     lull_link *next_thread;
     uint32_t next_region;
 } lull_evacuator;
