@@ -35,6 +35,7 @@ static const struct variation {
     {"soft-idle", NOTHING, {"0ms", "0ms", "100us", "1s"}},
     {"concurrent-requests", A_CYCLE, {"off", "off", "off", "on"}},
     {"stress-in-place", THE_OPTION, {"0", "0", "1", "7"}},
+    {"break-chains", THE_OPTION, {"auto", "auto", "on", "on"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */

@@ -4,7 +4,7 @@
 
 static const lull_option options[] = {
     LULL_YOUNG_OPTIONS(cms, "6"), LULL_GUARANTEE_OPTION(cms), LULL_IN_PLACE_OPTIONS(cms),
-    LULL_CYCLE_OPTIONS(cms),      LULL_MARKER_OPTIONS(cms),   {0},
+    LULL_CYCLE_OPTIONS(cms),      LULL_MARKER_OPTIONS(cms), LULL_CHAIN_OPTION(cms),  {0},
 };
 
 static bool start(lull_heap *heap, lull_error *error) {
@@ -16,6 +16,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_young_init(&gc->young, heap, lull_cms_evacuate, &gc->barriers.remembered, inbox) ||
         !lull_free_lists_init(&gc->old, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||
+        !lull_counter_publish(heap, "chain_breaking_cycles", &gc->young.nepotism.markings) ||
         !lull_counter_publish(heap, "concurrent_mode_failures", &gc->concurrent_mode_failures))
         return false;
     gc->marker.lists_references = true;
@@ -49,5 +50,5 @@ LULL_COLLECTOR = {
     .collect = lull_cms_collect,
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseConcMarkSweepGC UseParNewGC",
-    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off promote-in-place=off",
+    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off promote-in-place=off break-chains=off",
 };

@@ -90,8 +90,8 @@ static bool short_of_room(const cms *gc, size_t wanted) {
 }
 
 /* Returns false if it had to compact. */
-static bool collect_young(cms *gc, lull_pause *pause, bool promote_all) {
-    lull_young_request request = {promote_all, gc->marking ? LULL_BLOCK_OLD : 0};
+static bool collect_young(cms *gc, lull_pause *pause, lull_young_request request) {
+    request.watched_kinds = gc->marking ? LULL_BLOCK_OLD : 0;
     while (!lull_young_is_guaranteed(&gc->young) && lull_free_lists_sweep_step(&gc->old, 0, true)) {
     }
     bool guaranteed = lull_young_is_guaranteed(&gc->young);
@@ -106,7 +106,7 @@ static bool collect_young(cms *gc, lull_pause *pause, bool promote_all) {
 
 void lull_cms_collect_for_remark(lull_pause *pause) {
     cms *gc = pause->heap->state;
-    collect_young(gc, pause, true);
+    collect_young(gc, pause, (lull_young_request){.promote_all = true});
     lull_cms_resize(gc);
 }
 
@@ -122,7 +122,8 @@ static void collect_generation(cms *gc, lull_pause *pause, bool cycle_requested)
     bool running = lull_cycle_is_running(&gc->cycle);
     bool tapped = gc->took_from_eden && gc->cycle.predicts;
     bool starts_cycle = !running && (cycle_requested || tapped || lull_cycle_is_due(&gc->cycle));
-    if (!collect_young(gc, pause, starts_cycle)) return;
+    lull_young_request request = {starts_cycle, .may_break_chains = starts_cycle && !cycle_requested};
+    if (!collect_young(gc, pause, request)) return;
 
     bool swept = false;
     while (short_of_room(gc, 3 * gc->young.wanted_bytes) &&

@@ -8,6 +8,7 @@ static const char *const choices[] = {
 static const lull_option options[] = {
     LULL_YOUNG_OPTIONS(g1, "15"),
     LULL_IN_PLACE_OPTIONS(g1),
+    LULL_CHAIN_OPTION(g1),
     LULL_CYCLE_OPTIONS(g1),
     LULL_MARKER_OPTIONS(g1),
     {"region-choice", LULL_OPTION_CHOICE, offsetof(g1, choice), "value",
@@ -35,6 +36,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_young_init(&gc->young, heap, lull_g1_evacuate, &gc->barriers.remembered, inbox) ||
         !lull_remsets_init(&gc->remsets, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||
+        !lull_counter_publish(heap, "chain_breaking_cycles", &gc->young.nepotism.markings) ||
         !lull_counter_publish(heap, "old_copied_bytes", &gc->old_copied_bytes) ||
         !lull_counter_publish(heap, "old_reclaimed_bytes", &gc->old_reclaimed_bytes) ||
         !lull_counter_publish(heap, "empty_region_bytes", &gc->sweep.freed_bytes))
@@ -73,5 +75,5 @@ LULL_COLLECTOR = {
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseG1GC",
     .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS
-    " min-young-share=5 pause-target=200ms waste=5 pacing=off promote-in-place=off",
+    " min-young-share=5 pause-target=200ms waste=5 pacing=off promote-in-place=off break-chains=off",
 };

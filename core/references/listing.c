@@ -59,8 +59,14 @@ void lull_references_begin_marking(lull_heap *heap, unsigned kinds) {
     refs->longest_idle_ns = longest_idle_ns(heap);
     /* A read is stamped with the last marking's start, however much later it came. */
     if (refs->longest_idle_ns) refs->longest_idle_ns += now - refs->clock_ns;
+    refs->oldest_kept_before_ns = refs->oldest_kept_ns;
     refs->oldest_kept_ns = UINT64_MAX;
     LULL_SET(refs->clock_ns, now);
+}
+
+void lull_references_trace_strongly(lull_references *refs) {
+    refs->oldest_kept_ns = refs->oldest_kept_before_ns;
+    LULL_SET(refs->stage, LULL_REFERENCES_STRONG);
 }
 
 void lull_listing_add(const lull_heap *heap, lull_listing *listing, unsigned which,

@@ -12,6 +12,10 @@ typedef struct lull_listing {
 } lull_listing;
 
 void lull_references_begin_marking(lull_heap *heap, unsigned kinds);
+
+/* For the rest of a marking that has only just begun. */
+void lull_references_trace_strongly(lull_references *refs);
+
 void lull_listing_add(const lull_heap *heap, lull_listing *listing, unsigned which,
                       const void *item);
 void lull_listing_flush(lull_heap *heap, lull_listing *listing);

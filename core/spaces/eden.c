@@ -1,6 +1,5 @@
 /* Allocation in the young generation. */
 #include "numa/numa.h"
-#include "spaces/in_place.h"
 #include <lull/kit/packs.h>
 #include <lull/kit/young.h>
 

@@ -85,7 +85,7 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
     lull_heap *heap = lists->heap;
     lull_block_holes found = {0};
     lull_hole **link = &found.first;
-    size_t largest = 0, count = 0, small = 0, slivers = 0;
+    size_t count = 0, small = 0, slivers = 0;
     char *end = lull_block_end(&heap->blocks, block);
     for (lull_span run = {NULL, lull_block_start(&heap->blocks, block)}; run.limit < end;) {
         run.cursor = lull_bitmap_find(heap->marks, run.limit, end, false);
@@ -100,19 +100,17 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
         *link = make_hole(run, NULL);
         link = &(*link)->next;
         found.bytes += lull_span_bytes(run);
-        largest = lull_max(largest, lull_span_bytes(run));
+        found.largest = lull_max(found.largest, lull_span_bytes(run));
     }
     lull_clear_marks(heap, block);
     LULL_ADD(lists->sliver_bytes, slivers);
-    if (!largest) return;
+    if (!found.largest) return;
     lull_lock_take(&lists->lock);
     LULL_SET(lists->hole_count, lists->hole_count + count);
     LULL_SET(lists->hole_bytes, lists->hole_bytes + found.bytes);
     LULL_SET(lists->small_hole_bytes, lists->small_hole_bytes + small);
     lists->holes[block] = found;
-    lull_hole_index *index = &lists->indexes[lull_home_of(&heap->blocks, block)];
-    lull_block_list_push(&heap->blocks, &index->by_largest_hole[class_of(largest)], block);
-    index->occupied |= UINT64_C(1) << class_of(largest);
+    index_block(lists, &lists->indexes[lull_home_of(&heap->blocks, block)], class_of(found.largest), block);
     LULL_SET(lists->bytes, lists->bytes + found.bytes);
     lull_lock_drop(&lists->lock);
 }

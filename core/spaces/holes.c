@@ -6,6 +6,26 @@ enum { LAZY_STEPS = 4 };
 
 enum { NEIGHBOUR_BYTES = 32 };
 
+/* A long object's own class has holes that are too short for it, but also those that its like have
+ * left. It tries so many of them, and files each miss one class lower, out of the next one's way. */
+enum { NEAR_FIT_TRIES = 16 };
+
+static uint32_t pop_block(const lull_free_lists *lists, lull_hole_index *index, unsigned size_class) {
+    lull_block_list *list = &index->by_largest_hole[size_class];
+    if (list->count == 1) index->occupied &= ~(UINT64_C(1) << size_class);
+    return lull_block_list_pop(&lists->heap->blocks, list);
+}
+
+static uint32_t pop_near_fit(const lull_free_lists *lists, lull_hole_index *index, size_t bytes) {
+    unsigned own = class_of(bytes);
+    for (int tries = 0; tries < NEAR_FIT_TRIES && index->by_largest_hole[own].count; tries++) {
+        uint32_t block = pop_block(lists, index, own);
+        if (lists->holes[block].largest >= bytes) return block;
+        index_block(lists, index, own - 1, block);
+    }
+    return LULL_NO_BLOCK;
+}
+
 /* The tightest block that will do, so that the long holes are left for long objects. */
 static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
     lull_hole *chain = NULL;
@@ -15,12 +35,10 @@ static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
         on_nodes ? lull_hole_index_for(lists, classes_for(bytes)) : lists->indexes;
     uint64_t fitting = index->occupied & classes_for(bytes);
     uint64_t worthwhile = fitting & classes_for(WORTHWHILE_HOLE);
-    if (fitting) {
-        unsigned size_class = worthwhile ? lull_lowest_bit(worthwhile) : lull_log2(fitting);
-        lull_block_list *list = &index->by_largest_hole[size_class];
-        const lull_block_holes *holes =
-            &lists->holes[lull_block_list_pop(&lists->heap->blocks, list)];
-        if (!list->count) index->occupied &= ~(UINT64_C(1) << size_class);
+    uint32_t block = fitting ? pop_block(lists, index, worthwhile ? lull_lowest_bit(worthwhile) : lull_log2(fitting))
+                             : pop_near_fit(lists, index, bytes);
+    if (block != LULL_NO_BLOCK) {
+        const lull_block_holes *holes = &lists->holes[block];
         LULL_SET(lists->bytes, lists->bytes - holes->bytes);
         chain = holes->first;
         if (on_nodes) lull_holes_count_if_spilled(lists, holes);
@@ -29,11 +47,13 @@ static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
     return chain;
 }
 
-LULL_INLINE void put_in_bin(lull_hole_cache *cache, lull_span span) {
-    if (lull_span_bytes(span) < MIN_HOLE) return;
-    unsigned size_class = class_of(lull_span_bytes(span));
+LULL_INLINE void put_in_class(lull_hole_cache *cache, unsigned size_class, lull_span span) {
     cache->bins[size_class] = make_hole(span, cache->bins[size_class]);
     cache->occupied |= UINT64_C(1) << size_class;
+}
+
+LULL_INLINE void put_in_bin(lull_hole_cache *cache, lull_span span) {
+    if (lull_span_bytes(span) >= MIN_HOLE) put_in_class(cache, class_of(lull_span_bytes(span)), span);
 }
 
 LULL_INLINE lull_span unlink_hole(lull_hole **link) {
@@ -44,13 +64,25 @@ LULL_INLINE lull_span unlink_hole(lull_hole **link) {
     return (lull_span){(char *)hole, (char *)hole + hole->bytes};
 }
 
-LULL_INLINE lull_span take_from_bins(lull_hole_cache *cache, size_t bytes) {
-    uint64_t fitting = cache->occupied & classes_for(bytes);
-    if (!fitting) return (lull_span){0};
-    unsigned size_class = lull_lowest_bit(fitting);
+LULL_INLINE lull_span pop_hole(lull_hole_cache *cache, unsigned size_class) {
     lull_span span = unlink_hole(&cache->bins[size_class]);
     if (!cache->bins[size_class]) cache->occupied &= ~(UINT64_C(1) << size_class);
     return span;
+}
+
+LULL_INLINE lull_span take_from_bins(lull_hole_cache *cache, size_t bytes) {
+    uint64_t fitting = cache->occupied & classes_for(bytes);
+    return fitting ? pop_hole(cache, lull_lowest_bit(fitting)) : (lull_span){0};
+}
+
+static lull_span take_near_fit(lull_hole_cache *cache, size_t bytes) {
+    unsigned own = class_of(bytes);
+    for (int tries = 0; bytes > MAX_EXACT && tries < NEAR_FIT_TRIES && cache->bins[own]; tries++) {
+        lull_span span = pop_hole(cache, own);
+        if (lull_span_bytes(span) >= bytes) return span;
+        put_in_class(cache, own - 1, span);
+    }
+    return (lull_span){0};
 }
 
 LULL_INLINE lull_span take_from_chains(lull_free_lists *lists, lull_hole_cache *cache,
@@ -60,7 +92,7 @@ LULL_INLINE lull_span take_from_chains(lull_free_lists *lists, lull_hole_cache *
         if (lull_span_bytes(span) >= bytes) return span;
         put_in_bin(cache, span);
     }
-    return (lull_span){0};
+    return take_near_fit(cache, bytes);
 }
 
 LULL_INLINE lull_span take(lull_free_lists *lists, lull_hole_cache *cache, size_t bytes) {

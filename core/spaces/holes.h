@@ -13,7 +13,7 @@ enum {
 
 typedef struct lull_block_holes {
     lull_hole *first;
-    size_t bytes;
+    size_t bytes, largest;
 } lull_block_holes;
 
 LULL_INLINE unsigned class_of(size_t bytes) {
@@ -32,6 +32,11 @@ LULL_INLINE lull_hole_cache *cache_at_home(const lull_free_lists *lists, size_t 
     const lull_heap *heap = lists->heap;
     if (LULL_LIKELY(heap->blocks.homes == 1)) return &lists->caches[worker];
     return &lists->caches[lull_find_home(&heap->blocks) * (heap->settings.workers + 1) + worker];
+}
+
+LULL_INLINE void index_block(const lull_free_lists *lists, lull_hole_index *index, unsigned size_class, uint32_t block) {
+    lull_block_list_push(&lists->heap->blocks, &index->by_largest_hole[size_class], block);
+    index->occupied |= UINT64_C(1) << size_class;
 }
 
 /* The calling thread's home's, or a neighbour's if it must spill. Under the lists' lock. */

@@ -13,11 +13,6 @@ bool lull_may_promote_in_place(const lull_young *young, const lull_young_request
 lull_evacuation_totals lull_promote_in_place(lull_young *young, lull_pause *pause,
                                              const lull_young_request *request);
 
-/* `rest` is the end of an eden block, which no thread has had. */
-LULL_INLINE void lull_end_block_at(lull_span rest) {
-    if (lull_span_bytes(rest)) lull_set_header(rest.cursor, LULL_END_OF_BLOCK);
-}
-
 #pragma GCC visibility pop
 
 #endif

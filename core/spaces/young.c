@@ -1,5 +1,6 @@
 /* Collecting the young generation, and learning from it. */
 #include "spaces/in_place.h"
+#include "spaces/nepotism.h"
 #include <lull/kit/cycle.h>
 #include <lull/kit/remsets.h>
 #include <lull/kit/young.h>
@@ -145,7 +146,7 @@ static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
     size_t work = lull_young_predict_work(young) + request.region_work;
     evacuator->tenuring_age = request.promote_all ? 0 : young->tenuring.age;
     evacuator->survivor_block_limit = lull_blocks_for(&heap->blocks, young->survivor_budget);
-    evacuator->pinned_block_limit = request.promote_all ? 0 : 2 * lull_blocks_for(&heap->blocks, young->eden_budget);
+    evacuator->pinned_block_limit = request.promote_all || young->nepotism.is_breaking ? 0 : 2 * lull_blocks_for(&heap->blocks, young->eden_budget);
     evacuator->watched_kinds = request.watched_kinds;
     evacuator->regions = request.regions;
     evacuator->region_count = request.region_count;
@@ -170,11 +171,14 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
                                           lull_young_request request) {
     lull_heap *heap = young->heap;
     bool mixed = request.region_count;
+    bool near_marking = request.promote_all;
     pause->event.kind = mixed ? "mixed" : "young";
+    lull_nepotism_adjust(young, &request);
     lull_evacuation_totals totals = !mixed && lull_may_promote_in_place(young, &request)
                                         ? lull_promote_in_place(young, pause, &request)
                                         : evacuate(young, pause, request);
     young->last_pause_ns = lull_now_ns();
+    lull_nepotism_learn(young, &totals);
     size_t promoted = lull_minus(totals.promoted, totals.from_old);
     if (young->eden_used > young->born_old)
         young->promotion_ratio = (double)promoted / (double)(young->eden_used - young->born_old);
@@ -182,7 +186,7 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
     if (heap->cycle) lull_cycle_learn_growth(heap->cycle, promoted + young->born_old);
     start_over(young, &totals.survival);
     young->just_compacted = false;
-    if (request.promote_all) young->pretenured.open = (lull_span){0}; /* A marking may follow. */
+    if (near_marking) young->pretenured.open = (lull_span){0};
 
     LULL_ADD(young->copied_bytes,
              totals.from_eden - totals.large + totals.survival.survived_again - totals.large_again);
@@ -200,5 +204,6 @@ void lull_young_forget(lull_young *young) {
     lull_evacuator_retire_spans(&young->evacuator);
     young->pretenured.open = (lull_span){0};
     young->just_compacted = true;
+    young->nepotism.is_breaking = false;
     young->in_place_left = 0;
 }

@@ -1,5 +1,6 @@
 /* A cycle's life: when it starts, and the threads that run it. */
 #include "heap/sizing.h"
+#include "spaces/nepotism.h"
 #include "threads/phases.h"
 
 size_t lull_cycle_expected_live(const lull_cycle *cycle) {
@@ -64,6 +65,7 @@ bool lull_cycle_is_due(const lull_cycle *cycle) {
 
 void lull_cycle_start(lull_cycle *cycle) {
     lull_self_sizing_note_start(cycle->heap);
+    if (cycle->heap->young) lull_nepotism_begin_marking(cycle->heap->young);
     cycle->at_start = lull_cycle_occupancy(cycle);
     LULL_SET(cycle->headroom_at_start, cycle->at_start.headroom);
     cycle->start_ns = lull_now_ns();

@@ -7,6 +7,7 @@
  * before it did. */
 #include "threads/phases.h"
 #include "references/host_roots.h"
+#include "spaces/nepotism.h"
 
 /* The remark comes when a round of handshake and phase finds less than this, or after so many. */
 #define LITTLE_WORK (32 * LULL_KIB)
@@ -176,6 +177,7 @@ bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
                        void (*prepare)(lull_pause *pause)) {
     if (!lull_cycle_visit_parked(cycle) || !remark(cycle, pause, phase, prepare)) return false;
+    if (cycle->heap->young) lull_nepotism_end_marking(cycle->heap->young);
     if (!lull_end_marking(cycle->heap)) return true;
     lull_pause_end(pause);
     return lull_cycle_process_references(cycle, phase) && remark(cycle, pause, phase, prepare);

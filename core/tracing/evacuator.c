@@ -3,6 +3,7 @@
 #include "numa/numa.h"
 #include "references/host_roots.h"
 #include "references/listing.h"
+#include "tracing/suspects.h"
 #include <lull/kit/evacuate_loop.h>
 #include <lull/kit/marker.h>
 #include <lull/kit/packs.h>
@@ -81,6 +82,7 @@ bool lull_copier_refill_survivor(lull_copier *copier) {
         evacuator->survivor_blocks++;
         lull_set_kind(blocks, index, LULL_BLOCK_YOUNG);
         lull_block_list_push(blocks, &evacuator->survivors, index);
+        lull_end_block_at(copier->survivor);
         copier->survivor = lull_block_span(blocks, index);
     }
     lull_lock_drop(&evacuator->lock);
@@ -90,9 +92,11 @@ bool lull_copier_refill_survivor(lull_copier *copier) {
 
 /* The mark is how the object is found again to restore its header. */
 void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
-    const lull_heap *heap = copier->evacuator->heap;
+    lull_heap *heap = copier->evacuator->heap;
     lull_block *block = lull_block_at(&heap->blocks, object);
     unsigned kind = lull_kind_at(&heap->blocks, object);
+    if (copier->evacuator->traces_suspects)
+        lull_chain_append(heap, &copier->evacuator->kept_suspects, object);
     lull_mark(heap, object, bytes, true);
     LULL_SET(block->has_kept, true);
     if (kind & LULL_BLOCK_LARGE) return;
@@ -253,6 +257,7 @@ static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
         sum->survival.bytes_by_age[age] += part->survival.bytes_by_age[age];
     }
     copier->totals = (lull_evacuation_totals){0};
+    lull_end_block_at(copier->survivor);
     copier->survivor = (lull_span){0};
     copier->survivor_space_full = false;
 }
@@ -268,6 +273,38 @@ static unsigned trace(lull_evacuator *evacuator, lull_task *loop, unsigned worke
     return workers;
 }
 
+/* One worker does it. What has to stay in place ends up marked or young, and the marker scans
+ * neither, so its referents are greyed once they have their kinds. */
+static void trace_suspects(lull_evacuator *evacuator, lull_task *loop, lull_packet *suspects) {
+    lull_heap *heap = evacuator->heap;
+    lull_copier *copier = &evacuator->copiers[0];
+    unsigned watched_kinds = evacuator->watched_kinds;
+    for (lull_packet *next; suspects; suspects = next) {
+        next = suspects->next;
+        lull_pile_push(&evacuator->logged, suspects);
+    }
+    lull_copier_settle(copier, false);
+    evacuator->tenuring_age = 0;
+    evacuator->watched_kinds &= ~(unsigned)LULL_BLOCK_OLD;
+    evacuator->traces_suspects = true;
+    heap->allocate_marked = false;
+    trace(evacuator, loop, 1);
+    lull_copier_settle(copier, false);
+    heap->allocate_marked = true;
+    evacuator->traces_suspects = false;
+    evacuator->watched_kinds = watched_kinds;
+}
+
+static void grey_from_kept_suspects(lull_evacuator *evacuator) {
+    lull_packet *log = NULL;
+    for (const lull_packet *kept = evacuator->kept_suspects; kept; kept = kept->next)
+        for (size_t i = 0; i < kept->count; i++)
+            lull_grey_referents_of(evacuator->heap, &log, (lull_ref)kept->items[i]);
+    lull_log_flush(&log, evacuator->inbox);
+    lull_packet_free_chain(evacuator->heap, evacuator->kept_suspects);
+    evacuator->kept_suspects = NULL;
+}
+
 lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
                                      lull_block_list *young, lull_task *loop, unsigned workers) {
     lull_heap *heap = evacuator->heap;
@@ -279,8 +316,11 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     for (uint32_t i = 0; i < evacuator->region_count; i++)
         condemn(evacuator, evacuator->regions[i].block);
     /* The queue takes the slots that must be remembered again while these are being read. */
-    for (lull_packet *packet; (packet = lull_queue_pop(evacuator->remembered));)
+    lull_packet *suspects = NULL;
+    for (lull_packet *packet; (packet = lull_queue_pop(evacuator->remembered));) {
+        if (evacuator->defers_suspects) lull_set_suspects_aside(heap, packet, &suspects);
         lull_pile_push(&evacuator->logged, packet);
+    }
     evacuator->next_thread = heap->world.active.next;
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
@@ -288,6 +328,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     lull_pause_phase(pause, "prepare");
 
     workers = trace(evacuator, loop, workers);
+    if (suspects) trace_suspects(evacuator, loop, suspects);
     for (lull_weak_rounds rounds = {0}; LULL_HOSTED_MODEL && lull_weak_round(evacuator, &rounds);)
         workers = (unsigned)lull_max(workers, trace(evacuator, loop, 1));
     lull_forward_weak_roots(heap, evacuator->whole_heap ? LULL_ALL_ROOTS : LULL_CHANGED_ROOTS);
@@ -298,6 +339,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
         gather(&evacuator->copiers[worker], &totals);
     while (evacuator->condemned.count)
         release(evacuator, lull_block_list_pop(blocks, &evacuator->condemned), &totals);
+    if (evacuator->kept_suspects) grey_from_kept_suspects(evacuator);
     *young = evacuator->survivors;
     return totals;
 }

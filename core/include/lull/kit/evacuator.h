@@ -70,11 +70,13 @@ typedef struct lull_evacuator {
     uint32_t pinned_block_limit; /* So many may stay young, for eden to use their gaps. */
     uintptr_t eden_middle;  /* Eden grows downward, so its older half lies above this. */
     unsigned watched_kinds; /* References into such blocks go to the `watched` hook. */
+    bool defers_suspects;   /* What only unmarked holders lead to is promoted unmarked. */
     lull_region_job *regions;
     uint32_t region_count;
 
     uint64_t evacuations;
-    bool parallel, whole_heap;
+    bool parallel, whole_heap, traces_suspects;
+    lull_packet *kept_suspects;
     lull_block_list condemned;
     lull_pile logged;
     lull_pile weakly_held; /* Slots of weak vectors that are now to be traced like any other. */

@@ -120,6 +120,11 @@ LULL_INLINE bool lull_mark(const lull_heap *heap, lull_ref object, size_t bytes,
     return lull_bitmap_set(heap->marks, object, extent, shared);
 }
 
+/* Lets a young block be parsed: `rest` is its end, which holds no object. */
+LULL_INLINE void lull_end_block_at(lull_span rest) {
+    if (lull_span_bytes(rest)) lull_set_header(rest.cursor, LULL_END_OF_BLOCK);
+}
+
 /* Visits the marked objects of a block in address order, while nobody marks. `visit` may overwrite
  * the object that it is given. */
 typedef void lull_object_visitor(void *context, lull_ref object, lull_layout layout, size_t bytes);

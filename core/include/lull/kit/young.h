@@ -9,8 +9,18 @@
 typedef struct lull_young_settings {
     uint64_t bytes, min_bytes, max_bytes, min_share, new_ratio, survivor_ratio, cache_eden;
     uint64_t target_survivor, early_tenuring, pretenure_bytes, guarantee, log_ages;
-    uint64_t in_place, stress_in_place;
+    uint64_t in_place, stress_in_place, break_chains;
 } lull_young_settings;
+
+/* What is known of dead old objects that keep young ones alive. */
+typedef struct lull_nepotism {
+    bool has_long_chains; /* Few remembered slots led to most of eden. */
+    bool is_breaking, broke_last;
+    size_t live_before;                          /* As found before the last marking. */
+    uint64_t promoted_at_start, promoted_before; /* Of the last two markings. */
+    unsigned wait, markings_since_try;
+    uint64_t markings; /* That tried to break a chain. */
+} lull_nepotism;
 
 typedef struct lull_young {
     lull_heap *heap;
@@ -41,6 +51,7 @@ typedef struct lull_young {
     lull_predictor predictor;
     lull_tenuring tenuring;
     lull_eden_growth growth;
+    lull_nepotism nepotism;
     lull_evacuator evacuator;
     uint64_t copied_bytes, promoted_bytes, promoted_by[LULL_PROMOTIONS], pretenured_bytes, failures;
     lull_parked_spans parked; /* Beside `open`. */
@@ -95,6 +106,11 @@ typedef struct lull_young {
                  offsetof(owner, young.settings.stress_in_place), "0", 0, 1000000000,              \
                  "Promote eden in place N times after each copying collection, whatever survives")
 
+/* And one for a collector that sets `may_break_chains`. */
+#define LULL_CHAIN_OPTION(owner) \
+    LULL_ROW("break-chains", LULL_OPTION_FLAG, offsetof(owner, young.settings.break_chains), "auto", 0, 1, \
+             "Let every other cycle stop dead old objects from promoting young ones. Auto: if they seem to")
+
 /* Turns off what lull adds to HotSpot's rules. */
 #define LULL_YOUNG_HOTSPOT_DEFAULTS "cache-eden=off early-tenuring=off survivor-ratio=8"
 
@@ -126,6 +142,9 @@ typedef struct lull_young_request {
     lull_region_job *regions;
     uint32_t region_count;
     size_t region_work; /* As predicted. */
+    /* A cycle follows that nobody has asked for, and that ends in lull_cycle_remark. Until then,
+     * `promote_all` may be ignored, and references may be traced strongly. */
+    bool may_break_chains;
 } lull_young_request;
 
 /* Evacuates, learns from it, and counts the collection as young or mixed. */
