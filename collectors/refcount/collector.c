@@ -26,8 +26,9 @@ static bool start(lull_heap *heap, lull_error *error) {
     if (!counts || !lull_bitmap_init(&gc->logged, heap) || !lull_queue_init(&gc->changes, heap) ||
         !lull_work_init(&gc->increments, heap) || !lull_work_init(&gc->decrements, heap) ||
         !lull_malloc_space_init(&gc->space, heap, error) || !publish_counters(gc, heap) ||
-        !lull_marker_init(&gc->marker, heap))
+        !lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap))
         return false;
+    lull_packs_on_adopt(heap, lull_refcount_log_large);
     gc->counts =
         (uint8_t *)((uintptr_t)counts - (uintptr_t)heap->blocks.base / LULL_CELL_ALIGNMENT);
     lull_set_barriers(heap, LULL_BARRIER_HOOK_STORE, 0);

@@ -51,13 +51,17 @@ bool lull_refcount_admit_large(lull_heap *heap, size_t bytes) {
     return epoch_admits_more(gc);
 }
 
-void lull_refcount_adopt_large(lull_heap *heap, lull_ref object) {
+void lull_refcount_log_large(lull_heap *heap, lull_ref object) {
     refcount *gc = heap->state;
-    lull_adopt_large_old(heap, object);
     lull_packet *birth = lull_packet_new(heap);
     birth->items[birth->count++] = (uintptr_t)object;
     lull_pile_push(&gc->births, birth);
     LULL_ADD(gc->allocated_bytes, lull_size_at(heap, object));
+}
+
+void lull_refcount_adopt_large(lull_heap *heap, lull_ref object) {
+    lull_adopt_large_old(heap, object);
+    lull_refcount_log_large(heap, object);
 }
 
 /* Of the threads that race to change a slot, the one that sets its bit logs it. That thread read

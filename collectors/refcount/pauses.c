@@ -96,6 +96,7 @@ void lull_refcount_collect(lull_pause *pause, lull_collection collection) {
     LULL_EACH_THREAD (thread, heap) {
         if (thread->own_data) lull_refcount_flush_births(gc, thread->own_data);
     }
+    lull_packs_retire(heap);
     bool routine = is_routine(gc, collection);
     /* Without the log only a trace can mend the counts, whatever the option says. */
     bool traces = heap->logs_lost;

@@ -18,6 +18,7 @@
 
 #include <lull/kit/malloc_space.h>
 #include <lull/kit/marker.h>
+#include <lull/kit/packs.h>
 #include <lull/kit/policy.h>
 
 /* An object's byte in the table of counts. Between ZERO and STUCK, it is ZERO plus the count. */
@@ -77,16 +78,19 @@ LULL_INLINE size_t free_object(refcount *gc, lull_ref object) {
     lull_blocks *blocks = &gc->heap->blocks;
     size_t bytes = lull_size_at(gc->heap, object);
     *count_of(gc, object) = COUNT_NEW;
-    if (LULL_UNLIKELY(lull_is_large(blocks, bytes)))
-        lull_blocks_free(blocks, lull_block_index(blocks, object));
-    else
+    if (LULL_LIKELY(!lull_is_large(blocks, bytes)))
         lull_malloc_free(&gc->space, object, bytes);
+    else if (lull_block_at(blocks, object)->packed)
+        lull_pack_free(gc->heap, object, bytes);
+    else
+        lull_blocks_free(blocks, lull_block_index(blocks, object));
     return bytes;
 }
 
 /* logging.c: the mutators' side. */
 lull_span lull_refcount_allocate(lull_thread *thread, size_t bytes, size_t max_bytes);
 bool lull_refcount_admit_large(lull_heap *heap, size_t bytes);
+void lull_refcount_log_large(lull_heap *heap, lull_ref object);
 void lull_refcount_adopt_large(lull_heap *heap, lull_ref object);
 void lull_refcount_store(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
                     bool initialising);

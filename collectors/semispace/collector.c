@@ -9,6 +9,7 @@ typedef struct semispace {
     lull_evacuator evacuator;
     lull_marker marker;  /* For weak references, if there are any. */
     lull_queue no_slots; /* Nothing is young, so nothing is remembered. */
+    size_t large_bytes;
     uint64_t copied_bytes;
 } semispace;
 
@@ -22,13 +23,31 @@ static bool start(lull_heap *heap, lull_error *error) {
            lull_counter_publish(heap, "copied_bytes", &gc->copied_bytes);
 }
 
-static bool fits_in_half(lull_heap *heap, size_t bytes) {
-    return lull_used_bytes(heap) + bytes <= heap->blocks.committed / 2;
+/* All but the large objects need room for their copies. */
+static bool has_room(const lull_heap *heap, size_t large_bytes) {
+    const semispace *gc = heap->state;
+    size_t used = lull_used_bytes(heap);
+    return used + lull_minus(used, LULL_GET(gc->large_bytes)) + large_bytes <= heap->blocks.committed;
+}
+
+static bool admit_large(lull_heap *heap, size_t bytes) { return has_room(heap, bytes); }
+
+static void adopt_large(lull_heap *heap, lull_ref object) {
+    semispace *gc = heap->state;
+    lull_adopt_large_old(heap, object);
+    LULL_ADD(gc->large_bytes, lull_round_up(lull_size_at(heap, object), heap->blocks.size));
+}
+
+static size_t count_large_bytes(const lull_blocks *blocks) {
+    size_t count = 0;
+    for (uint32_t index = 0; index < blocks->extent; index++)
+        if (lull_kind_of(blocks, index) & LULL_BLOCK_LARGE) count += blocks->table[index].run;
+    return count << blocks->shift;
 }
 
 static lull_span refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
     semispace *gc = heap->state;
-    if (!fits_in_half(heap, 0)) return (lull_span){0};
+    if (!has_room(heap, 0)) return (lull_span){0};
     return lull_bump_refill(&gc->space, heap, min_bytes, max_bytes);
 }
 
@@ -47,6 +66,7 @@ static void collect(lull_pause *pause, lull_collection collection) {
     semispace *gc = pause->heap->state;
     gc->space = (lull_bump_space){.from_top = !gc->space.from_top};
     LULL_ADD(gc->copied_bytes, lull_evacuate_heap(&gc->evacuator, pause, evacuate).promoted);
+    gc->large_bytes = count_large_bytes(&pause->heap->blocks);
 }
 
 LULL_COLLECTOR = {
@@ -60,7 +80,8 @@ LULL_COLLECTOR = {
     .options = options,
     .start = start,
     .refill = refill,
-    .admit_large = fits_in_half,
+    .admit_large = admit_large,
+    .adopt_large = adopt_large,
     .collect = collect,
     .unused_options = "pause-target",
 };

@@ -167,7 +167,7 @@ void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
         lull_set_kind(blocks, each, 0);
         lull_block *block = &blocks->table[each];
         block->packed = block->is_crowded = false;
-        block->starts[0] = block->starts[1] = 0;
+        block->starts[0] = block->starts[1] = block->sharers = 0;
         blocks->free[each / 64] |= UINT64_C(1) << each % 64;
         blocks->free_unspared_count += !is_spared(blocks, each);
     }

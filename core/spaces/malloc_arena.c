@@ -28,7 +28,7 @@ typedef struct page_entry {
 struct lull_cell_arena {
     extent_hooks_t hooks; /* First: it is all the context that a hook gets. */
     unsigned index;
-    bool closing, is_profiled;
+    bool closing, is_profiled, pads_lone_cells;
     size_t page_bytes;
     size_t wanted_bytes; /* Of the cell that is being allocated. */
     page_entry *entries;
@@ -134,6 +134,7 @@ static lull_cell_arena *new_arena(lull_heap *heap, unsigned home, size_t *spare_
     arena->page_bytes = page;
     arena->home = home;
     mallctl("opt.prof", &arena->is_profiled, &(size_t){sizeof arena->is_profiled}, NULL, 0);
+    mallctl("opt.cache_oblivious", &arena->pads_lone_cells, &(size_t){sizeof(bool)}, NULL, 0);
     arena->entries = lull_side_table_new(heap, heap->blocks.capacity / page * sizeof(page_entry),
                                          heap->blocks.capacity);
     bool ready = arena->entries && lull_pages_init(&arena->pages, heap, page, spare_bytes) &&
@@ -176,7 +177,9 @@ static void *take_cell(lull_cell_arena *arena, size_t bytes) {
     int flags = MALLOCX_ARENA(arena->index) | MALLOCX_TCACHE_NONE;
     if (bytes >= LONE_CELL_PAGES * arena->page_bytes) flags |= MALLOCX_LG_ALIGN(arena->pages.shift);
     arena->wanted_bytes = bytes;
-    for (char *cell; (cell = allocate_unsampled(arena, bytes, flags));) {
+    /* The page that jemalloc adds for that offset is the cell's last, or two halves of a block would not fit in one. */
+    size_t padding = arena->pads_lone_cells && bytes > LONE_CELL_PAGES * arena->page_bytes ? arena->page_bytes : 0;
+    for (char *cell; (cell = allocate_unsampled(arena, bytes - padding, flags));) {
         page_entry *extent = extent_of(arena, cell);
         if (lull_block_index(blocks, cell) == lull_block_index(blocks, cell + bytes - 1)) {
             extent->cells_out++;

@@ -6,11 +6,14 @@ enum { PACK_BLOCKS = 12 };
 typedef struct lull_packs {
     lull_lock lock;
     lull_span open; /* Its whole blocks are reserved. */
+    lull_adoption_hook *on_adopt;
 } lull_packs;
 
 bool lull_packs_init(lull_heap *heap) {
     return (heap->packs = lull_metadata_new(heap, sizeof *heap->packs));
 }
+
+void lull_packs_on_adopt(lull_heap *heap, lull_adoption_hook *hook) { heap->packs->on_adopt = hook; }
 
 void lull_packs_retire(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
@@ -61,8 +64,20 @@ char *lull_pack_take(lull_heap *heap, size_t bytes) {
         lull_block_at(blocks, (char *)at)->packed = true;
         lull_block_make_old(blocks, lull_block_index(blocks, (char *)at), 0);
     }
+    if (object)
+        for (lull_block *block = lull_block_at(blocks, object); block <= lull_block_at(blocks, object + bytes - 1); block++)
+            block->sharers++;
     lull_lock_drop(&packs->lock);
     return object;
+}
+
+void lull_pack_free(lull_heap *heap, lull_ref object, size_t bytes) {
+    lull_blocks *blocks = &heap->blocks;
+    uint32_t first = lull_block_index(blocks, object), last = lull_block_index(blocks, (char *)object + bytes - 1);
+    blocks->table[first].starts[lull_packed_object(blocks, first, 0) != object] = 0;
+    lull_discard(blocks, object, bytes);
+    for (uint32_t index = first; index <= last; index++)
+        if (!--blocks->table[index].sharers) lull_blocks_free(blocks, index);
 }
 
 void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes) {
@@ -71,6 +86,7 @@ void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes) {
     /* Pairs with the acquire in lull_packed_object. */
     LULL_RELEASE(lull_block_at(&heap->blocks, object)->starts[offset >= heap->blocks.size / 2],
                  (uint32_t)offset + 1);
+    if (heap->packs->on_adopt) heap->packs->on_adopt(heap, object);
 }
 
 lull_ref lull_large_object_at(const lull_blocks *blocks, const void *address) {

@@ -220,7 +220,7 @@ static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_t
         evacuator->survivor_blocks++;
         return;
     }
-    if (evacuator->whole_heap && !(kind & LULL_BLOCK_LARGE))
+    if (evacuator->whole_heap && block->pins && !(kind & LULL_BLOCK_LARGE))
         lull_salvage_block(heap, index);
     else if (!heap->allocate_marked || block->stays_young)
         lull_clear_marks(heap, index);

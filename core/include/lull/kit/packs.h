@@ -10,6 +10,10 @@
  * evacuation. */
 bool lull_packs_init(lull_heap *heap);
 
+/* The descriptor's `adopt_large` does not see packed objects. This hook does, once they are old. */
+typedef void lull_adoption_hook(lull_heap *heap, lull_ref object);
+void lull_packs_on_adopt(lull_heap *heap, lull_adoption_hook *hook);
+
 LULL_INLINE bool lull_is_worth_packing(const lull_heap *heap, size_t bytes) {
     return heap->packs && lull_is_large(&heap->blocks, bytes) && bytes <= 8 * LULL_MIB &&
            lull_round_up(bytes, heap->blocks.size) - bytes > bytes / 8;
@@ -18,6 +22,9 @@ LULL_INLINE bool lull_is_worth_packing(const lull_heap *heap, size_t bytes) {
 /* Room for one object, or NULL. It must be adopted before the thread's next safepoint. */
 char *lull_pack_take(lull_heap *heap, size_t bytes);
 void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes);
+
+/* For a collector that frees objects one by one, and never compacts. After lull_packs_retire. */
+void lull_pack_free(lull_heap *heap, lull_ref object, size_t bytes);
 
 /* Gives back the rest of the open pack. In a pause. */
 void lull_packs_retire(lull_heap *heap);
