@@ -33,7 +33,8 @@ void lull_snapshot_make_room(lull_thread *thread) {
 static void drop_repeats(lull_thread *thread, lull_packet *slots) {
     lull_heap *heap = thread->heap;
     LULL_SET(heap->has_logged_slots, true);
-    for (const uintptr_t *item = slots->items + slots->count; item < thread->mutator.log_cursor; item++)
+    for (const uintptr_t *item = slots->items + slots->count; item < thread->mutator.log_cursor;
+         item++)
         if (lull_bitmap_set(heap->logged_slots, (const void *)*item, sizeof(lull_slot), true))
             slots->items[slots->count++] = *item;
     thread->mutator.log_cursor = slots->items + slots->count;
@@ -93,7 +94,8 @@ bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *in
     heap->barriers = barriers;
     heap->flush_logs = flush_logs;
     if (!barriers->cards || !lull_bitmap_init(&heap->logged_slots, heap) ||
-        !lull_queue_init(&barriers->remembered, heap) || !lull_queue_init(&barriers->dirty_cards, heap))
+        !lull_queue_init(&barriers->remembered, heap) ||
+        !lull_queue_init(&barriers->dirty_cards, heap))
         return false;
     /* Neither log can outgrow the heap, since each entry stands for a bit that it has set. */
     barriers->remembered.bounds_itself = barriers->dirty_cards.bounds_itself = true;

@@ -10,7 +10,8 @@ lull_ref lull_finalize(lull_mutator *m, lull_ref object, lull_finalizer *finaliz
         return NULL;
     }
     if (!lull_root_push(m, object)) return NULL;
-    lull_pace_finalizable(lull_thread_of(m), lull_size_at(lull_heap_of(m), object) + sizeof(lull_reference));
+    lull_pace_finalizable(lull_thread_of(m),
+                          lull_size_at(lull_heap_of(m), object) + sizeof(lull_reference));
     object = lull_root_pop(m);
     lull_slot *handle = lull_handle_new(m, NULL);
     lull_reference *fresh = handle ? lull_new_reference(m, LULL_FINAL_TYPE, object, NULL,

@@ -1,9 +1,10 @@
 /* The weak table and the interned strings: open addressing over an array of references.
  *
- * A reader takes no lock. The collector puts a tombstone, an immediate, in place of an entry that it
- * clears. That stays until a writer replaces or purges it, and the collector keeps an old array for as long as a reader has it. Writers take turns, and
- * wait for theirs at a safepoint, since the one whose turn it is may poll. It must not allocate:
- * that may wait for a finalizer that wants a turn. */
+ * A reader takes no lock. The collector puts a tombstone, an immediate, in place of an entry that
+ * it clears. That stays until a writer replaces or purges it, and the collector keeps an old array
+ * for as long as a reader has it. Writers take turns, and wait for theirs at a safepoint, since the
+ * one whose turn it is may poll. It must not allocate: that may wait for a finalizer that wants a
+ * turn. */
 #include "built_in.h"
 #include <string.h>
 

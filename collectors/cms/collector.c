@@ -3,8 +3,13 @@
 #include <lull/kit/verifier.h>
 
 static const lull_option options[] = {
-    LULL_YOUNG_OPTIONS(cms, "6"), LULL_GUARANTEE_OPTION(cms), LULL_IN_PLACE_OPTIONS(cms),
-    LULL_CYCLE_OPTIONS(cms),      LULL_MARKER_OPTIONS(cms), LULL_CHAIN_OPTION(cms),  {0},
+    LULL_YOUNG_OPTIONS(cms, "6"),
+    LULL_GUARANTEE_OPTION(cms),
+    LULL_IN_PLACE_OPTIONS(cms),
+    LULL_CYCLE_OPTIONS(cms),
+    LULL_MARKER_OPTIONS(cms),
+    LULL_CHAIN_OPTION(cms),
+    {0},
 };
 
 static bool start(lull_heap *heap, lull_error *error) {
@@ -22,7 +27,8 @@ static bool start(lull_heap *heap, lull_error *error) {
     gc->marker.lists_references = true;
     lull_cms_set_marking(heap, false);
     lull_cms_resize(gc);
-    return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){lull_cms_run_cycle, lull_cms_occupancy});
+    return lull_cycle_init(&gc->cycle, heap,
+                           (lull_cycle_hooks){lull_cms_run_cycle, lull_cms_occupancy});
 }
 
 static void declare_invariants(lull_verifier *verifier) {
@@ -50,5 +56,6 @@ LULL_COLLECTOR = {
     .collect = lull_cms_collect,
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseConcMarkSweepGC UseParNewGC",
-    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off promote-in-place=off break-chains=off",
+    .hotspot_defaults =
+        LULL_YOUNG_HOTSPOT_DEFAULTS " new-ratio=2 pacing=off promote-in-place=off break-chains=off",
 };

@@ -122,7 +122,8 @@ static void collect_generation(cms *gc, lull_pause *pause, bool cycle_requested)
     bool running = lull_cycle_is_running(&gc->cycle);
     bool tapped = gc->took_from_eden && gc->cycle.predicts;
     bool starts_cycle = !running && (cycle_requested || tapped || lull_cycle_is_due(&gc->cycle));
-    lull_young_request request = {starts_cycle, .may_break_chains = starts_cycle && !cycle_requested};
+    lull_young_request request = {starts_cycle,
+                                  .may_break_chains = starts_cycle && !cycle_requested};
     if (!collect_young(gc, pause, request)) return;
 
     bool swept = false;

@@ -44,7 +44,8 @@ static bool start(lull_heap *heap, lull_error *error) {
     gc->marker.lists_references = true;
     lull_g1_set_marking(heap, false);
     lull_g1_resize(gc);
-    return lull_cycle_init(&gc->cycle, heap, (lull_cycle_hooks){lull_g1_run_cycle, lull_g1_occupancy});
+    return lull_cycle_init(&gc->cycle, heap,
+                           (lull_cycle_hooks){lull_g1_run_cycle, lull_g1_occupancy});
 }
 
 static void declare_invariants(lull_verifier *verifier) {
@@ -74,6 +75,7 @@ LULL_COLLECTOR = {
     .collect = lull_g1_collect,
     .declare_invariants = declare_invariants,
     .hotspot_flags = "UseG1GC",
-    .hotspot_defaults = LULL_YOUNG_HOTSPOT_DEFAULTS
-    " min-young-share=5 pause-target=200ms waste=5 pacing=off promote-in-place=off break-chains=off",
+    .hotspot_defaults =
+        LULL_YOUNG_HOTSPOT_DEFAULTS " min-young-share=5 pause-target=200ms waste=5 pacing=off "
+                                    "promote-in-place=off break-chains=off",
 };

@@ -57,10 +57,12 @@ static bool mixes_in_vain(const g1 *gc) {
 }
 
 static void evacuate(g1 *gc, lull_pause *pause, bool cycle_requested) {
-    bool starts_cycle = cycle_requested ? !lull_cycle_is_running(&gc->cycle)
-                                        : lull_cycle_is_due(&gc->cycle) && (!gc->mixing || mixes_in_vain(gc));
+    bool starts_cycle = cycle_requested
+                            ? !lull_cycle_is_running(&gc->cycle)
+                            : lull_cycle_is_due(&gc->cycle) && (!gc->mixing || mixes_in_vain(gc));
     if (!gc->mixing) gc->room_before_mixing = lull_young_room(&gc->young);
-    lull_young_request request = {starts_cycle, LULL_BLOCK_TRACKED, .may_break_chains = starts_cycle && !cycle_requested};
+    lull_young_request request = {starts_cycle, LULL_BLOCK_TRACKED,
+                                  .may_break_chains = starts_cycle && !cycle_requested};
     if (gc->mixing && !starts_cycle) lull_g1_choose_regions(gc, &request);
     lull_evacuation_totals totals = lull_young_collect(&gc->young, pause, request);
     lull_g1_log_choices(gc, pause, request.region_count);

@@ -153,7 +153,8 @@ static bool admit_large(lull_heap *heap, size_t bytes) {
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     incremental *gc = heap->state;
-    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) || !lull_free_lists_init(&gc->space, heap) ||
+    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
+        !lull_free_lists_init(&gc->space, heap) ||
         !lull_compactor_init(&gc->compactor, &gc->marker) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox))
         return false;

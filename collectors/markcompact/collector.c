@@ -15,7 +15,8 @@ static const lull_option options[] = {LULL_MARKER_OPTIONS(markcompact), {0}};
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     markcompact *gc = heap->state;
-    return lull_marker_init(&gc->marker, heap) && lull_packs_init(heap) && lull_compactor_init(&gc->compactor, &gc->marker);
+    return lull_marker_init(&gc->marker, heap) && lull_packs_init(heap) &&
+           lull_compactor_init(&gc->compactor, &gc->marker);
 }
 
 static lull_span refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {

@@ -17,7 +17,8 @@ static const lull_option options[] = {LULL_MARKER_OPTIONS(marksweep), {0}};
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     marksweep *gc = heap->state;
-    return lull_marker_init(&gc->marker, heap) && lull_packs_init(heap) && lull_free_lists_init(&gc->space, heap) &&
+    return lull_marker_init(&gc->marker, heap) && lull_packs_init(heap) &&
+           lull_free_lists_init(&gc->space, heap) &&
            lull_compactor_init(&gc->compactor, &gc->marker);
 }
 

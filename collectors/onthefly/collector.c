@@ -12,9 +12,9 @@
  * docs/collectors/onthefly.md says why no object is lost, and tests/models checks it. */
 #include <lull/kit/barriers.h>
 #include <lull/kit/compactor.h>
-#include <lull/kit/packs.h>
 #include <lull/kit/flight.h>
 #include <lull/kit/free_lists.h>
+#include <lull/kit/packs.h>
 #include <lull/kit/stacks.h>
 #include <lull/kit/verifier.h>
 #include <lull/roots.h>
@@ -49,7 +49,8 @@ static void scan_own_roots(lull_thread *thread, void *context) {
     lull_mutator *m = &thread->mutator;
     if (!(m->barriers & LULL_BARRIER_SNOOP)) return;
     lull_roots run = {.end = thread->root_base};
-    for (size_t left = gc->roots_per_slice; left && (run = lull_settle_roots(thread, run.end, left), run.first < run.end);
+    for (size_t left = gc->roots_per_slice;
+         left && (run = lull_settle_roots(thread, run.end, left), run.first < run.end);
          left = lull_minus(left, (size_t)(run.end - run.first)))
         lull_marker_grey_roots(&gc->marker, thread, run.first, run.end);
     if (lull_has_changed_roots(thread)) {
@@ -120,7 +121,8 @@ static lull_occupancy occupancy(const lull_heap *heap) {
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     onthefly *gc = heap->state;
-    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) || !lull_free_lists_init(&gc->space, heap) ||
+    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
+        !lull_free_lists_init(&gc->space, heap) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox) ||
         !lull_compactor_init(&gc->compactor, &gc->marker))
         return false;

@@ -92,20 +92,20 @@ LULL_INLINE void before_change(lull_thread *thread, lull_ref holder, lull_slot *
 }
 
 void lull_refcount_store(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
-                    bool initialising) {
+                         bool initialising) {
     if (!initialising) before_change(thread, holder, slot);
     LULL_RELEASE(slot->raw, value); /* Pairs with the acquire in lull_load. */
 }
 
 /* If the swap fails, the pause finds the slot as it was logged, and does nothing. */
 bool lull_refcount_compare_and_swap(lull_thread *thread, lull_ref holder, lull_slot *slot,
-                               lull_ref *expected, lull_ref desired) {
+                                    lull_ref *expected, lull_ref desired) {
     before_change(thread, holder, slot);
     return LULL_CAS(slot->raw, *expected, desired);
 }
 
 void lull_refcount_copy(lull_thread *thread, lull_ref holder, lull_slot *to, lull_slot *from,
-                   size_t count) {
+                        size_t count) {
     if (!is_new(thread->heap->state, holder))
         for (size_t i = 0; i < count; i++) before_change(thread, holder, &to[i]);
     lull_copy_and_watch(&thread->mutator, to, from, count);

@@ -93,11 +93,11 @@ bool lull_refcount_admit_large(lull_heap *heap, size_t bytes);
 void lull_refcount_log_large(lull_heap *heap, lull_ref object);
 void lull_refcount_adopt_large(lull_heap *heap, lull_ref object);
 void lull_refcount_store(lull_thread *thread, lull_ref holder, lull_slot *slot, lull_ref value,
-                    bool initialising);
+                         bool initialising);
 bool lull_refcount_compare_and_swap(lull_thread *thread, lull_ref holder, lull_slot *slot,
-                               lull_ref *expected, lull_ref desired);
+                                    lull_ref *expected, lull_ref desired);
 void lull_refcount_copy(lull_thread *thread, lull_ref holder, lull_slot *to, lull_slot *from,
-                   size_t count);
+                        size_t count);
 void lull_refcount_flush(lull_thread *thread, lull_flush_reason reason);
 
 /* Hands over the thread's unfinished log of births. */

@@ -27,7 +27,8 @@ static bool start(lull_heap *heap, lull_error *error) {
 static bool has_room(const lull_heap *heap, size_t large_bytes) {
     const semispace *gc = heap->state;
     size_t used = lull_used_bytes(heap);
-    return used + lull_minus(used, LULL_GET(gc->large_bytes)) + large_bytes <= heap->blocks.committed;
+    return used + lull_minus(used, LULL_GET(gc->large_bytes)) + large_bytes <=
+           heap->blocks.committed;
 }
 
 static bool admit_large(lull_heap *heap, size_t bytes) { return has_room(heap, bytes); }

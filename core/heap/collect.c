@@ -22,7 +22,8 @@ void lull_collect_in(lull_pause *pause, lull_collection collection) {
         pause->event.cause = "log-overflow";
         collection = LULL_COLLECT_FULL;
     }
-    if (collection == LULL_COLLECT_YOUNG && pause->heap->young && !lull_ns_until_overdue(pause->heap)) {
+    if (collection == LULL_COLLECT_YOUNG && pause->heap->young &&
+        !lull_ns_until_overdue(pause->heap)) {
         pause->event.cause = "overdue";
         collection = LULL_COLLECT_CONCURRENT;
     }

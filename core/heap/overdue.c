@@ -23,7 +23,8 @@ static uint64_t allocated_since_marking(const lull_heap *heap) {
 
 static uint64_t wait_ns(const lull_heap *heap) {
     double live = (double)LULL_GET(heap->stats.live_bytes), used = (double)lull_used_bytes(heap);
-    double ns_per_byte = live > LULL_MIB ? (double)LULL_GET(heap->references->marking_ns) / live : 1;
+    double ns_per_byte =
+        live > LULL_MIB ? (double)LULL_GET(heap->references->marking_ns) / live : 1;
     return lull_max(LEAST_WAIT_NS, (uint64_t)(WAIT_PER_MARKING_TIME * ns_per_byte * used))
            << LULL_GET(runtime_of(heap)->overdue.doublings);
 }
@@ -38,7 +39,8 @@ void lull_overdue_note_start(lull_heap *heap) {
     size_t live = LULL_GET(heap->stats.live_bytes);
     bool gained = releases(heap) != self->releases || live < self->live_bytes / 8 * 7;
     bool was_timed = now - LULL_GET(self->start_ns) >= wait_ns(heap);
-    LULL_SET(self->doublings, gained || !was_timed ? 0 : lull_min(self->doublings + 1, MOST_DOUBLINGS));
+    LULL_SET(self->doublings,
+             gained || !was_timed ? 0 : lull_min(self->doublings + 1, MOST_DOUBLINGS));
     self->releases = releases(heap);
     self->live_bytes = live;
     /* A program can let go of its data without allocating, so one more marking follows. */
@@ -54,5 +56,6 @@ uint64_t lull_ns_until_overdue(const lull_heap *heap) {
         (heap->cycle && lull_cycle_is_running(heap->cycle)))
         return LEAST_WAIT_NS;
     if (allocated / HEAPFULS_PER_MARKING > LULL_GET(heap->blocks.committed)) return 0;
-    return lull_min(lull_minus(LULL_GET(self->start_ns) + wait_ns(heap), lull_now_ns()), LEAST_WAIT_NS);
+    return lull_min(lull_minus(LULL_GET(self->start_ns) + wait_ns(heap), lull_now_ns()),
+                    LEAST_WAIT_NS);
 }

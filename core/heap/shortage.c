@@ -138,7 +138,9 @@ static bool shrink_tables(lull_thread *thread) {
 /* Shrinking is a safepoint, so it waits for a failure, when the thread holds no memory. */
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     lull_span span = collect_until_hopeless(thread, bytes);
-    while (!span.cursor && (shrink_tables(thread) || LULL_GET(thread->heap->references->has_buried_entries) || lull_release_reserve(thread->heap)))
+    while (!span.cursor &&
+           (shrink_tables(thread) || LULL_GET(thread->heap->references->has_buried_entries) ||
+            lull_release_reserve(thread->heap)))
         span = collect_until_hopeless(thread, bytes);
     return span;
 }
@@ -163,8 +165,10 @@ static void explain(lull_thread *thread, const char *what, size_t bytes) {
         snprintf(finalizers.text, sizeof finalizers.text,
                  "; %zu objects are still waiting for their finalizers", waiting);
     size_t unused = lull_minus(heap->blocks.capacity, lull_used_bytes(heap));
-    if (!pinned && !waiting && heap->listed_bytes && unused > bytes && unused > heap->blocks.capacity / 16)
-        snprintf(pins.text, sizeof pins.text, ", and %.20s is free but fragmented", lull_format_size(unused).text);
+    if (!pinned && !waiting && heap->listed_bytes && unused > bytes &&
+        unused > heap->blocks.capacity / 16)
+        snprintf(pins.text, sizeof pins.text, ", and %.20s is free but fragmented",
+                 lull_format_size(unused).text);
     if (thread->at_overhead_limit)
         snprintf(
             limit.text, sizeof limit.text,

@@ -40,7 +40,8 @@ void lull_heap_shrink(lull_heap *heap, size_t bytes) {
 bool lull_heap_may_shrink(const lull_heap *heap) {
     size_t size = LULL_GET(heap->blocks.committed);
     return LULL_GET(runtime_of(heap)->unreleased_blocks) ||
-           (size / 4 * 3 > heap->settings.initial_bytes && lull_free_bytes(&heap->blocks) > size / 2 &&
+           (size / 4 * 3 > heap->settings.initial_bytes &&
+            lull_free_bytes(&heap->blocks) > size / 2 &&
             size > MOST_FACTOR * LULL_GET(heap->stats.live_bytes));
 }
 

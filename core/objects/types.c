@@ -107,7 +107,8 @@ static const lull_type *publish(runtime *rt, lull_type *type, type_details *deta
     if (index < TABLE_ENTRIES) {
         rt->free_type = rt->types[index].far_count;
         type->header = (uint64_t)index << LULL_HEADER_TYPE_SHIFT;
-        if (type->loader || lull_is_reference(type) || index == LULL_TABLE_TYPE) type->header |= LULL_HEADER_NOTABLE;
+        if (type->loader || lull_is_reference(type) || index == LULL_TABLE_TYPE)
+            type->header |= LULL_HEADER_NOTABLE;
         rt->types[index] = *type;
         LULL_ADD(rt->types_in_use, 1);
         rt->type_details[index] = details;

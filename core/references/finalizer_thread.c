@@ -75,11 +75,12 @@ static bool await_run_count(lull_thread *thread, uint64_t count, unsigned ticks)
 bool lull_await_finalizers(lull_thread *thread) {
     const lull_references *refs = thread->heap->references;
     bool others_run = LULL_GET(refs->finalizing_threads) > thread->runs_finalizers;
-    return await_run_count(thread, LULL_GET(refs->finalizers_queued), others_run ? MOST_TICKS : TICKS_TO_WAKE);
+    return await_run_count(thread, LULL_GET(refs->finalizers_queued),
+                           others_run ? MOST_TICKS : TICKS_TO_WAKE);
 }
 
-/* While there is a backlog, two finalizers must run for each that is added. One that is stuck, as on
- * a lock that the producer holds, is waited for only once. */
+/* While there is a backlog, two finalizers must run for each that is added. One that is stuck, as
+ * on a lock that the producer holds, is waited for only once. */
 static void slow_producer(lull_thread *thread) {
     lull_references *refs = thread->heap->references;
     uint64_t run = LULL_GET(refs->finalizers_run), owed = LULL_GET(refs->finalizers_owed);
@@ -90,7 +91,8 @@ static void slow_producer(lull_thread *thread) {
         return;
     }
     owed = lull_min(LULL_ADD(refs->finalizers_owed, 2), LULL_GET(refs->finalizers_queued));
-    if (owed > run + 2 * LULL_FINALIZERS_PER_SIGNAL && !await_run_count(thread, owed - LULL_FINALIZERS_PER_SIGNAL, 1))
+    if (owed > run + 2 * LULL_FINALIZERS_PER_SIGNAL &&
+        !await_run_count(thread, owed - LULL_FINALIZERS_PER_SIGNAL, 1))
         LULL_SET(refs->stuck_at, LULL_GET(refs->finalizers_run) + 1);
 }
 
@@ -100,11 +102,13 @@ static void take_reserve(lull_heap *heap) {
     uint32_t *reserve = &runtime_of(heap)->finalizers_reserve, none = 0;
     if (LULL_GET(*reserve) || lull_free_bytes(blocks) < 16 * RESERVED_BLOCKS * blocks->size) return;
     uint32_t first = lull_blocks_take_low(blocks, RESERVED_BLOCKS);
-    if (first != LULL_NO_BLOCK && !LULL_CAS(*reserve, none, first + 1)) lull_blocks_free(blocks, first);
+    if (first != LULL_NO_BLOCK && !LULL_CAS(*reserve, none, first + 1))
+        lull_blocks_free(blocks, first);
 }
 
 bool lull_release_reserve(lull_heap *heap) {
-    uint32_t reserve = __atomic_exchange_n(&runtime_of(heap)->finalizers_reserve, 0, __ATOMIC_SEQ_CST);
+    uint32_t reserve =
+        __atomic_exchange_n(&runtime_of(heap)->finalizers_reserve, 0, __ATOMIC_SEQ_CST);
     if (reserve) lull_blocks_free(&heap->blocks, reserve - 1);
     return reserve;
 }

@@ -26,14 +26,15 @@ bool lull_references_init(lull_heap *heap) {
            lull_counter_publish(heap, "loaders_unloaded", &refs->loaders_unloaded);
 }
 
-/* HotSpot's rule alone lets a cache that fills quickly take the whole heap. So from ROOMY to CROWDED,
- * ever less of the span of ages that the last marking kept is kept again. */
+/* HotSpot's rule alone lets a cache that fills quickly take the whole heap. So from ROOMY to
+ * CROWDED, ever less of the span of ages that the last marking kept is kept again. */
 static uint64_t longest_idle_ns(const lull_heap *heap) {
     const lull_references *refs = heap->references;
     size_t live = LULL_GET(heap->stats.live_bytes), capacity = heap->blocks.capacity;
     uint64_t usual = lull_minus(capacity, live) / LULL_MIB * heap->settings.soft_idle_ns;
     double kept = (CROWDED - (double)live / (double)capacity) / (CROWDED - ROOMY);
-    if (kept >= 1 || refs->oldest_kept_ns == UINT64_MAX || heap->settings.policy != LULL_POLICY_LULL)
+    if (kept >= 1 || refs->oldest_kept_ns == UINT64_MAX ||
+        heap->settings.policy != LULL_POLICY_LULL)
         return usual;
     double span = (double)lull_minus(refs->clock_ns, refs->oldest_kept_ns);
     return lull_min(usual, 1 + (kept > 0 ? (uint64_t)(kept * span) : 0));

@@ -22,7 +22,8 @@ static void bury(lull_heap *heap, lull_table_object *table, lull_reference *entr
         if (!there) return;
         if (there != entry || !LULL_CAS(slot->raw, there, lull_immediate(0))) continue;
         LULL_ADD(table->buried, 1);
-        if (!LULL_GET(heap->references->has_buried_entries)) LULL_SET(heap->references->has_buried_entries, true);
+        if (!LULL_GET(heap->references->has_buried_entries))
+            LULL_SET(heap->references->has_buried_entries, true);
         return;
     }
 }

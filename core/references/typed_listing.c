@@ -85,7 +85,8 @@ static bool list_reference(const lull_heap *heap, lull_reference *reference, lul
     return true;
 }
 
-/* With the world stopped. The chain ends in an immediate, so a table is on it if it has a `next`. */
+/* With the world stopped. The chain ends in an immediate, so a table is on it if it has a `next`.
+ */
 static void chain_if_sparse(const lull_heap *heap, lull_table_object *table) {
     if (table->next.raw || table->buried <= table->used / 2) return;
     lull_slot *first = lull_own_global(heap, LULL_SPARSE_TABLES);

@@ -91,7 +91,8 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
             span = lull_bump_refill(&young->pretenured, heap, min_bytes, min_bytes);
         if (span.cursor) count_born_old(young, min_bytes, true);
     } else if (within_budget(young, min_bytes) &&
-               (lull_span_bytes(young->open) >= min_bytes || open_gap(young, min_bytes) || open_block(young))) {
+               (lull_span_bytes(young->open) >= min_bytes || open_gap(young, min_bytes) ||
+                open_block(young))) {
         /* Many threads get short spans, or a small eden would fill with unused ones. */
         size_t share = young->eden_budget / 4 / LULL_GET(heap->world.active_mutators) & ~(size_t)7;
         span = lull_span_cut(&young->open, lull_clamp(lull_max(share, 256), min_bytes, max_bytes));

@@ -110,7 +110,8 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
     LULL_SET(lists->hole_bytes, lists->hole_bytes + found.bytes);
     LULL_SET(lists->small_hole_bytes, lists->small_hole_bytes + small);
     lists->holes[block] = found;
-    index_block(lists, &lists->indexes[lull_home_of(&heap->blocks, block)], class_of(found.largest), block);
+    index_block(lists, &lists->indexes[lull_home_of(&heap->blocks, block)], class_of(found.largest),
+                block);
     LULL_SET(lists->bytes, lists->bytes + found.bytes);
     lull_lock_drop(&lists->lock);
 }

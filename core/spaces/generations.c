@@ -24,7 +24,8 @@ void lull_generations_resize(lull_generations *gc) {
 
 bool lull_generations_init(lull_heap *heap, lull_queue *remembered, unsigned old_workers) {
     lull_generations *gc = heap->state;
-    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) || !lull_compactor_init(&gc->compactor, &gc->marker) ||
+    if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
+        !lull_compactor_init(&gc->compactor, &gc->marker) ||
         !lull_young_init(&gc->young, heap, evacuate, remembered, NULL))
         return false;
     gc->marker.workers = old_workers;

@@ -7,10 +7,12 @@ enum { LAZY_STEPS = 4 };
 enum { NEIGHBOUR_BYTES = 32 };
 
 /* A long object's own class has holes that are too short for it, but also those that its like have
- * left. It tries so many of them, and files each miss one class lower, out of the next one's way. */
+ * left. It tries so many of them, and files each miss one class lower, out of the next one's way.
+ */
 enum { NEAR_FIT_TRIES = 16 };
 
-static uint32_t pop_block(const lull_free_lists *lists, lull_hole_index *index, unsigned size_class) {
+static uint32_t pop_block(const lull_free_lists *lists, lull_hole_index *index,
+                          unsigned size_class) {
     lull_block_list *list = &index->by_largest_hole[size_class];
     if (list->count == 1) index->occupied &= ~(UINT64_C(1) << size_class);
     return lull_block_list_pop(&lists->heap->blocks, list);
@@ -35,8 +37,10 @@ static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
         on_nodes ? lull_hole_index_for(lists, classes_for(bytes)) : lists->indexes;
     uint64_t fitting = index->occupied & classes_for(bytes);
     uint64_t worthwhile = fitting & classes_for(WORTHWHILE_HOLE);
-    uint32_t block = fitting ? pop_block(lists, index, worthwhile ? lull_lowest_bit(worthwhile) : lull_log2(fitting))
-                             : pop_near_fit(lists, index, bytes);
+    uint32_t block =
+        fitting
+            ? pop_block(lists, index, worthwhile ? lull_lowest_bit(worthwhile) : lull_log2(fitting))
+            : pop_near_fit(lists, index, bytes);
     if (block != LULL_NO_BLOCK) {
         const lull_block_holes *holes = &lists->holes[block];
         LULL_SET(lists->bytes, lists->bytes - holes->bytes);
@@ -53,7 +57,8 @@ LULL_INLINE void put_in_class(lull_hole_cache *cache, unsigned size_class, lull_
 }
 
 LULL_INLINE void put_in_bin(lull_hole_cache *cache, lull_span span) {
-    if (lull_span_bytes(span) >= MIN_HOLE) put_in_class(cache, class_of(lull_span_bytes(span)), span);
+    if (lull_span_bytes(span) >= MIN_HOLE)
+        put_in_class(cache, class_of(lull_span_bytes(span)), span);
 }
 
 LULL_INLINE lull_span unlink_hole(lull_hole **link) {

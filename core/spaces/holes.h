@@ -34,7 +34,8 @@ LULL_INLINE lull_hole_cache *cache_at_home(const lull_free_lists *lists, size_t 
     return &lists->caches[lull_find_home(&heap->blocks) * (heap->settings.workers + 1) + worker];
 }
 
-LULL_INLINE void index_block(const lull_free_lists *lists, lull_hole_index *index, unsigned size_class, uint32_t block) {
+LULL_INLINE void index_block(const lull_free_lists *lists, lull_hole_index *index,
+                             unsigned size_class, uint32_t block) {
     lull_block_list_push(&lists->heap->blocks, &index->by_largest_hole[size_class], block);
     index->occupied |= UINT64_C(1) << size_class;
 }

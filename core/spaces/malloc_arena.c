@@ -164,7 +164,8 @@ static page_entry *extent_of(const lull_cell_arena *arena, const void *cell) {
 static void *allocate_unsampled(const lull_cell_arena *arena, size_t bytes, int flags) {
     if (LULL_LIKELY(!arena->is_profiled)) return mallocx(bytes, flags);
     bool was_active = false;
-    mallctl("thread.prof.active", &was_active, &(size_t){sizeof(bool)}, &(bool){false}, sizeof(bool));
+    mallctl("thread.prof.active", &was_active, &(size_t){sizeof(bool)}, &(bool){false},
+            sizeof(bool));
     void *cell = mallocx(bytes, flags);
     mallctl("thread.prof.active", NULL, NULL, &was_active, sizeof(bool));
     return cell;
@@ -177,8 +178,11 @@ static void *take_cell(lull_cell_arena *arena, size_t bytes) {
     int flags = MALLOCX_ARENA(arena->index) | MALLOCX_TCACHE_NONE;
     if (bytes >= LONE_CELL_PAGES * arena->page_bytes) flags |= MALLOCX_LG_ALIGN(arena->pages.shift);
     arena->wanted_bytes = bytes;
-    /* The page that jemalloc adds for that offset is the cell's last, or two halves of a block would not fit in one. */
-    size_t padding = arena->pads_lone_cells && bytes > LONE_CELL_PAGES * arena->page_bytes ? arena->page_bytes : 0;
+    /* The page that jemalloc adds for that offset is the cell's last, or two halves of a block
+     * would not fit in one. */
+    size_t padding = arena->pads_lone_cells && bytes > LONE_CELL_PAGES * arena->page_bytes
+                         ? arena->page_bytes
+                         : 0;
     for (char *cell; (cell = allocate_unsampled(arena, bytes - padding, flags));) {
         page_entry *extent = extent_of(arena, cell);
         if (lull_block_index(blocks, cell) == lull_block_index(blocks, cell + bytes - 1)) {

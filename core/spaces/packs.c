@@ -13,7 +13,9 @@ bool lull_packs_init(lull_heap *heap) {
     return (heap->packs = lull_metadata_new(heap, sizeof *heap->packs));
 }
 
-void lull_packs_on_adopt(lull_heap *heap, lull_adoption_hook *hook) { heap->packs->on_adopt = hook; }
+void lull_packs_on_adopt(lull_heap *heap, lull_adoption_hook *hook) {
+    heap->packs->on_adopt = hook;
+}
 
 void lull_packs_retire(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
@@ -65,7 +67,8 @@ char *lull_pack_take(lull_heap *heap, size_t bytes) {
         lull_block_make_old(blocks, lull_block_index(blocks, (char *)at), 0);
     }
     if (object)
-        for (lull_block *block = lull_block_at(blocks, object); block <= lull_block_at(blocks, object + bytes - 1); block++)
+        for (lull_block *block = lull_block_at(blocks, object);
+             block <= lull_block_at(blocks, object + bytes - 1); block++)
             block->sharers++;
     lull_lock_drop(&packs->lock);
     return object;
@@ -73,7 +76,8 @@ char *lull_pack_take(lull_heap *heap, size_t bytes) {
 
 void lull_pack_free(lull_heap *heap, lull_ref object, size_t bytes) {
     lull_blocks *blocks = &heap->blocks;
-    uint32_t first = lull_block_index(blocks, object), last = lull_block_index(blocks, (char *)object + bytes - 1);
+    uint32_t first = lull_block_index(blocks, object),
+             last = lull_block_index(blocks, (char *)object + bytes - 1);
     blocks->table[first].starts[lull_packed_object(blocks, first, 0) != object] = 0;
     lull_discard(blocks, object, bytes);
     for (uint32_t index = first; index <= last; index++)
@@ -82,7 +86,8 @@ void lull_pack_free(lull_heap *heap, lull_ref object, size_t bytes) {
 
 void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes) {
     size_t offset = (uintptr_t)object & (heap->blocks.size - 1);
-    if (heap->allocate_marked || lull_allocates_black_at(&heap->blocks, object)) lull_bitmap_set(heap->marks, object, bytes, true);
+    if (heap->allocate_marked || lull_allocates_black_at(&heap->blocks, object))
+        lull_bitmap_set(heap->marks, object, bytes, true);
     /* Pairs with the acquire in lull_packed_object. */
     LULL_RELEASE(lull_block_at(&heap->blocks, object)->starts[offset >= heap->blocks.size / 2],
                  (uint32_t)offset + 1);

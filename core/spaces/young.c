@@ -65,7 +65,8 @@ static void learn(lull_young *young, const lull_pause *pause, lull_evacuation_to
     double root_work = (double)(totals->roots * WORK_PER_ROOT);
     size_t other_work = totals->from_eden + totals->survival.survived_again + totals->from_old +
                         (totals->logged_slots + totals->region_slots) * LULL_SLOT_WORK;
-    uint64_t copy_ns = totals->copy_ns - (uint64_t)((double)totals->copy_ns * root_work / (root_work + (double)other_work + 1));
+    uint64_t copy_ns = totals->copy_ns - (uint64_t)((double)totals->copy_ns * root_work /
+                                                    (root_work + (double)other_work + 1));
     lull_predictor_learn(
         &young->predictor,
         &(lull_evacuation_sample){
@@ -146,7 +147,9 @@ static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
     size_t work = lull_young_predict_work(young) + request.region_work;
     evacuator->tenuring_age = request.promote_all ? 0 : young->tenuring.age;
     evacuator->survivor_block_limit = lull_blocks_for(&heap->blocks, young->survivor_budget);
-    evacuator->pinned_block_limit = request.promote_all || young->nepotism.is_breaking ? 0 : 2 * lull_blocks_for(&heap->blocks, young->eden_budget);
+    evacuator->pinned_block_limit = request.promote_all || young->nepotism.is_breaking
+                                        ? 0
+                                        : 2 * lull_blocks_for(&heap->blocks, young->eden_budget);
     evacuator->watched_kinds = request.watched_kinds;
     evacuator->regions = request.regions;
     evacuator->region_count = request.region_count;

@@ -50,7 +50,8 @@ const char *lull_cycle_help(lull_thread *thread, uint64_t slice_ns) {
     const char *kind = "pacing";
     uint32_t seen = lull_signal_read(&cycle->relief);
     for (uint64_t now = start; now - start < slice_ns && !LULL_GET(thread->mutator.poll) &&
-                               lull_signal_read(&cycle->relief) == seen && lull_cycle_is_running(cycle);) {
+                               lull_signal_read(&cycle->relief) == seen &&
+                               lull_cycle_is_running(cycle);) {
         if (!LULL_GET(cycle->crowded)) LULL_SET(cycle->crowded, true);
         bool worked = lull_step_in_company(cycle, thread->number);
         now = lull_now_ns();

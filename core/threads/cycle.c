@@ -100,7 +100,8 @@ static bool await(lull_cycle *cycle, bool (*condition)(const lull_cycle *), bool
 
 static bool has_work(const lull_cycle *cycle) {
     const lull_heap *heap = cycle->heap;
-    return lull_cycle_is_running(cycle) || LULL_GET(heap->blocks.unpopulated) || !lull_ns_until_overdue(heap) ||
+    return lull_cycle_is_running(cycle) || LULL_GET(heap->blocks.unpopulated) ||
+           !lull_ns_until_overdue(heap) ||
            (heap->settings.stress_cycles && LULL_GET(heap->world.mutators));
 }
 

@@ -93,7 +93,8 @@ bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, 
 static void forget_logged_slots(lull_heap *heap) {
     if (!heap->has_logged_slots) return;
     heap->has_logged_slots = false;
-    lull_table_wipe(lull_bitmap_word(heap->logged_slots, heap->blocks.base), heap->blocks.reserved_bytes / 64);
+    lull_table_wipe(lull_bitmap_word(heap->logged_slots, heap->blocks.base),
+                    heap->blocks.reserved_bytes / 64);
 }
 
 void lull_pause_end(lull_pause *pause) {

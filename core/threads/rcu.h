@@ -1,5 +1,6 @@
-/* The one wrapper of liburcu. ThreadSanitizer cannot see its ordering, so it is told here. lull uses
- * no flavour of RCU: each has state for the whole process, which a host may handle at a fork. */
+/* The one wrapper of liburcu. ThreadSanitizer cannot see its ordering, so it is told here. lull
+ * uses no flavour of RCU: each has state for the whole process, which a host may handle at a fork.
+ */
 #ifndef LULL_CORE_RCU_H
 #define LULL_CORE_RCU_H
 

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 /* With its cards. */
-#define ROOT_STACK_BYTES (LULL_ROOT_STACK_SLOTS * sizeof(lull_root) / LULL_ROOT_CARD_BYTES * (LULL_ROOT_CARD_BYTES + 1))
+#define ROOT_STACK_BYTES                                                                           \
+    (LULL_ROOT_STACK_SLOTS * sizeof(lull_root) / LULL_ROOT_CARD_BYTES * (LULL_ROOT_CARD_BYTES + 1))
 
 static lull_thread *new_thread(lull_heap *heap) {
     lull_thread *thread = lull_metadata_new(heap, sizeof *thread);
@@ -84,7 +85,8 @@ static lull_mutator *attach(lull_heap *heap, bool is_own, lull_error *error) {
     }
     lull_mutator *m = &thread->mutator;
     m->root_top = m->root_watermark = thread->root_base;
-    m->root_cards = (uint8_t *)((uintptr_t)(thread->root_base + LULL_ROOT_STACK_SLOTS) - (uintptr_t)thread->root_base / LULL_ROOT_CARD_BYTES);
+    m->root_cards = (uint8_t *)((uintptr_t)(thread->root_base + LULL_ROOT_STACK_SLOTS) -
+                                (uintptr_t)thread->root_base / LULL_ROOT_CARD_BYTES);
     m->root_limit = thread->root_base + LULL_ROOT_STACK_SLOTS;
     thread->is_own = is_own;
     thread->id = (uint32_t)gettid();

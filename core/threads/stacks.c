@@ -13,7 +13,8 @@ static lull_root *find_carded(const lull_mutator *m, lull_root *from, lull_root 
     const uint8_t *first = lull_root_card(m, from);
     const uint8_t *found = memchr(first, 1, (size_t)(lull_root_card(m, end - 1) - first) + 1);
     if (!found) return end;
-    return from - (uintptr_t)from / sizeof *from % ROOTS_PER_CARD + (found - first) * ROOTS_PER_CARD;
+    return from - (uintptr_t)from / sizeof *from % ROOTS_PER_CARD +
+           (found - first) * ROOTS_PER_CARD;
 }
 
 /* A card that the watermark cuts goes with the roots above, so that no run is shown twice. */
@@ -28,7 +29,8 @@ lull_roots lull_settle_roots(lull_thread *thread, lull_root *from, size_t most) 
         *lull_root_card(m, first) = 0;
         return (lull_roots){first, first + ROOTS_PER_CARD};
     }
-    m->root_watermark = first + lull_min((size_t)(m->root_top - first), lull_max(most, (size_t)(settled - first) + 1));
+    m->root_watermark = first + lull_min((size_t)(m->root_top - first),
+                                         lull_max(most, (size_t)(settled - first) + 1));
     if (first < settled) *lull_root_card(m, first) = 0;
     return (lull_roots){first, m->root_watermark};
 }

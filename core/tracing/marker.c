@@ -154,7 +154,8 @@ static void overflow(lull_work *work, const uintptr_t *entries, size_t count) {
 static void spill_inbox(lull_queue *inbox, const lull_packet *packet) {
     uintptr_t entries[LULL_PACKET_ITEMS];
     for (size_t i = 0; i < packet->count; i++) entries[i] = grey_entry((lull_ref)packet->items[i]);
-    overflow(&((lull_marker *)((char *)inbox - offsetof(lull_marker, inbox)))->work, entries, packet->count);
+    overflow(&((lull_marker *)((char *)inbox - offsetof(lull_marker, inbox)))->work, entries,
+             packet->count);
 }
 
 /* The bitmap keeps no tag, but the only objects in a large run or a root table start a run. */

@@ -21,8 +21,8 @@ struct lull_mutator {
     lull_root *root_top, *root_limit;
     /* A root below the watermark has changed since the collector saw it only if its card is set. */
     lull_root *root_watermark;
-    const uintptr_t *watch_floor; /* No watched block lies below this address. */
-    const uint8_t *block_kinds;   /* Indexed by address >> block_shift. */
+    const uintptr_t *watch_floor;                /* No watched block lies below this address. */
+    const uint8_t *block_kinds;                  /* Indexed by address >> block_shift. */
     uintptr_t *log_cursor, *log_limit;           /* Room for remembered slots. */
     uintptr_t *snapshot_cursor, *snapshot_limit; /* And for overwritten references. */
     uint32_t poll;                               /* Not 0: go to a safepoint. */

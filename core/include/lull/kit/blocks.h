@@ -33,7 +33,7 @@ typedef struct lull_block {
     bool stays_young;     /* It is large or pinned, and its objects age there. */
     bool is_crowded;      /* It is young and pinned, and half of it has been kept. */
     bool packed;          /* See <lull/kit/packs.h>. */
-    uint8_t sharers;      /* The packed objects that have been put here, and not freed one by one. */
+    uint8_t sharers; /* The packed objects that have been put here, and not freed one by one. */
     uint32_t
         starts[2]; /* One more than the offset of the packed object that starts in each half. */
 } lull_block;

@@ -68,9 +68,9 @@ typedef struct lull_evacuator {
     unsigned tenuring_age;
     uint32_t survivor_block_limit;
     uint32_t pinned_block_limit; /* So many may stay young, for eden to use their gaps. */
-    uintptr_t eden_middle;  /* Eden grows downward, so its older half lies above this. */
-    unsigned watched_kinds; /* References into such blocks go to the `watched` hook. */
-    bool defers_suspects;   /* What only unmarked holders lead to is promoted unmarked. */
+    uintptr_t eden_middle;       /* Eden grows downward, so its older half lies above this. */
+    unsigned watched_kinds;      /* References into such blocks go to the `watched` hook. */
+    bool defers_suspects;        /* What only unmarked holders lead to is promoted unmarked. */
     lull_region_job *regions;
     uint32_t region_count;
 

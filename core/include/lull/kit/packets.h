@@ -49,7 +49,7 @@ typedef struct lull_queue {
     size_t limit; /* Past this many packets, a new one goes to `spill`, or else is lost. */
     void (*spill)(struct lull_queue *queue, const lull_packet *packet);
     bool bounds_itself; /* Its writers see to that, so the limit loses nothing. */
-    size_t budget; /* Past this many packets, the barrier asks for a collection. */
+    size_t budget;      /* Past this many packets, the barrier asks for a collection. */
     size_t length;
     lull_lock pop_lock;
 } lull_queue;

@@ -117,7 +117,7 @@ typedef struct lull_references {
     uint64_t marking;                   /* Counts them. */
     uint64_t marking_ns;                /* How long the last one took. */
     uint64_t clock_ns, longest_idle_ns; /* For soft references, as of this marking's start. */
-    uint64_t oldest_kept_ns; /* When the idlest of those that it keeps was last read. */
+    uint64_t oldest_kept_ns;            /* When the idlest of those that it keeps was last read. */
     uint64_t oldest_kept_before_ns;
     /* The last effort before memory runs out chains the tables that are mostly tombstones. */
     bool has_buried_entries;

@@ -107,9 +107,11 @@ typedef struct lull_young {
                  "Promote eden in place N times after each copying collection, whatever survives")
 
 /* And one for a collector that sets `may_break_chains`. */
-#define LULL_CHAIN_OPTION(owner) \
-    LULL_ROW("break-chains", LULL_OPTION_FLAG, offsetof(owner, young.settings.break_chains), "auto", 0, 1, \
-             "Let every other cycle stop dead old objects from promoting young ones. Auto: if they seem to")
+#define LULL_CHAIN_OPTION(owner)                                                                   \
+    LULL_ROW("break-chains", LULL_OPTION_FLAG, offsetof(owner, young.settings.break_chains),       \
+             "auto", 0, 1,                                                                         \
+             "Let every other cycle stop dead old objects from promoting young ones. Auto: if "    \
+             "they seem to")
 
 /* Turns off what lull adds to HotSpot's rules. */
 #define LULL_YOUNG_HOTSPOT_DEFAULTS "cache-eden=off early-tenuring=off survivor-ratio=8"
