@@ -51,7 +51,7 @@ bool names_a_program(int argc, char **argv) {
     return !line.asks_for_help && (line.program || suite_find(line.operand));
 }
 
-char *find_program(const char *typed) {
+__attribute__((nonnull)) char *find_program(const char *typed) {
     g_autofree char *found = g_find_program_in_path(typed);
     if (found) return g_canonicalize_filename(found, NULL);
     quit(EXIT_USAGE, "cannot run '%s': %s", typed,

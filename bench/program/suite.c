@@ -55,8 +55,8 @@ char *suite_path(const suite_program *program) {
     static const char *const folders[] = {"libexec/lull", "../libexec/lull"};
     g_autofree char *beside_tool = g_path_get_dirname(tool_path());
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *relative = g_build_filename(folders[i], program->name, NULL);
-        g_autofree char *path = g_canonicalize_filename(relative, beside_tool);
+        g_autofree char *filename = g_build_filename(folders[i], program->name, NULL);
+        g_autofree char *path = g_canonicalize_filename(filename, beside_tool);
         if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)) return g_steal_pointer(&path);
     }
     return NULL;

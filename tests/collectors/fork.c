@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <urcu/urcu-bp.h>
 
 enum { HANG_SECONDS = 60, NODES = 1000 };
 
@@ -117,9 +118,9 @@ static bool linger_in_locks(scene *s, void *context) {
     lull_lock *handles = &s->heap->root_tables[LULL_HANDLES].lock;
     lull_lock_take(&s->heap->world.lock);
     lull_lock_take(handles);
-    rcu_begin_reading();
+    lull_lock_take(&s->heap->world.list_lock);
     linger(context);
-    rcu_end_reading(&s->heap->world);
+    lull_lock_drop(&s->heap->world.list_lock);
     lull_lock_drop(handles);
     lull_lock_drop(&s->heap->world.lock);
     return true;
@@ -147,8 +148,18 @@ static void resume_and_try_everything(scene *s) {
     try_everything(s);
 }
 
-static void a_child_waits_for_no_lock_or_reader_of_the_parents(void **state) {
+static void a_child_waits_for_no_lock_of_the_parents(void **state) {
     fork_beside(state, linger_in_locks, resume_and_try_everything);
+}
+
+static void a_host_may_prepare_its_own_rcu_for_a_fork(void **state) {
+    scene *s = scene_open(*state, "");
+    urcu_bp_before_fork();
+    pid_t child = fork();
+    if (!child) _exit(0);
+    urcu_bp_after_fork_parent();
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    scene_close(s);
 }
 
 static void exit_if_fork_is_blamed(const lull_error *error, void *context) {
@@ -169,7 +180,8 @@ static void a_child_of_the_middle_of_a_pause_is_told_so(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(a_fork_in_any_phase_harms_neither_process),
-        ON_BOTH(a_child_waits_for_no_lock_or_reader_of_the_parents),
+        ON_BOTH(a_child_waits_for_no_lock_of_the_parents),
+        ON_BOTH(a_host_may_prepare_its_own_rcu_for_a_fork),
         ON_BOTH(a_child_of_the_middle_of_a_pause_is_told_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 /* What the collectors do when their own stacks and logs fill. */
 #include "support/shapes.h"
+#include <lull/kit/barriers.h>
 
 enum { WIDTH = 8192, BRANCH = 2, TARGET = 77, MAX_STORES = 1000 * PATIENCE };
 
@@ -60,31 +61,59 @@ static void too_many_remembered_slots_bring_a_young_collection(void **state) {
     scene_close(s);
 }
 
-/* The next pause finds out, whether it is the mutator's or the cycle's. */
-static void lost_log_entries_bring_a_full_collection(void **state) {
+static size_t longest_log(const scene *s) {
+    const lull_barriers *barriers = s->heap->barriers;
+    return lull_max(LULL_GET(barriers->remembered.length), LULL_GET(barriers->inbox->length));
+}
+
+static void a_thread_that_never_polls_loses_no_remembered_slot(void **state) {
     for (int marking = 0; marking < 2; marking++) {
         scene *s = open_with_young_subject(*state, marking);
-        for (int i = 0; i < MAX_STORES && !LULL_GET(s->heap->logs_lost); i++) store_subject(s, 0);
-        /* Every entry for this slot is lost. */
+        size_t limit = s->heap->barriers->remembered.limit;
+        for (size_t i = 0; i < 3 * limit * LULL_PACKET_ITEMS; i++) store_subject(s, 0);
         store_subject(s, 1);
-        for (int i = 0; i < LULL_PACKET_ITEMS; i++) store_subject(s, 0);
-        if (marking)
-            finish_cycle(s);
-        else
-            lull_poll(s->m);
-        assert_int_equal(count_events(s, "full", "log-overflow"), 1);
-        assert_int_equal(collections(s).concurrent, 0);
+        assert_in_range(longest_log(s), limit, limit + 2);
+        if (marking) finish_cycle(s);
+        collect(s, IN_YOUNG);
+        assert_int_equal(collections(s).full, 0);
         assert_holds_target(s, 1);
-        run_cycle(s);
         scene_close(s);
     }
+}
+
+static void shifting_an_array_beside_a_marking_brings_no_full_pause(void **state) {
+    scene *s = scene_open(*state, "verify=off");
+    set_root(s, KEPT, new_vector(s, WIDTH));
+    for (size_t i = 0; i < WIDTH; i++) {
+        node *fresh = new_node(s, i);
+        vector *row = rooted(s, KEPT);
+        lull_store(s->m, row, &row->items[i], fresh);
+    }
+    lull_collect(s->m, LULL_COLLECT_FULL);
+    run_cycle_to(s, "mark");
+    size_t limit = s->heap->barriers->inbox->limit, shifts = 3 * limit * LULL_PACKET_ITEMS / WIDTH;
+    vector *row = rooted(s, KEPT);
+    for (size_t shift = 0; shift < shifts; shift++) {
+        lull_ref first = lull_load(s->m, &row->items[0]);
+        lull_copy(s->m, row, row->items, row->items + 1, WIDTH - 1);
+        lull_store(s->m, row, &row->items[WIDTH - 1], first);
+    }
+    assert_true(longest_log(s) <= limit + 1);
+    finish_cycle(s);
+    assert_int_equal(collections(s).full, 1);
+    row = rooted(s, KEPT);
+    for (size_t i = 0; i < WIDTH; i++)
+        assert_true(is_node(lull_load(s->m, &row->items[i]), (i + shifts) % WIDTH));
+    scene_close(s);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(marking_survives_a_full_mark_stack),
         ON_BOTH(too_many_remembered_slots_bring_a_young_collection),
-        ON_BOTH(lost_log_entries_bring_a_full_collection),
+        ON_BOTH(a_thread_that_never_polls_loses_no_remembered_slot),
+ON_BOTH(shifting_an_array_beside_a_marking_brings_no_full_pause),
+ON("onthefly", shifting_an_array_beside_a_marking_brings_no_full_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

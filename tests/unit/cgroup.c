@@ -63,6 +63,15 @@ static void version_1_has_a_tree_for_each_controller(void **state) {
                   {"memory/c/memory.limit_in_bytes", "4096\n"});
 }
 
+static void a_hierarchy_may_name_its_controllers_in_any_order(void **state) {
+    (void)state;
+    ASSERT_LIMITS(2, NONE, {"self", "3:cpuacct,cpu:/c\n4:cpuset:/d\n"},
+                  {"cpu,cpuacct/c/cpu.cfs_quota_us", "100000\n"},
+                  {"cpu,cpuacct/c/cpu.cfs_period_us", "50000\n"},
+                  {"cpu,cpuacct/d/cpu.cfs_quota_us", "50000\n"},
+                  {"cpu,cpuacct/d/cpu.cfs_period_us", "50000\n"});
+}
+
 static void the_tightest_ancestor_binds_and_a_sibling_does_not(void **state) {
     (void)state;
     ASSERT_LIMITS(2, 5000, {"self", "0::/a/b/c\n"}, {"a/cpu.max", "200000 100000\n"},
@@ -93,6 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_2_rounds_a_quota_up_to_whole_cores),
         cmocka_unit_test(version_1_has_a_tree_for_each_controller),
+        cmocka_unit_test(a_hierarchy_may_name_its_controllers_in_any_order),
         cmocka_unit_test(the_tightest_ancestor_binds_and_a_sibling_does_not),
         cmocka_unit_test(a_container_that_sees_only_the_root_finds_its_limit),
         cmocka_unit_test(unlimited_missing_and_garbled_files_set_no_limit),

@@ -169,9 +169,9 @@ LULL_INLINE bool lull_is_unreached(const lull_heap *heap, lull_ref value) {
 
 /* A marking never lists a vector that is young or born marked. Rather than keep an unreached key
  * that such a one may hold, it is told of the slot, and cleans that too. */
-LULL_INLINE void lull_log_late_key(const lull_heap *heap, lull_packet **log, lull_ref vector,
+LULL_INLINE void lull_log_late_key(const lull_heap *heap, lull_packet **log, lull_ref holder,
                                    const lull_slot *key) {
-    lull_log_append(log, &heap->references->late_keys, vector);
+    lull_log_append(log, &heap->references->late_keys, holder);
     lull_log_append(log, &heap->references->late_keys, key);
 }
 
