@@ -15,7 +15,9 @@
  * grey objects, and every root has been seen, so whatever is unmarked is unreachable.
  *
  * A remembered slot never outlives its object: step 4 empties the log, and from then on only
- * objects that step 5 will keep can be stored to. */
+ * objects that step 5 will keep can be stored to.
+ *
+ * A cycle that breaks a chain of nepotism keeps survivors; spaces/nepotism.c says how. */
 #ifndef LULL_CMS_H
 #define LULL_CMS_H
 

@@ -105,9 +105,7 @@ static bool run_cycle(lull_heap *heap) {
     if (!lull_flight_handshake(cycle, 0, retire, NULL) || !lull_flight_verify(cycle)) return false;
     lull_free_lists_open_sweep(&gc->space);
     lull_cycle_delivered(cycle);
-    if (!lull_cycle_phase(cycle, sweep)) return false;
-    lull_heap_fit_to_live(heap);
-    return lull_flight_verify(cycle);
+    return lull_cycle_phase(cycle, sweep) && lull_flight_verify(cycle);
 }
 
 /* Cycles start early: being late costs the mutators, and being early only the cycle's thread. */

@@ -28,6 +28,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         !lull_malloc_space_init(&gc->space, heap, error) || !publish_counters(gc, heap) ||
         !lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap))
         return false;
+    gc->changes.bounds_itself = true; /* A slot comes once in an epoch. */
     lull_packs_on_adopt(heap, lull_refcount_log_large);
     gc->counts =
         (uint8_t *)((uintptr_t)counts - (uintptr_t)heap->blocks.base / LULL_CELL_ALIGNMENT);

@@ -15,7 +15,6 @@ void lull_refcount_flush_births(refcount *gc, refcount_thread *own) {
     own->births = NULL;
 }
 
-/* Unlike the log of changes, this one is never dropped: the epoch bounds it. */
 LULL_INLINE void log_birth(lull_heap *heap, refcount_thread *own, const void *object) {
     if (LULL_UNLIKELY(!own->births)) own->births = lull_packet_new(heap);
     own->births->items[own->births->count++] = (uintptr_t)object;

@@ -98,12 +98,8 @@ void lull_refcount_collect(lull_pause *pause, lull_collection collection) {
     }
     lull_packs_retire(heap);
     bool routine = is_routine(gc, collection);
-    /* Without the log only a trace can mend the counts, whatever the option says. */
-    bool traces = heap->logs_lost;
-    if (!traces) {
-        bool freed_enough = count(gc, pause, routine);
-        traces = gc->cycle_collector && (!freed_enough || collection != LULL_COLLECT_YOUNG);
-    }
+    bool freed_enough = count(gc, pause, routine);
+    bool traces = gc->cycle_collector && (!freed_enough || collection != LULL_COLLECT_YOUNG);
     if (traces) lull_refcount_trace(gc, pause);
     if (traces || !routine) release_free_cells(gc, pause);
     lull_refcount_begin_epoch(gc);

@@ -110,7 +110,7 @@ void lull_refcount_apply_increments(refcount *gc);
 void lull_refcount_free_dead_births(refcount *gc);
 void lull_refcount_apply_decrements(refcount *gc, uint64_t least, uint64_t deadline_ns);
 
-/* trace.c: step 6. It needs steps 2 to 4 first, unless the log was lost. */
+/* trace.c: step 6. It needs steps 2 to 4 first. */
 void lull_refcount_trace(refcount *gc, lull_pause *pause);
 
 /* pauses.c */

@@ -3,23 +3,11 @@
 #include "refcount.h"
 #include <string.h>
 
-/* Whatever was logged or waiting is about to be counted afresh. */
-static void forget_logs(refcount *gc) {
-    lull_heap *heap = gc->heap;
-    lull_queue_clear(&gc->changes);
+/* Whatever is waiting is about to be counted afresh. */
+static void forget_work(refcount *gc) {
     lull_work_clear(&gc->decrements);
-    lull_packet_free_chain(heap, gc->rooted);
+    lull_packet_free_chain(gc->heap, gc->rooted);
     gc->rooted = NULL;
-    /* The sweep finds objects by their counts. */
-    for (lull_packet *packet; (packet = lull_pile_pop(&gc->births));) {
-        for (size_t i = 0; i < packet->count; i++)
-            *count_of(gc, (lull_ref)packet->items[i]) = COUNT_ZERO;
-        lull_packet_free(heap, packet);
-    }
-    if (heap->logs_lost)
-        lull_table_wipe(lull_bitmap_word(gc->logged, heap->blocks.base),
-                        heap->blocks.reserved_bytes / 64);
-    LULL_SET(heap->logs_lost, false);
 }
 
 /* Frees the unmarked objects, and zeroes the counts of the rest. Returns the bytes freed. */
@@ -71,7 +59,7 @@ static void recount(refcount *gc) {
 }
 
 void lull_refcount_trace(refcount *gc, lull_pause *pause) {
-    forget_logs(gc);
+    forget_work(gc);
     lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
     lull_marker_finish(&gc->marker);
     lull_pause_phase(pause, "mark");

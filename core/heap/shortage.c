@@ -12,6 +12,9 @@ enum { FUTILE_COLLECTIONS = 5, FUTILE_FREE_PERCENT = 2 };
  * the heap again before the one that waited has woken, which says little about its chances. */
 enum { MOST_FINALIZER_WAITS = 4, MOST_WAITS_IF_OVERTAKEN = 64 };
 
+/* Other threads may always have made a little more to let go of. */
+enum { MOST_RETRIES = 4 };
+
 /* What a collection that found no room leaves to hope for. */
 typedef struct prospects {
     bool obstructed;        /* A run that was being zeroed may have been in the way. */
@@ -135,12 +138,15 @@ static bool shrink_tables(lull_thread *thread) {
     return true;
 }
 
+static bool let_go_of_more(lull_thread *thread) {
+    return shrink_tables(thread) || LULL_GET(thread->heap->references->has_buried_entries) ||
+           lull_release_reserve(thread->heap);
+}
+
 /* Shrinking is a safepoint, so it waits for a failure, when the thread holds no memory. */
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     lull_span span = collect_until_hopeless(thread, bytes);
-    while (!span.cursor &&
-           (shrink_tables(thread) || LULL_GET(thread->heap->references->has_buried_entries) ||
-            lull_release_reserve(thread->heap)))
+    for (int tries = 0; !span.cursor && tries < MOST_RETRIES && let_go_of_more(thread); tries++)
         span = collect_until_hopeless(thread, bytes);
     return span;
 }

@@ -96,20 +96,26 @@ static void slow_producer(lull_thread *thread) {
         LULL_SET(refs->stuck_at, LULL_GET(refs->finalizers_run) + 1);
 }
 
+static void free_reserve(lull_heap *heap, uint32_t first) {
+    LULL_SUB(heap->reserve_bytes, RESERVED_BLOCKS * heap->blocks.size);
+    lull_blocks_free(&heap->blocks, first);
+}
+
 /* A finalizer may allocate, and nothing that is waiting for one is freed before it has run. */
 static void take_reserve(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
     uint32_t *reserve = &runtime_of(heap)->finalizers_reserve, none = 0;
     if (LULL_GET(*reserve) || lull_free_bytes(blocks) < 16 * RESERVED_BLOCKS * blocks->size) return;
     uint32_t first = lull_blocks_take_low(blocks, RESERVED_BLOCKS);
-    if (first != LULL_NO_BLOCK && !LULL_CAS(*reserve, none, first + 1))
-        lull_blocks_free(blocks, first);
+    if (first == LULL_NO_BLOCK) return;
+    LULL_ADD(heap->reserve_bytes, RESERVED_BLOCKS * blocks->size);
+    if (!LULL_CAS(*reserve, none, first + 1)) free_reserve(heap, first);
 }
 
 bool lull_release_reserve(lull_heap *heap) {
     uint32_t reserve =
         __atomic_exchange_n(&runtime_of(heap)->finalizers_reserve, 0, __ATOMIC_SEQ_CST);
-    if (reserve) lull_blocks_free(&heap->blocks, reserve - 1);
+    if (reserve) free_reserve(heap, reserve - 1);
     return reserve;
 }
 

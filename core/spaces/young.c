@@ -139,6 +139,21 @@ static void start_over(lull_young *young, const lull_survival_sample *survivors)
         young->survivor_bytes += survivors->bytes_by_age[age];
 }
 
+static void clear_note(void *heap, uintptr_t slot) {
+    *lull_bitmap_word(((lull_heap *)heap)->logged_slots, (const void *)slot) = 0;
+}
+
+static bool is_first_note(lull_heap *heap, uintptr_t slot) {
+    return lull_bitmap_set(heap->logged_slots, (const void *)slot, sizeof(lull_slot), false);
+}
+
+/* A slot whose referent stays young in place is remembered again as often as it was before. */
+static void drop_repeated_slots(lull_queue *remembered) {
+    lull_queue_visit(remembered, clear_note, remembered->heap);
+    lull_queue_filter(remembered, is_first_note);
+    lull_queue_visit(remembered, clear_note, remembered->heap);
+}
+
 static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
                                        lull_young_request request) {
     lull_heap *heap = young->heap;
@@ -160,6 +175,7 @@ static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
         work / WORK_PER_WORKER_AND_STEP / heap->settings.step_size, 1, heap->settings.workers);
     lull_evacuation_totals totals =
         lull_evacuate(evacuator, pause, &young->blocks, young->loop, workers);
+    if (evacuator->pinned_blocks && heap->barriers) drop_repeated_slots(evacuator->remembered);
     lull_pause_phase(pause, "release");
 
     lull_age_details ages = {0};

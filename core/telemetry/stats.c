@@ -9,7 +9,8 @@ lull_stats lull_stats_read(const lull_heap *heap) {
                                         LULL_GET(counts->concurrent), LULL_GET(counts->full)},
                         .capacity_bytes = heap->blocks.capacity,
                         .committed_bytes = LULL_GET(heap->blocks.committed),
-                        .used_bytes = lull_used_bytes(heap),
+                        .used_bytes =
+                            lull_minus(lull_used_bytes(heap), LULL_GET(heap->reserve_bytes)),
                         .peak_live_bytes = LULL_GET(stats->peak_live_bytes),
                         .live_bytes = LULL_GET(stats->live_bytes),
                         .allocated_bytes = LULL_GET(stats->allocated_bytes),

@@ -108,6 +108,7 @@ static bool has_work(const lull_cycle *cycle) {
 static void run_one(lull_cycle *cycle) {
     if (!cycle->aborted && cycle->hooks.run(cycle->heap))
         LULL_ADD(cycle->heap->stats.collections.concurrent, 1);
+    if (cycle->in_flight) lull_heap_fit_to_live(cycle->heap);
     LULL_SET(cycle->progress, NOT_PACING);
     LULL_SET(cycle->heap->blocks.longest_run, LULL_GET(cycle->heap->blocks.longest_run) / 8 * 7);
     LULL_RELEASE(cycle->ended, cycle->ended + 1);
@@ -120,10 +121,9 @@ static void shrink_if_idle(lull_cycle *cycle) {
     lull_heap *heap = cycle->heap;
     if (!lull_heap_may_shrink(heap) || lull_thread_scheduler || LULL_GET(heap->closing)) return;
     if (!cycle->in_flight) lull_collect_because(cycle->leader, LULL_COLLECT_YOUNG, "shrinking");
-    lull_enter_blocking(&cycle->leader->mutator);
-    while (!lull_cycle_is_running(cycle) && lull_heap_release_some(cycle->leader)) {
-    }
-    lull_leave_blocking(&cycle->leader->mutator);
+    /* Not while blocking: a compaction fills blocks that the pool still has for free. */
+    while (!lull_cycle_is_running(cycle) && lull_heap_release_some(cycle->leader))
+        lull_poll(&cycle->leader->mutator);
 }
 
 static void leader_main(lull_thread *thread, void *context) {

@@ -53,3 +53,15 @@ void lull_queue_visit(lull_queue *queue, void (*visit)(void *context, uintptr_t 
         push_regardless(queue, packet);
     }
 }
+
+void lull_queue_filter(lull_queue *queue, bool (*keeps)(lull_heap *heap, uintptr_t item)) {
+    lull_packet *log = NULL;
+    for (size_t packets = queue->length; packets; packets--) {
+        lull_packet *old = lull_queue_pop(queue);
+        for (size_t i = 0; i < old->count; i++)
+            if (keeps(queue->heap, old->items[i]))
+                lull_log_append(&log, queue, (const void *)old->items[i]);
+        lull_packet_free(queue->heap, old);
+    }
+    lull_log_flush(&log, queue);
+}

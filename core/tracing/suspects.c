@@ -29,17 +29,12 @@ void lull_set_suspects_aside(lull_heap *heap, lull_packet *slots, lull_packet **
     slots->count = kept;
 }
 
+static bool has_marked_holder(lull_heap *heap, uintptr_t slot) {
+    return !has_unmarked_holder(heap, (const lull_slot *)slot);
+}
+
 void lull_forget_unmarked_holders(lull_queue *remembered) {
-    lull_heap *heap = remembered->heap;
-    lull_packet *log = NULL;
-    for (size_t packets = remembered->length; packets; packets--) {
-        lull_packet *slots = lull_queue_pop(remembered);
-        for (size_t i = 0; i < slots->count; i++)
-            if (!has_unmarked_holder(heap, (const lull_slot *)slots->items[i]))
-                lull_log_append(&log, remembered, (const void *)slots->items[i]);
-        lull_packet_free(heap, slots);
-    }
-    lull_log_flush(&log, remembered);
+    lull_queue_filter(remembered, has_marked_holder);
 }
 
 typedef struct greying {

@@ -99,11 +99,12 @@ static bool large_objects_age_in_place(scene *s) {
            promoted(s, LULL_PROMOTED_BY_AGE, 2 * BLOCK);
 }
 
-static bool a_pinned_object_is_promoted_in_place(scene *s) {
-    lull_pinned *pin = lull_pin(s->m, new_node(s, 1));
-    collect_young(s, 1);
+static bool a_pinned_object_stays_young_in_place(scene *s) {
+    node *pinned = new_node(s, 1);
+    lull_pinned *pin = lull_pin(s->m, pinned);
+    collect_young(s, 20);
     lull_unpin(s->m, pin);
-    return promoted(s, LULL_PROMOTED_IN_PLACE, sizeof(node));
+    return is_node(pinned, 1) && is_young(s, pinned);
 }
 
 static bool the_age_table_is_recorded(scene *s) {
@@ -209,7 +210,7 @@ int main(void) {
         RULE(large_objects_are_pretenured, ALL, "pretenure=64k", "pretenure=0"),
         RULE(what_outgrows_eden_is_born_old, WITHOUT_A_CYCLE, "", "new-ratio=1"),
         RULE(large_objects_age_in_place, ALL, "max-age=2", "max-age=0"),
-        RULE(a_pinned_object_is_promoted_in_place, ALL, "", "pretenure=16"),
+        RULE(a_pinned_object_stays_young_in_place, ALL, "", "pretenure=16"),
         RULE(the_age_table_is_recorded, ALL, "log-ages=on", "log-ages=off"),
         RULE(a_small_mean_promotion_allows_a_young_collection, WITHOUT_A_CYCLE, "", "max-age=0"),
         RULE(a_large_one_brings_a_full_collection_instead, WITHOUT_A_CYCLE, "max-age=0",

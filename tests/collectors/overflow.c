@@ -107,13 +107,27 @@ static void shifting_an_array_beside_a_marking_brings_no_full_pause(void **state
     scene_close(s);
 }
 
+static void repeats_of_a_slot_do_not_pile_up_while_its_referent_is_pinned(void **state) {
+    scene *s = open_with_young_subject(*state, false);
+    lull_pinned *pin = lull_pin(s->m, rooted(s, SUBJECT));
+    for (int i = 0; i < 10 * LULL_PACKET_ITEMS; i++) store_subject(s, 0);
+    collect(s, IN_YOUNG);
+    assert_true(is_young(s, rooted(s, SUBJECT)));
+    assert_int_equal(longest_log(s), 1);
+    lull_unpin(s->m, pin);
+    collect(s, IN_YOUNG);
+    assert_holds_target(s, 0);
+    scene_close(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(marking_survives_a_full_mark_stack),
         ON_BOTH(too_many_remembered_slots_bring_a_young_collection),
+        ON_BOTH(repeats_of_a_slot_do_not_pile_up_while_its_referent_is_pinned),
         ON_BOTH(a_thread_that_never_polls_loses_no_remembered_slot),
-ON_BOTH(shifting_an_array_beside_a_marking_brings_no_full_pause),
-ON("onthefly", shifting_an_array_beside_a_marking_brings_no_full_pause),
+        ON_BOTH(shifting_an_array_beside_a_marking_brings_no_full_pause),
+        ON("onthefly", shifting_an_array_beside_a_marking_brings_no_full_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -169,7 +169,7 @@ static void routine_pauses_share_the_freeing_of_a_long_list(void **state) {
     scene_close(s);
 }
 
-static void a_full_log_brings_a_pause_and_a_lost_one_a_trace(void **state) {
+static void a_full_log_brings_a_pause_and_loses_nothing_without_one(void **state) {
     (void)state;
     scene *s = open_refcount("cycle-collector=off");
     lull_slot *globals = lull_globals_new(s->m, LULL_MIB);
@@ -179,13 +179,12 @@ static void a_full_log_brings_a_pause_and_a_lost_one_a_trace(void **state) {
     lull_poll(s->m);
     assert_int_equal(count_events(s, "count", "remembered-slots"), 1);
 
-    while (!LULL_GET(s->heap->logs_lost)) lull_store(s->m, NULL, &globals[stored++], subject);
-    lull_slot *unlogged = &globals[stored++];
-    lull_store(s->m, NULL, unlogged, new_node(s, 2));
+    while (stored < LULL_MIB - 1) lull_store(s->m, NULL, &globals[stored++], subject);
+    lull_store(s->m, NULL, &globals[stored], new_node(s, 2));
     lull_poll(s->m);
-    assert_int_equal(count_events(s, "trace", "log-overflow"), 1);
-    assert_true(is_node(lull_load(s->m, unlogged), 2));
-    lull_store(s->m, NULL, unlogged, NULL);
+    assert_int_equal(collections(s).full, 0);
+    assert_true(is_node(lull_load(s->m, &globals[stored]), 2));
+    lull_store(s->m, NULL, &globals[stored], NULL);
     end_epoch(s);
     assert_int_equal(live_bytes(s), sizeof(node));
     scene_close(s);
@@ -226,7 +225,7 @@ int main(void) {
         cmocka_unit_test(a_trace_forgets_the_references_of_dead_cycles),
         cmocka_unit_test(freeing_ten_million_nodes_overflows_no_stack),
         cmocka_unit_test(routine_pauses_share_the_freeing_of_a_long_list),
-        cmocka_unit_test(a_full_log_brings_a_pause_and_a_lost_one_a_trace),
+        cmocka_unit_test(a_full_log_brings_a_pause_and_loses_nothing_without_one),
         cmocka_unit_test(every_size_fits_every_block_size_and_gives_its_blocks_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,9 +4,8 @@
 static void pin_most_blocks(scene *s) {
     for (uint32_t i = 0; i < s->heap->blocks.count / 5 * 3; i++) {
         assert_non_null(lull_pin(s->m, new_node(s, 1)));
-        make_garbage(s, s->heap->blocks.size);
+        collect(s, IN_FULL);
     }
-    collect(s, IN_FULL);
 }
 
 /* The young object has memory of its own, so the thread keeps its salvaged span. */

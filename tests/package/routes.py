@@ -158,7 +158,9 @@ class Routes(unittest.TestCase):
         library = BUILD / "liblull.so"
         self.assertRegex(output_of("readelf", "--dynamic", library), r"SONAME.*liblull\.so\.\d")
         symbols = output_of("nm", "--dynamic", "--defined-only", "--just-symbols", library).split()
-        self.assertIn("lull_heap_create", symbols)
+        symbols += output_of("nm", "--extern-only", "--defined-only", "--just-symbols",
+                             BUILD / "liblull.a").split()
+        self.assertEqual(symbols.count("lull_heap_create"), 2)
         self.assertEqual([name for name in symbols if not name.startswith("lull_")], [])
 
 

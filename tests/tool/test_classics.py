@@ -1,8 +1,10 @@
 """The classic collectors on every workload, and what they report."""
 
 import itertools
+import os
 import unittest
 from typing import Any
+from unittest import mock
 
 from cases import CASES, THREADS, exchange_words
 from command import CLASSICS, COLLECTORS, lull, result_of
@@ -66,3 +68,15 @@ class Reports(unittest.TestCase):
         done = lull("run", *CASES[0].words(1, 2.5), "--collector=epsilon")
         self.assertEqual(done.returncode, 3)
         self.assertIn("epsilon never collects", done.stderr)
+
+
+class Surroundings(unittest.TestCase):
+    def test_refcount_needs_no_more_room_under_jemallocs_profiler(self) -> None:
+        with mock.patch.dict(os.environ, MALLOC_CONF="prof:true,lg_prof_sample:12"):
+            self.assertGreater(run_under("refcount", *CASES[2].words(1, 2.5))["pause_ms"]["count"], 0)
+
+    def test_no_thread_waits_out_a_loose_pause_target(self) -> None:
+        for collector in ("cms", "g1"):
+            result = run_under(collector, "ring", "--heap=32m", "--pause-target=60s")
+            self.assertGreater(result["collections"]["concurrent"], 0)
+            self.assertLess(result["stall_ms"]["max"] or 0, 60_000 / 4)

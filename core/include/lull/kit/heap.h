@@ -63,6 +63,7 @@ struct lull_heap {
     struct lull_free_lists *free_lists;
     const size_t *listed_bytes; /* On free lists. */
     size_t unswept_garbage;     /* What a lazy sweep has yet to find. */
+    size_t reserve_bytes;       /* Set aside for finalizers; a collector sees it as used. */
     struct lull_barriers *barriers;
     void (*flush_logs)(lull_thread *thread);
     void (*flush_cards)(lull_heap *heap); /* At the start of a pause. */

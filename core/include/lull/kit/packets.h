@@ -64,6 +64,7 @@ lull_packet *lull_queue_pop(lull_queue *queue);
 void lull_queue_clear(lull_queue *queue);
 void lull_queue_visit(lull_queue *queue, void (*visit)(void *context, uintptr_t item),
                       void *context);
+void lull_queue_filter(lull_queue *queue, bool (*keeps)(lull_heap *heap, uintptr_t item));
 
 /* A log is one thread's unfinished packet for a queue, or NULL. Returns whether it filled. */
 LULL_INLINE bool lull_log_append(lull_packet **log, lull_queue *queue, const void *item) {
