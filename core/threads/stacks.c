@@ -20,6 +20,7 @@ static lull_root *find_carded(const lull_mutator *m, lull_root *from, lull_root 
 /* A card that the watermark cuts goes with the roots above, so that no run is shown twice. */
 lull_roots lull_settle_roots(lull_thread *thread, lull_root *from, size_t most) {
     lull_mutator *m = &thread->mutator;
+    m->uses_root_cards = true;
     if (from >= m->root_top) {
         m->root_watermark = m->root_top;
         return (lull_roots){from, from};

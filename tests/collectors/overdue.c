@@ -43,6 +43,7 @@ static void an_idle_heap_shrinks_after_a_spike(void **state) {
     assert_true(list_grow(s, KEPT, 2 * LULL_MIB / sizeof(node)));
     make_old(s);
     set_root(s, KEPT, NULL);
+    make_garbage(s, 64 * LULL_KIB); /* The spike's last cycle and the full collection make two. */
     for (int i = 0; i < PATIENCE && lull_stats_read(s->heap).committed_bytes > LULL_MIB; i++)
         idle(s);
     assert_in_range(lull_stats_read(s->heap).committed_bytes, 0, LULL_MIB);

@@ -29,7 +29,8 @@ struct lull_mutator {
     uint16_t barriers;                           /* LULL_BARRIER_* */
     uint8_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
     uint8_t block_shift;
-    uint8_t *root_cards; /* Indexed by address / LULL_ROOT_CARD_BYTES. */
+    uint8_t *root_cards;  /* Indexed by address / LULL_ROOT_CARD_BYTES. */
+    bool uses_root_cards; /* Once the collector has shown that it reads them. */
 };
 
 enum {

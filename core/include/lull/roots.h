@@ -46,7 +46,7 @@ LULL_INLINE lull_ref lull_root_get(const lull_root *root) { return root->raw; }
 LULL_INLINE void lull_root_set(lull_mutator *m, lull_root *root, lull_ref value) {
     root->raw = value;
     if (LULL_LIKELY(root >= m->root_watermark)) return;
-    if (m->root_top - root <= LULL_NEAR_ROOTS)
+    if (m->root_top - root <= LULL_NEAR_ROOTS || !m->uses_root_cards)
         m->root_watermark = root;
     else
         m->root_cards[(uintptr_t)root / LULL_ROOT_CARD_BYTES] = 1;
