@@ -25,13 +25,13 @@ const lull_collector *lull_collector_find(const char *name, lull_error *error) {
     return NULL;
 }
 
-/* NULL unless the word turns on a flag that chooses a collector. */
-static const char *choosing_flag(const lull_word *word) {
+/* NULL unless the word turns on a flag that chooses a collector, and that stays on. */
+static const char *choosing_flag(const lull_word *word, const char *later) {
     const char *value = NULL;
     const lull_hotspot_flag *flag =
         lull_is_hotspot_flag(word->text) ? lull_hotspot_parse(word->text, &value, NULL) : NULL;
-    return flag && flag->form == LULL_FLAG_COLLECTOR && strcmp(value, "on") == 0 ? flag->name
-                                                                                 : NULL;
+    bool chooses = flag && flag->form == LULL_FLAG_COLLECTOR && strcmp(value, "on") == 0;
+    return chooses && !lull_is_overruled(flag, later) ? flag->name : NULL;
 }
 
 /* A flag alone means the collector that has the fewest others. */
@@ -51,7 +51,7 @@ const lull_collector *lull_collector_for(const char *options, const char *otherw
     const lull_collector *chosen = NULL;
     const char *first = NULL;
     for (lull_word word; lull_next_word(&options, &word);) {
-        const char *flag = choosing_flag(&word);
+        const char *flag = choosing_flag(&word, options);
         if (!flag || (chosen && lull_has_word(chosen->hotspot_flags, flag))) continue;
         if (!first) first = flag;
         if ((chosen = with_flags(first, flag))) continue;

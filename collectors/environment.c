@@ -46,7 +46,8 @@ static const lull_collector *chosen_by(const char *overrides, const lull_collect
     const char *rest = overrides;
     bool by_flag = false, by_name = false;
     for (mention each; chosen && next_mention(&rest, &each);) {
-        by_flag |= is_collector_flag(&each) && strcmp(each.value, "on") == 0;
+        by_flag |= is_collector_flag(&each) && strcmp(each.value, "on") == 0 &&
+                   !lull_is_overruled(each.flag, rest);
         if (!names_collector(&each)) continue;
         by_name = true;
         if (each.word.length >= sizeof each.word.text) {

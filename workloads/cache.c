@@ -43,10 +43,10 @@ LULL_INLINE entry *new_entry(cache *self, uint64_t key, lull_ref value) {
     return fresh;
 }
 
-LULL_INLINE void put(cache *self, uint64_t key, uint64_t *random) {
+LULL_INLINE void put(cache *self, uint64_t key) {
     lull_instance *run = &self->run;
-    size_t length = MIN_VALUE_BYTES + draw_below(random, MAX_VALUE_BYTES - MIN_VALUE_BYTES + 1);
-    entry *fresh = new_entry(self, key, new_blob(run, self->blob_type, length, draw(random)));
+    size_t length = MIN_VALUE_BYTES + below(run, MAX_VALUE_BYTES - MIN_VALUE_BYTES + 1);
+    entry *fresh = new_entry(self, key, new_blob(run, self->blob_type, length, next_random(run)));
     place at = find(self, key);
     lull_init(run->m, fresh, &fresh->next, at.found ? lull_load(run->m, &at.found->next) : NULL);
     lull_store(run->m, at.holder, at.link, fresh);
@@ -65,23 +65,21 @@ static void set_up(lull_instance *run) {
     self->entry_type = DEFINE(run, entry, offsetof(entry, next), offsetof(entry, value));
     self->bucket_count = (run->size + 1) / 2;
     self->buckets = hold(run, new_array(run, define_table(run), self->bucket_count));
-    for (uint64_t key = 0; key < run->size; key++) put(self, key, &run->random_state);
+    for (uint64_t key = 0; key < run->size; key++) put(self, key);
 }
 
 static void step(lull_instance *run, uint64_t number) {
     (void)number;
     cache *self = (cache *)run;
     lull_mutator *m = run->m;
-    uint64_t random = run->random_state;
     lull_root *reply = hold(run, NULL);
     for (int read = 0; read < READS; read++) {
-        uint64_t key = draw_below(&random, run->size);
+        uint64_t key = below(run, run->size);
         entry *line = new_entry(self, key, copy_of(self, value_of(self, key)));
         lull_init(m, line, &line->next, lull_root_get(reply));
         lull_root_set(m, reply, line);
     }
-    put(self, draw_below(&random, run->size), &random);
-    run->random_state = random;
+    put(self, below(run, run->size));
     for (entry *line = let_go(run, reply); line; line = lull_load(m, &line->next))
         fold(run, line->key + digest(lull_load(m, &line->value)));
 }

@@ -9,8 +9,7 @@
 /* What below() can choose from. */
 #define MAX_CHOICES UINT32_MAX
 
-/* splitmix64. A step that draws often keeps the state in a local, as a compiler would for a plain C
- * program: reloading it makes each draw wait for the stores before it, and so for their misses. */
+/* splitmix64. */
 LULL_INLINE uint64_t draw(uint64_t *state) {
     uint64_t mixed = *state += 0x9e3779b97f4a7c15;
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;

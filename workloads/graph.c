@@ -15,8 +15,8 @@ typedef struct graph {
     lull_root *vertices;
 } graph;
 
-LULL_INLINE vertex *pick(lull_mutator *m, table *all, size_t size, uint64_t *random) {
-    return lull_load(m, &all->slots[draw_below(random, size)]);
+LULL_INLINE vertex *pick(lull_instance *run, table *all) {
+    return lull_load(run->m, &all->slots[below(run, run->size)]);
 }
 
 static uint64_t id_of(const vertex *v) { return v ? v->id : 0; }
@@ -42,8 +42,8 @@ static void set_up(lull_instance *run) {
     for (size_t index = 0; index < run->size; index++) {
         table *all = lull_root_get(self->vertices);
         vertex *v = lull_load(run->m, &all->slots[index]);
-        lull_store(run->m, v, &v->a, pick(run->m, all, run->size, &run->random_state));
-        lull_store(run->m, v, &v->b, pick(run->m, all, run->size, &run->random_state));
+        lull_store(run->m, v, &v->a, pick(run, all));
+        lull_store(run->m, v, &v->b, pick(run, all));
         lull_poll(run->m);
     }
 }
@@ -52,21 +52,19 @@ static void step(lull_instance *run, uint64_t number) {
     (void)number;
     graph *self = (graph *)run;
     lull_mutator *m = run->m;
-    uint64_t random = run->random_state, size = run->size;
     table *all = lull_root_get(self->vertices);
-    vertex *first = pick(m, all, size, &random);
-    vertex *second = pick(m, all, size, &random);
+    vertex *first = pick(run, all);
+    vertex *second = pick(run, all);
     vertex *moved = lull_load(m, &first->a);
     lull_store(m, first, &first->a, lull_load(m, &second->b));
     lull_store(m, second, &second->b, moved);
     fold(run, id_of(moved));
 
-    vertex *fresh = new_vertex(self, draw(&random));
+    vertex *fresh = new_vertex(self, next_random(run));
     all = lull_root_get(self->vertices);
-    lull_init(m, fresh, &fresh->a, pick(m, all, size, &random));
-    lull_init(m, fresh, &fresh->b, pick(m, all, size, &random));
-    lull_slot *place = &all->slots[draw_below(&random, size)];
-    run->random_state = random;
+    lull_init(m, fresh, &fresh->a, pick(run, all));
+    lull_init(m, fresh, &fresh->b, pick(run, all));
+    lull_slot *place = &all->slots[below(run, run->size)];
     vertex *replaced = lull_load(m, place);
     lull_store(m, replaced, &replaced->a, NULL);
     lull_store(m, replaced, &replaced->b, NULL);

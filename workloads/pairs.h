@@ -20,18 +20,9 @@ LULL_INLINE pair *join(lull_instance *run, const lull_type *type, lull_ref left,
     return parent;
 }
 
-static pair *build_deep_tree(lull_instance *run, const lull_type *type, uint64_t depth);
-
 /* Children first, as a functional program would. */
-LULL_INLINE pair *build_tree(lull_instance *run, const lull_type *type, uint64_t depth) {
-    if (depth > 1) return build_deep_tree(run, type, depth);
-    lull_ref leaf = new_object(run, type);
-    if (!depth) return leaf;
-    lull_ref sibling = new_keeping(run, type, &leaf, NULL);
-    return join(run, type, leaf, sibling);
-}
-
-static pair *build_deep_tree(lull_instance *run, const lull_type *type, uint64_t depth) {
+static inline pair *build_tree(lull_instance *run, const lull_type *type, uint64_t depth) {
+    if (!depth) return new_object(run, type);
     lull_root *left = hold(run, build_tree(run, type, depth - 1));
     pair *right = build_tree(run, type, depth - 1);
     return join(run, type, let_go(run, left), right);

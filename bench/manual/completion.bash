@@ -8,7 +8,7 @@ _lull() {
         words=$("$tool" --help | awk '/^  [a-z]/ {print $1}')
     elif [[ $option == --collector* || ($command == check && -z $option && $current != -*) ]]; then
         words=$("$tool" list | awk '/^Workloads/ {exit} /^  [a-z]/ {print $1}')
-    elif [[ $option == --workload* || ($command =~ ^(run|minheap)$ && -z $option && $current != -*) ]]; then
+    elif [[ $option == --workload* || ($command =~ ^(run|minheap|maxrate)$ && -z $option && $current != -*) ]]; then
         words=$("$tool" list | awk '/^Workloads/ {on = 1} on && /^  [a-z]/ {print $1}')
     elif [[ $current == -* ]]; then
         words=$("$tool" "$command" --help | grep -oE '^ +(-., )?--[a-z0-9-]+=?' | grep -oE -- '--.*')

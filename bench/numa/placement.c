@@ -4,6 +4,7 @@
 
 #define OF_NODE(field) MEASURED(result, placement.figures[node].field)
 #define SIZE(bytes) lull_format_size(bytes).text
+#define COPIED(field) (placement->counts_copies ? SIZE(OF_NODE(field)) : "not counted")
 
 static json_t *of_node(const run_result *result, unsigned node, const lull_page_sample *pages) {
     const struct {
@@ -22,6 +23,10 @@ static json_t *of_node(const run_result *result, unsigned node, const lull_page_
     json_t *object = json_object();
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         json_object_set_new(object, counts[i].key, json_integer((json_int_t)counts[i].value));
+    if (!result->to.placement.counts_copies) {
+        json_object_set_new(object, "copied_within_bytes", json_null());
+        json_object_set_new(object, "copied_across_bytes", json_null());
+    }
     json_object_set_new(object, "sampled_pages",
                         pages ? json_integer((json_int_t)pages->found[node]) : json_null());
     json_object_set_new(object, "misplaced_pages",
@@ -44,14 +49,14 @@ void print_placement(const run_result *result) {
     if (!placement->node_count) return;
     lull_page_sample pages;
     bool sampled = result->heap && lull_pages_sample(result->heap, &pages);
-    printf("\nPlacement: %s%s\n%-8s%11s%15s%11s%15s%8s%11s%s\n", placement->policy,
+    printf("\nPlacement: %s%s\n%-8s%11s%15s%13s%15s%8s%11s%s\n", placement->policy,
            placement->topology ? ", simulated" : "", "  node", "allocated", "copied within",
            "across", "steals within", "across", "spilled",
            sampled ? "  sampled pages  misplaced" : "");
     for (unsigned node = 0; node < placement->node_count; node++) {
-        printf("  %-6u%11s%15s%11s%15" PRIu64 "%8" PRIu64 "%11s", placement->numbers[node],
-               SIZE(OF_NODE(allocated_bytes)), SIZE(OF_NODE(copied_within_bytes)),
-               SIZE(OF_NODE(copied_across_bytes)), OF_NODE(steals_within), OF_NODE(steals_across),
+        printf("  %-6u%11s%15s%13s%15" PRIu64 "%8" PRIu64 "%11s", placement->numbers[node],
+               SIZE(OF_NODE(allocated_bytes)), COPIED(copied_within_bytes),
+               COPIED(copied_across_bytes), OF_NODE(steals_within), OF_NODE(steals_across),
                SIZE(OF_NODE(spilled_bytes)));
         if (sampled) printf("%15" PRIu64 "%11" PRIu64, pages.found[node], pages.misplaced[node]);
         putchar('\n');

@@ -5,6 +5,8 @@
 const lull_option program_options[] = {
     {"show-output", LULL_OPTION_FLAG, 0, "on", 0, 1,
      "Pass the program's standard output on; with --json, to standard error"},
+    {"digest-output", LULL_OPTION_FLAG, 0, "on", 0, 1,
+     "Count the output in the checksum. Turn it off for a program that prints times"},
     {0},
 };
 
@@ -217,6 +219,7 @@ program_plan program_plan_from_arguments(int argc, char **argv) {
     plan.run.timeline = in_force(&plan, plan_options, "timeline");
     plan_refuse_lone_timeline(&plan.run);
     plan.shows_output = in_force(&plan, program_options, "show-output");
+    plan.digests_output = in_force(&plan, program_options, "digest-output");
     plan.event_capacity = in_force(&plan, plan_heap_options(), "event-buffer");
     const char *parameters = text_at(plan.options, "ocamlrunparam");
     if (parameters && !lull_names_match(parameters, "none")) plan.ocamlrunparam = parameters;

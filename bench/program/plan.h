@@ -15,7 +15,7 @@ typedef struct program_plan {
     json_t *options;             /* The tool's own that are in force, as text. */
     const char *ocamlrunparam;   /* Or NULL. */
     uint64_t event_capacity;
-    bool shows_output;
+    bool shows_output, digests_output;
 } program_plan;
 
 /* The options of every run of a program, other than the heap's and the collector's. */

@@ -1,10 +1,10 @@
-/* The latencies that an open-loop program leaves in the file that LULL_REQUESTS names. */
+/* The requests that a program has timed itself, in the file that LULL_REQUESTS names. */
 #ifndef LULL_PROGRAM_REQUESTS_H
 #define LULL_PROGRAM_REQUESTS_H
 
-#include "tool/histogram.h"
+#include "tool/result.h"
 
-/* Returns how many were due each second, or 0 if that cannot be told. Dies if the file is cut. */
-uint64_t requests_read(int fd, histogram *latencies);
+/* Fills in the result's latencies, its rate, and how well that was kept. */
+void requests_read(int fd, run_result *result);
 
 #endif

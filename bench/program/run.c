@@ -43,8 +43,7 @@ static void begin(observer *self) {
     }
     result->events = timeline_for(result, pause_target_in(result->options));
     recording_begin(&self->files, &(lull_gc_log_source){
-                                      result->collector, stream_text(reader, heap->pause_kinds),
-                                      stream_text(reader, heap->hotspot_flags),
+                                      result->collector, stream_text(reader, heap->log_dialect),
                                       stream_text(reader, heap->topology), self->child.began_ns});
     if (heap->warning) fprintf(stderr, "lull: %s\n", stream_name(reader, heap->warning));
 }
@@ -62,6 +61,7 @@ static void drain_events(observer *self) {
 
 static void follow_to_the_end(observer *self) {
     while (process_watch(&self->child)) drain_events(self);
+    cpu_totals machine = cpu_totals_read();
     drain_events(self);
     lull_event last;
     if (self->result.events && stream_draft(&self->reader, &last)) add_event(self, &last);
@@ -69,11 +69,12 @@ static void follow_to_the_end(observer *self) {
     const process *child = &self->child;
     run_result *result = &self->result;
     result->interrupted = child->interruption;
-    result->checksum = child->checksum;
+    result->checksum = self->plan->digests_output ? child->checksum : (uint64_t)child->exit_status;
     result->from.wall_ns = child->began_ns;
     result->to = stream_totals(&self->reader);
     result->to.wall_ns = child->ended_ns;
     result->to.cpu_ns = child->cpu_ns;
+    result->to.machine = machine;
     result->peak_live_bytes = result->to.stats.peak_live_bytes;
 }
 
@@ -86,7 +87,8 @@ static int report(observer *self, const shared_file *requests) {
     result->program = &(program_facts){
         self->plan->words, child->exit_status,    child->output_bytes,     child->max_rss_bytes,
         stream->heaps,     stream->foreign_heaps, !stream->unsettled_heaps};
-    if (!result->interrupted) result->rate = requests_read(requests->fd, &result->latencies);
+    if (!result->interrupted) requests_read(requests->fd, result);
+    losses_settle(result->events->lost);
     result->steps = MAX(result->latencies.count, 1);
     int status = warn_of_gaps(child, stream);
     if (child->echo == stdout && child->output_bytes) putchar('\n');
@@ -96,14 +98,15 @@ static int report(observer *self, const shared_file *requests) {
     return status;
 }
 
-int run_program(int argc, char **argv) {
+int run_program(int argc, char **argv, char **ignored_flags) {
     g_auto(program_plan) plan = program_plan_from_arguments(argc, argv);
-    observer self = {&plan, stream_reader_new(plan.event_capacity),
-                     .files = recording_open(&plan.run),
-                     .result = {&plan.run, .measured = STAGE_TIMED}};
+    observer self = {
+        &plan, stream_reader_new(plan.event_capacity), .files = recording_open(&plan.run),
+        .result = {&plan.run, .measured = STAGE_TIMED, .ignored_flags = ignored_flags}};
     shared_file requests = shared_file_new("lull-requests", 0);
     g_auto(GStrv) environment = environment_for(&self, &requests);
     FILE *echo = plan.run.json ? stderr : stdout;
+    self.result.from.machine = cpu_totals_read();
     self.child = process_start(plan.path, plan.words, environment, plan.shows_output ? echo : NULL);
     follow_to_the_end(&self);
 

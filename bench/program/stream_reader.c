@@ -103,7 +103,8 @@ snapshot stream_totals(stream_reader *self) {
                     .counter_count = checked(self, totals->counter_count, LULL_MAX_COUNTERS),
                     .placement = {stream_name(self, description->numa_policy),
                                   stream_text(self, description->topology),
-                                  checked(self, totals->node_count, LULL_MAX_NODES)}};
+                                  checked(self, totals->node_count, LULL_MAX_NODES),
+                                  .counts_copies = totals->counts_copies}};
     for (size_t i = 0; i < end.counter_count; i++)
         end.counters[i] =
             (lull_counter){stream_name(self, totals->counters[i].name), totals->counters[i].value};

@@ -59,9 +59,9 @@ static void bound_overheads(group **groups, size_t count, size_t setup, size_t c
             ideal = fmin(ideal, groups[i]->figures[DISTILLED_WALL + clock].mean);
     for (size_t i = 0; i < count; i++) {
         if (groups[i]->setup != setup) continue;
-        estimate excess = sample_mean(&groups[i]->figures[WALL + clock]);
-        excess.value -= ideal;
-        groups[i]->overhead[clock] = estimate_scaled(excess, ideal > 0 ? 100 / ideal : NAN);
+        estimate excess = estimate_excess(estimate_of(groups[i], WALL + clock), ideal);
+        if (excess.low < 0) excess.low = 0;
+        groups[i]->overhead[clock] = excess;
     }
 }
 
@@ -78,16 +78,23 @@ void report_arrange(report *self) {
     }
 }
 
-static const char *verdict_on(estimate difference) {
-    if (isnan(difference.value)) return NULL;
-    if (isnan(difference.margin)) return "too few runs to tell";
-    if (fabs(difference.value) <= difference.margin) return "within the noise";
-    return difference.value < 0 ? "lower" : "higher";
+estimate estimate_of(const group *self, size_t figure) {
+    return (is_percentage(figure) ? sample_mean_percentage : sample_mean)(&self->figures[figure]);
 }
 
+static const char *verdict_on(estimate change) {
+    if (isnan(change.value)) return NULL;
+    if (isnan(change.low)) return "too few runs to tell";
+    if (change.low <= 0 && change.high >= 0) return "within the noise";
+    return change.value < 0 ? "lower" : "higher";
+}
+
+/* A mean of zero has no logarithm, so then the difference decides. */
 comparison compare_with_baseline(const group *self, size_t figure) {
-    if (!self->baseline) return (comparison){{NAN, NAN}, NULL};
-    const sample *base = &self->baseline->figures[figure];
-    estimate difference = sample_difference(&self->figures[figure], base);
-    return (comparison){estimate_scaled(difference, 100 / base->mean), verdict_on(difference)};
+    if (!self->baseline) return (comparison){{NAN, NAN, NAN}, NULL};
+    const sample *own = &self->figures[figure], *base = &self->baseline->figures[figure];
+    estimate percent = estimate_excess(sample_ratio(own, base), 1);
+    return (comparison){
+        percent,
+        verdict_on(own->mean > 0 && base->mean > 0 ? percent : sample_difference(own, base))};
 }

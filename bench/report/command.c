@@ -1,5 +1,6 @@
 /* lull report: a table, a CSV file and a page from the results of sweeps. */
 #include "report.h"
+#include "sweep/work.h"
 #include <argp.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -88,7 +89,8 @@ int command_report(int argc, char **argv) {
     argv[0] = command;
     argp_parse(&(struct argp){options, take, "DIR...",
                               "Compare the results of sweeps: print a table, and write a CSV file "
-                              "and a page of charts that works offline."},
+                              "and a page of charts that works offline.\vThe exit status is 4 if "
+                              "runs of the same work have different checksums."},
                argc, argv, 0, NULL, &asked);
 
     report results = {.pool_hosts = asked.pool_hosts};
@@ -97,6 +99,9 @@ int command_report(int argc, char **argv) {
     report_name_groups(&results);
     report_arrange(&results);
     write_outputs(&results, asked.out ? asked.out : asked.folders[0]);
+    fflush(stdout);
+    dissenters_print(results.dissenters);
+    int status = json_object_size(results.dissenters) ? EXIT_CORRUPT : 0;
     report_free(&results);
-    return 0;
+    return status;
 }

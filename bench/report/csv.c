@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* An apostrophe keeps a spreadsheet from taking the text for a formula. */
-static void print_text(const char *text, FILE *out) {
+static void print_last_text(const char *text, FILE *out) {
     fputc('"', out);
     const char *first = text + strspn(text, " \t\r\n");
     if (*first && strchr("=+-@", *first)) fputc('\'', out);
@@ -13,7 +13,12 @@ static void print_text(const char *text, FILE *out) {
         if (*text == '"') fputc('"', out);
         fputc(*text, out);
     }
-    fputs("\",", out);
+    fputc('"', out);
+}
+
+static void print_text(const char *text, FILE *out) {
+    print_last_text(text, out);
+    fputc(',', out);
 }
 
 static void print_number(double value, FILE *out) {
@@ -23,8 +28,8 @@ static void print_number(double value, FILE *out) {
 
 static void print_estimate(estimate figure, FILE *out) {
     print_number(figure.value, out);
-    print_number(figure.value - figure.margin, out);
-    print_number(figure.value + figure.margin, out);
+    print_number(figure.low, out);
+    print_number(figure.high, out);
 }
 
 static void print_group(const report *whole, const group *self, FILE *out) {
@@ -52,10 +57,13 @@ static void print_row(const report *whole, const group *self, const char *name, 
         print_text(self->baseline->series, out);
         fprintf(out, "%zu,", self->baseline->runs);
         print_estimate(change.percent, out);
-        fprintf(out, "%s\r\n", change.verdict);
+        fprintf(out, "%s,", change.verdict);
     } else {
-        fputs(",,,,,\r\n", out);
+        fputs(",,,,,,", out);
     }
+    fprintf(out, "%zu,%zu,", self->saturated, self->disturbed);
+    print_last_text(self->barrier_shape ? self->barrier_shape : "", out);
+    fputs("\r\n", out);
 }
 
 static void print_nodes(const report *whole, const group *self, FILE *out) {
@@ -73,12 +81,12 @@ void print_csv(const report *self, FILE *out) {
     static const char *const overheads[CLOCKS] = {"lbo_wall", "lbo_cpu"};
     fputs("workload,collector,heap,heap_bytes,build,host,runs,failed,out_of_memory,timed_out,"
           "events_dropped,metric,mean,low,high,baseline,baseline_runs,change,change_low,"
-          "change_high,verdict\r\n",
+          "change_high,verdict,saturated,disturbed,barrier_shape\r\n",
           out);
     for (size_t i = 0; i < self->group_count; i++) {
         const group *row = self->groups[i];
         for (const metric *each = metrics; each < metrics + METRICS; each++)
-            print_row(self, row, each->name, sample_mean(&row->figures[each->figure]),
+            print_row(self, row, each->name, estimate_of(row, each->figure),
                       compare_with_baseline(row, each->figure), out);
         for (size_t clock = 0; clock < CLOCKS; clock++)
             print_row(self, row, overheads[clock], row->overhead[clock], (comparison){0}, out);

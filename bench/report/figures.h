@@ -14,6 +14,13 @@ enum {
     PAUSES,
     PAUSED,
     WITHIN_TARGET,
+    STALLED,
+    LONGEST_STALL,
+    LOST_SHARE, /* to pauses and stalls together */
+    LOST_P99,
+    LONGEST_LOSS,
+    LOST_WITHIN_TARGET,
+    ACHIEVED_RATE,
     PAUSE_CURVE,
     LATENCY_CURVE = PAUSE_CURVE + LEVELS,
     UTILISATION_CURVE = LATENCY_CURVE + LEVELS,
@@ -26,9 +33,10 @@ typedef struct metric {
     size_t figure;
 } metric;
 
-enum { METRICS = 13 };
+enum { METRICS = 20 };
 extern const metric metrics[METRICS];
 
+bool is_percentage(size_t figure);
 void measure(const record *run, double figures[FIGURES]);
 
 #endif

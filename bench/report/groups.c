@@ -31,6 +31,7 @@ static void add_group(report *self, const record *run, size_t setup) {
     added->heap_bytes = run->heap_bytes;
     added->failures = json_object();
     added->pauses = pause_pool_new();
+    added->stalls = pause_pool_new();
     self->groups = must_have(reallocarray(self->groups, self->group_count + 1, sizeof(group *)));
     self->groups[self->group_count++] = added;
 }
@@ -62,9 +63,9 @@ static bool is_new(json_t *seen, const record *run) {
 
 static void add_failure(group *self, const record *run) {
     json_t *failure = member_of(self->failures, run->outcome);
-    json_t *message = json_object_get(run->json.root, "message");
     tally_add(failure, "count", 1);
-    if (json_string_length(message)) json_object_set_new(failure, "message", json_copy(message));
+    if (run->message && *run->message)
+        json_object_set_new(failure, "message", json_string(run->message));
     self->failed++;
 }
 
@@ -77,7 +78,12 @@ static void add_result(group *self, const record *run, const double figures[FIGU
     self->open_loop |= run->latency.count > 0;
     self->has_pause_cpu |= run->pauses.cpu_ns != NULL;
     for (size_t i = 0; i < FIGURES; i++) sample_add(&self->figures[i], figures[i]);
-    pause_pool_add(&self->pauses, run);
+    pause_pool_add(&self->pauses, run, &run->pauses);
+    pause_pool_add(&self->stalls, run, &run->stalls);
+    self->saturated += run->saturated;
+    self->disturbed += run->disturbed;
+    if (run->barrier_shape && !self->barrier_shape)
+        self->barrier_shape = text_of("%s", run->barrier_shape);
     node_table_add(&self->nodes, run);
     if (!self->history || (run->map.changes && !self->history_has_map)) {
         free(self->history);
@@ -106,6 +112,8 @@ void report_free(report *self) {
         json_decref(each->modules);
         json_decref(each->failures);
         pause_pool_free(&each->pauses);
+        pause_pool_free(&each->stalls);
+        free(each->barrier_shape);
         free(each->history);
         free(each->nodes.rows);
         free(each->experiment);
@@ -116,4 +124,6 @@ void report_free(report *self) {
     json_decref(self->setups);
     json_decref(self->skipped);
     json_decref(self->group_keys);
+    json_decref(self->ballots);
+    json_decref(self->dissenters);
 }

@@ -80,6 +80,24 @@ static json_t *map_of(const record *run, const bool *picked, size_t sparseness) 
                      changes, "choices", choices);
 }
 
+/* The lowest and the highest of each stretch, so that thinning flattens no peak. */
+static json_t *occupancy_of(const occupancy_table *samples, size_t stretches) {
+    json_t *points = json_array();
+    size_t length = samples->count / stretches + 1;
+    for (size_t first = 0; first < samples->count; first += length) {
+        size_t least = first, most = first;
+        for (size_t i = first; i < MIN(first + length, samples->count); i++) {
+            if (samples->used_bytes[i] < samples->used_bytes[least]) least = i;
+            if (samples->used_bytes[i] > samples->used_bytes[most]) most = i;
+        }
+        const size_t picked[] = {MIN(least, most), MAX(least, most)};
+        for (size_t i = least == most; i < 2; i++)
+            json_array_append_new(points, INTEGERS(samples->at_ns[picked[i]] / 1000,
+                                                   samples->used_bytes[picked[i]] / 1024));
+    }
+    return points;
+}
+
 json_t *history_of(const record *run, size_t files) {
     size_t sparseness = MIN(1 + files / FILES_PER_STEP, (size_t)SPARSEST);
     const pause_table *pauses = &run->pauses;
@@ -93,8 +111,9 @@ json_t *history_of(const record *run, size_t files) {
                                            pauses->predicted_ns[i], pauses->kind[i],
                                            pauses->used_before[i] / 1024,
                                            pauses->used_after[i] / 1024, (int64_t)choices[i]));
-    json_t *history = json_pack("{sI sI sO so so?}", "repeat", run->repeat, "pauses",
+    json_t *history = json_pack("{sI sI sO so so so?}", "repeat", run->repeat, "pauses",
                                 (json_int_t)pauses->count, "names", run->names, "frames", frames,
+                                "occupancy", occupancy_of(&run->occupancy, SPREAD / sparseness),
                                 "map", run->map.changes ? map_of(run, picked, sparseness) : NULL);
     free(choices);
     free(picked);

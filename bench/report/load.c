@@ -1,6 +1,7 @@
 /* Threads read and measure the files, one at a time each, and add them in the order of their
  * names. So memory does not grow with the input, and the same input gives the same report. */
 #include "report.h"
+#include "sweep/work.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -20,6 +21,7 @@ typedef struct loader {
     pthread_mutex_t lock;
     pthread_cond_t turn_changed;
     size_t turn;
+    bool is_quiet;
 } loader;
 
 static int is_result(const struct dirent *entry) {
@@ -63,10 +65,10 @@ static void complain(const char *verb, const char *path, const char *reason) {
     free(line);
 }
 
-static void skip(report *into, const char *path, const char *reason) {
-    complain("skipped", path, reason);
-    json_array_append_new(into->skipped, json_pack("{so so}", "file", string_of_bytes(path),
-                                                   "reason", string_of_bytes(reason)));
+static void skip(const loader *self, const char *path, const char *reason) {
+    if (!self->is_quiet) complain("skipped", path, reason);
+    json_array_append_new(self->into->skipped, json_pack("{so so}", "file", string_of_bytes(path),
+                                                         "reason", string_of_bytes(reason)));
 }
 
 static void load_file(loader *self, size_t index) {
@@ -74,6 +76,12 @@ static void load_file(loader *self, size_t index) {
     record run;
     double figures[FIGURES];
     record_status status = record_read(&run, path);
+    const json_t *dissent = json_object_get(self->into->dissenters, path);
+    if (dissent) {
+        run.completed = false;
+        run.outcome = text_at(dissent, "outcome");
+        run.message = text_at(dissent, "message");
+    }
     if (status == RECORD_GOOD && run.completed) measure(&run, figures);
 
     pthread_mutex_lock(&self->lock);
@@ -83,9 +91,11 @@ static void load_file(loader *self, size_t index) {
         die(&(lull_error){LULL_INVALID, "no report was written; use a newer lull"});
     }
     if (status == RECORD_BAD)
-        skip(self->into, path, run.problem.message);
+        skip(self, path, run.problem.message);
     else if (!report_add(self->into, &run, figures))
-        skip(self->into, path, "a copy of a run that was read before");
+        skip(self, path, "a copy of a run that was read before");
+    else if (run.completed)
+        ballots_add(self->into->ballots, run.json.root, path);
     self->turn++;
     pthread_cond_broadcast(&self->turn_changed);
     pthread_mutex_unlock(&self->lock);
@@ -98,13 +108,13 @@ static void *load_files(void *argument) {
     return NULL;
 }
 
-void report_load(report *self, char **folders, size_t count) {
-    documents_prepare();
+static void load_folders(report *self, char **folders, size_t count) {
+    self->ballots = json_object();
     self->setups = json_array();
     self->skipped = json_array();
     self->group_keys = json_object();
     loader files = {self, .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .turn_changed = PTHREAD_COND_INITIALIZER};
+                    .turn_changed = PTHREAD_COND_INITIALIZER, .is_quiet = self->dissenters};
     for (size_t i = 0; i < count; i++) list_folder(&files, folders[i]);
     self->files = files.count;
 
@@ -120,4 +130,18 @@ void report_load(report *self, char **folders, size_t count) {
 
     while (files.count) free(files.paths[--files.count]);
     free(files.paths);
+}
+
+/* A run cannot be taken out of a mean again, so if any dissents, all are read a second time. */
+void report_load(report *self, char **folders, size_t count) {
+    documents_prepare();
+    load_folders(self, folders, count);
+    json_t *dissenters = ballots_dissenters(self->ballots);
+    if (!json_object_size(dissenters)) {
+        self->dissenters = dissenters;
+        return;
+    }
+    report_free(self);
+    *self = (report){.pool_hosts = self->pool_hosts, .dissenters = dissenters};
+    load_folders(self, folders, count);
 }

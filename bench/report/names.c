@@ -1,27 +1,11 @@
 /* Names each group: by its experiment, in which all do the same work, and by its series there. */
-#include "program/plan.h"
 #include "report.h"
+#include "sweep/work.h"
 #include <stdlib.h>
 #include <string.h>
 
 static const char *value_of(const group *self, const char *name) {
     return json_string_value(json_object_get(self->config, name));
-}
-
-static bool has_option(const lull_option *table, const char *name) {
-    return table && lull_option_find(table, name);
-}
-
-/* Whether the option changes what is asked of the collector, rather than how it is done. Between
- * two modules it cannot be told, and counts as work: then unlike runs are never compared. */
-static bool changes_work(const group *self, const char *name) {
-    if (has_option(plan_options, name) || strcmp(name, "topology") == 0) return true;
-    if (has_option(lull_heap_options(), name) || has_option(stock_options, name)) return false;
-    for (const lull_workload *const *each = lull_general_workloads; *each; each++)
-        if (strcmp((*each)->name, value_of(self, "workload")) == 0)
-            return has_option((*each)->options, name);
-    const lull_collector *collector = lull_collector_find(value_of(self, "collector"), NULL);
-    return !collector || !has_option(lull_collector_options(collector), name);
 }
 
 /* The options that are the same throughout, which need not be in the name of each series. */
@@ -95,7 +79,8 @@ static void name_group(group *self, const json_t *common) {
     }
     qsort(names, count, sizeof *names, by_text);
     for (size_t i = 0; i < count; i++) {
-        bool is_tuning = !json_object_get(common, names[i]) && !changes_work(self, names[i]);
+        bool is_tuning =
+            !json_object_get(common, names[i]) && !changes_work(self->config, names[i]);
         append(is_tuning ? &self->series : &self->experiment,
                text_of("%s=%s", names[i], value_of(self, names[i])));
     }

@@ -40,7 +40,7 @@ void node_table_add(node_table *self, const record *run) {
 static void print_mean(const node_metric *which, double mean, FILE *out) {
     int width = (int)strlen(which->title) + 4;
     if (!isfinite(mean))
-        fprintf(out, "%*s", width, "-");
+        fprintf(out, "%*s", width, "not counted");
     else if (which->is_size)
         fprintf(out, "%*s", width, lull_format_size((uint64_t)mean).text);
     else

@@ -9,14 +9,14 @@
 static json_t *of_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
 static json_t *of_estimate(estimate figure) {
-    return isfinite(figure.value) ? json_pack("[fo]", figure.value, of_number(figure.margin))
-                                  : json_null();
+    return isfinite(figure.value)
+               ? json_pack("[foo]", figure.value, of_number(figure.low), of_number(figure.high))
+               : json_null();
 }
 
-static json_t *of_curve(const sample *points, size_t count) {
+static json_t *of_curve(const sample *points, size_t count, estimate (*mean)(const sample *)) {
     json_t *curve = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(curve, of_estimate(sample_mean(&points[i])));
+    for (size_t i = 0; i < count; i++) json_array_append_new(curve, of_estimate(mean(&points[i])));
     return curve;
 }
 
@@ -24,10 +24,10 @@ static json_t *of_metrics(const group *self) {
     json_t *all = json_object();
     for (const metric *each = metrics; each < metrics + METRICS; each++) {
         comparison change = compare_with_baseline(self, each->figure);
-        json_object_set_new(
-            all, each->name,
-            json_pack("{so so ss?}", "mean", of_estimate(sample_mean(&self->figures[each->figure])),
-                      "change", of_estimate(change.percent), "verdict", change.verdict));
+        json_object_set_new(all, each->name,
+                            json_pack("{so so ss?}", "mean",
+                                      of_estimate(estimate_of(self, each->figure)), "change",
+                                      of_estimate(change.percent), "verdict", change.verdict));
     }
     return all;
 }
@@ -35,8 +35,9 @@ static json_t *of_metrics(const group *self) {
 static json_t *of_nodes(const node_table *self) {
     json_t *rows = json_array();
     for (size_t i = 0; i < self->count; i++)
-        json_array_append_new(rows, json_pack("{sI so}", "node", self->rows[i].number, "figures",
-                                              of_curve(self->rows[i].figures, NODE_METRICS)));
+        json_array_append_new(
+            rows, json_pack("{sI so}", "node", self->rows[i].number, "figures",
+                            of_curve(self->rows[i].figures, NODE_METRICS, sample_mean)));
     return rows;
 }
 
@@ -62,6 +63,9 @@ static json_t *of_group(const group *self) {
         {"runs", json_integer((json_int_t)self->runs)},
         {"failures", json_incref(self->failures)},
         {"events_dropped", json_real(self->events_dropped)},
+        {"saturated", json_integer((json_int_t)self->saturated)},
+        {"disturbed", json_integer((json_int_t)self->disturbed)},
+        {"barrier_shape", json_string(self->barrier_shape ? self->barrier_shape : "")},
         {"open_loop", json_boolean(self->open_loop)},
         {"has_pause_cpu", json_boolean(self->has_pause_cpu)},
         {"chooses_regions", json_boolean(self->history_has_choices)},
@@ -73,9 +77,10 @@ static json_t *of_group(const group *self) {
         {"nodes", of_nodes(&self->nodes)},
         {"lbo_wall", of_estimate(self->overhead[WALL])},
         {"lbo_cpu", of_estimate(self->overhead[CPU])},
-        {"pause_curve", of_curve(self->figures + PAUSE_CURVE, LEVELS)},
-        {"latency_curve", of_curve(self->figures + LATENCY_CURVE, LEVELS)},
-        {"utilisation_curve", of_curve(self->figures + UTILISATION_CURVE, WINDOWS)},
+        {"pause_curve", of_curve(self->figures + PAUSE_CURVE, LEVELS, sample_mean)},
+        {"latency_curve", of_curve(self->figures + LATENCY_CURVE, LEVELS, sample_mean)},
+        {"utilisation_curve",
+         of_curve(self->figures + UTILISATION_CURVE, WINDOWS, sample_mean_percentage)},
     };
     json_t *object = json_object();
     for (size_t i = 0; i < sizeof members / sizeof *members; i++)
@@ -124,6 +129,7 @@ void print_page(const report *self, FILE *out) {
         group *each = self->groups[i];
         if (!each->runs) continue;
         print_value("pauses", i, pause_pool_json(&each->pauses), out);
+        print_value("stalls", i, pause_pool_json(&each->stalls), out);
         print_block("history", i, each->history, out);
     }
     fputs((const char *)page_end, out);

@@ -54,8 +54,8 @@ static double total_of_kind(const pause_table *pauses, const int64_t *column, in
     return total;
 }
 
-static void add_kind(pause_pool *self, const record *run, int64_t kind, const int *phase_places) {
-    const pause_table *pauses = &run->pauses;
+static void add_kind(pause_pool *self, const record *run, const pause_table *pauses, int64_t kind,
+                     const int *phase_places) {
     size_t count = 0;
     for (size_t i = 0; i < pauses->count; i++) count += pauses->kind[i] == kind;
     if (!count) return;
@@ -87,13 +87,12 @@ pause_pool pause_pool_new(void) {
     return (pause_pool){json_object(), json_object(), must_have(malloc(ROOM * sizeof(dot)))};
 }
 
-void pause_pool_add(pause_pool *self, const record *run) {
-
-    int *places = must_allocate(run->pauses.phase_count * sizeof *places);
-    for (size_t i = 0; i < run->pauses.phase_count; i++)
-        places[i] = place_in(self->phases, run->pauses.phases[i].name);
+void pause_pool_add(pause_pool *self, const record *run, const pause_table *pauses) {
+    int *places = must_allocate(pauses->phase_count * sizeof *places);
+    for (size_t i = 0; i < pauses->phase_count; i++)
+        places[i] = place_in(self->phases, pauses->phases[i].name);
     for (size_t kind = 0; kind < json_array_size(run->names); kind++)
-        add_kind(self, run, (int64_t)kind, places);
+        add_kind(self, run, pauses, (int64_t)kind, places);
     free(places);
 }
 

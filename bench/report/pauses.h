@@ -1,5 +1,5 @@
-/* The pauses of all repeats of a configuration: exact totals by kind and phase, and a bounded
- * number of single pauses to draw, among which the longest always are. */
+/* The pauses, or the stalls, of all repeats of a configuration: exact totals by kind and phase, and
+ * a bounded number of single pauses to draw, among which the longest always are. */
 #ifndef LULL_REPORT_PAUSES_H
 #define LULL_REPORT_PAUSES_H
 
@@ -13,7 +13,7 @@ typedef struct pause_pool {
 } pause_pool;
 
 pause_pool pause_pool_new(void);
-void pause_pool_add(pause_pool *self, const record *run);
+void pause_pool_add(pause_pool *self, const record *run, const pause_table *pauses);
 
 /* {kinds, phases, dots}, for the page. */
 json_t *pause_pool_json(pause_pool *self);

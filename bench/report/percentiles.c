@@ -8,11 +8,17 @@ const uint32_t level_per_million[LEVELS] = {500000, 750000, 900000, 950000, 9800
                                             995000, 998000, 999000, 999500, 999800, 999900,
                                             999950, 999980, 999990, 999999, MILLION};
 
-/* From 1; or 0 if there are too few samples. Enough is when the largest one bounds the true
- * percentile from above, as the end of a 95% interval must: with a chance of 97.5%. */
+/* Enough is when the largest one bounds the true percentile from above, as the end of a 95%
+ * interval must: with a chance of 97.5%. */
+bool has_enough_samples(size_t level, uint64_t count) {
+    return level == LEVEL_MAX ||
+           pow((double)level_per_million[level] / MILLION, (double)count) <= 0.025;
+}
+
+/* From 1; or 0 if there are too few samples. */
 static uint64_t rank_of(size_t level, uint64_t count) {
     uint64_t parts = level_per_million[level];
-    if (level != LEVEL_MAX && pow((double)parts / MILLION, (double)count) > 0.025) return 0;
+    if (!has_enough_samples(level, count)) return 0;
     return count / MILLION * parts + (count % MILLION * parts + MILLION - 1) / MILLION;
 }
 

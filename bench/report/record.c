@@ -1,4 +1,6 @@
 #include "record.h"
+#include "tool/plan.h"
+#include "tool/saturation.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -70,9 +72,40 @@ static void read_pauses(record *self, const json_t *table) {
 
 static void read_stalls(record *self, const json_t *table) {
     size_t count = rows(table, "ns");
-    self->stalls =
-        (stall_table){count, column(self, table, "start_ns", count, -LIMIT, LIMIT),
-                      amounts(self, table, "ns", count), amounts(self, table, "thread", count)};
+    self->stalls = (pause_table){
+        .count = count,
+        .start_ns = column(self, table, "start_ns", count, -LIMIT, LIMIT),
+        .ns = amounts(self, table, "ns", count),
+        .kind = column(self, table, "kind", count, 0, (int64_t)json_array_size(self->names)),
+        .thread = amounts(self, table, "thread", count)};
+}
+
+static void read_occupancy(record *self, const json_t *table) {
+    size_t count = rows(table, "at_ns");
+    self->occupancy = (occupancy_table){count, amounts(self, table, "at_ns", count),
+                                        amounts(self, table, "used_bytes", count)};
+}
+
+static double option_in_force(const json_t *result, const char *name) {
+    const char *text = json_string_value(json_object_get(json_object_get(result, "options"), name));
+    uint64_t value = 0;
+    return text && lull_option_parse(lull_option_find(plan_options, name), text, &value, NULL)
+               ? (double)value
+               : NAN;
+}
+
+/* Results of 0.2.0 and before do not say, but have what it takes to tell. */
+static void read_rate(record *self, const json_t *result) {
+    const json_t *achieved = json_object_get(result, "achieved_rate");
+    double steps =
+        json_number_value(json_object_get(result, "steps")) / option_in_force(result, "threads");
+    self->achieved_rate = !self->latency.count ? NAN
+                          : achieved           ? json_number_value(achieved)
+                                               : steps / self->wall_s;
+    self->saturated = achieved
+                          ? json_is_true(json_object_get(result, "saturated"))
+                          : self->latency.count &&
+                                is_saturated(steps / option_in_force(result, "rate"), self->wall_s);
 }
 
 static void read_latency(record *self, const json_t *table) {
@@ -124,6 +157,11 @@ static void read_result(record *self, json_t *result) {
     read_pauses(self, json_object_get(timeline, "pauses"));
     read_stalls(self, json_object_get(timeline, "stalls"));
     read_latency(self, json_object_get(timeline, "latency"));
+    read_rate(self, result);
+    self->disturbed = json_is_true(json_object_get(result, "disturbed"));
+    self->barrier_shape = json_string_value(json_object_get(result, "barrier_shape"));
+    if (json_object_get(timeline, "occupancy"))
+        read_occupancy(self, json_object_get(timeline, "occupancy"));
     json_t *map = json_object_get(timeline, "map");
     if (json_is_object(map)) read_map(self, map);
 }
@@ -142,6 +180,7 @@ static void read_run(record *self) {
     }
     self->heap_bytes = json_integer_value(json_object_get(self->json.root, "heap_bytes"));
     self->simulated = json_is_true(json_object_get(self->json.root, "simulated"));
+    self->message = json_string_value(json_object_get(self->json.root, "message"));
     self->completed = strcmp(self->outcome, "ok") == 0;
     if (self->completed) read_result(self, json_object_get(self->json.root, "result"));
 }

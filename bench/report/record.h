@@ -7,10 +7,12 @@
 
 enum { MAX_CELLS = 4096 };
 
-/* The columns of the timeline's tables, each with `count` entries. */
+/* The columns of the timeline's tables, each with `count` entries. Stalls have only the first
+ * three of a pause's, and their thread. */
 typedef struct pause_table {
     size_t count;
     int64_t *start_ns, *ns, *kind, *predicted_ns, *used_before, *used_after;
+    int64_t *thread;
     int64_t *cpu_ns; /* NULL if it was not recorded */
     size_t phase_count;
     struct phase_column {
@@ -19,10 +21,10 @@ typedef struct pause_table {
     } * phases;
 } pause_table;
 
-typedef struct stall_table {
+typedef struct occupancy_table {
     size_t count;
-    int64_t *start_ns, *ns, *thread;
-} stall_table;
+    int64_t *at_ns, *used_bytes;
+} occupancy_table;
 
 typedef struct latency_table {
     size_t count;
@@ -37,17 +39,18 @@ typedef struct chosen_table {
 typedef struct record {
     document json;
     json_t *config, *machine;
-    const char *version, *build, *outcome;
+    const char *version, *build, *outcome, *message;
     json_int_t repeat, heap_bytes;
     bool simulated;
 
     /* The rest is there only if the run completed. */
-    bool completed;
-    double wall_s, cpu_s, latency_max_ms;
+    bool completed, saturated, disturbed;
+    const char *barrier_shape; /* Or NULL. */
+    double wall_s, cpu_s, latency_max_ms, achieved_rate;
     json_int_t target_ns, events_dropped;
     json_t *names;
-    pause_table pauses;
-    stall_table stalls;
+    pause_table pauses, stalls;
+    occupancy_table occupancy;
     latency_table latency;
     struct region_map {
         json_int_t regions, cells;

@@ -19,9 +19,11 @@ typedef struct group {
     size_t runs, failed;
     json_t *failures; /* outcome: {count, message} */
     double events_dropped;
+    size_t saturated, disturbed; /* Of the completed runs. */
+    char *barrier_shape;         /* NULL if the results have none. */
     bool simulated, open_loop, has_pause_cpu;
     sample figures[FIGURES];
-    pause_pool pauses;
+    pause_pool pauses, stalls;
     node_table nodes;
     char *history; /* JSON text, of one run */
     bool history_has_map, history_has_choices;
@@ -38,12 +40,14 @@ typedef struct report {
     bool pool_hosts;
     group **groups;
     size_t group_count, files, runs;
-    json_t *setups;     /* [{version, build, machine}] */
-    json_t *skipped;    /* [{file, reason}] */
-    json_t *group_keys; /* a group's key: {index, runs: {a run's key: true}} */
+    json_t *setups;               /* [{version, build, machine}] */
+    json_t *ballots, *dissenters; /* See sweep/work.h. */
+    json_t *skipped;              /* [{file, reason}] */
+    json_t *group_keys;           /* a group's key: {index, runs: {a run's key: true}} */
 } report;
 
-/* Reads every *.json in the folders. Dies at a folder that it cannot read, or a newer format. */
+/* Reads every *.json in the folders; a run whose checksum dissents counts as failed. Dies at a
+ * folder that it cannot read, or a newer format. */
 void report_load(report *self, char **folders, size_t count);
 
 /* False, and no change, if the very same run was added before. */
@@ -58,6 +62,8 @@ void report_free(report *self);
 /* Where the groups of the experiment that starts at `first` end. */
 size_t experiment_end(const report *self, size_t first);
 
+estimate estimate_of(const group *self, size_t figure);
+
 typedef struct comparison {
     estimate percent;    /* of the baseline's mean */
     const char *verdict; /* NULL if either side lacks the figure */
@@ -68,8 +74,5 @@ comparison compare_with_baseline(const group *self, size_t figure);
 void print_table(const report *self, FILE *out);
 void print_csv(const report *self, FILE *out);
 void print_page(const report *self, FILE *out);
-
-/* With '?' for each control character, so that a name cannot command the terminal. */
-void print_plain(const char *text, FILE *out);
 
 #endif

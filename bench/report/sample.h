@@ -1,4 +1,7 @@
-/* One figure over the repeats of a run, in constant memory, and what can be said of its mean. */
+/* One figure over the repeats of a run, in constant memory, and what can be said of its mean.
+ *
+ * Each interval is Student's, or Welch's, on a scale on which the figure has no bounds. The
+ * standard error gets there by the delta method, so single runs may lie on a bound. */
 #ifndef LULL_REPORT_SAMPLE_H
 #define LULL_REPORT_SAMPLE_H
 
@@ -9,20 +12,27 @@ typedef struct sample {
     double mean, squares; /* of the distances from the mean */
 } sample;
 
-/* A value and its 95% confidence interval, value ± margin. NaN stands for unknown. */
+/* A value and its 95% confidence interval. NaN stands for unknown. */
 typedef struct estimate {
-    double value, margin;
+    double value, low, high;
 } estimate;
 
 /* One NaN makes the mean unknown: that of only the runs which had a figure would be biased. */
 void sample_add(sample *self, double value);
 
-/* By Student's t. One run gives no margin. */
+/* Of a figure that is never negative, on the scale of its logarithm. One run gives no interval. */
 estimate sample_mean(const sample *self);
 
-/* The mean of `self` less that of `other`, by Welch's t. */
+/* Of one from 0 to 100, on the scale of its logit. */
+estimate sample_mean_percentage(const sample *self);
+
+/* The mean of `self` over that of `other`, on the scale of its logarithm. */
+estimate sample_ratio(const sample *self, const sample *other);
+
+/* The mean of `self` less that of `other`. */
 estimate sample_difference(const sample *self, const sample *other);
 
-estimate estimate_scaled(estimate self, double factor);
+/* By how many percent it is above `base`. */
+estimate estimate_excess(estimate self, double base);
 
 #endif

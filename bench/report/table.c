@@ -1,16 +1,11 @@
 /* The report for a terminal. */
 #include "report.h"
 #include "tally.h"
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELL = 19 };
-
-void print_plain(const char *text, FILE *out) {
-    for (; *text; text++) fputc(iscntrl((unsigned char)*text) ? '?' : *text, out);
-}
+enum { CELL = 23 };
 
 static void print_padded(const char *text, size_t width, FILE *out) {
     print_plain(text, out);
@@ -24,27 +19,48 @@ static bool is_shown(const metric *which, bool open_loop) {
     case CPU: return !open_loop;
     case LATENCY_CURVE + LEVEL_99:
     case LATENCY_CURVE + LEVEL_999: return open_loop;
-    case PAUSE_CURVE + LEVEL_99:
-    case PAUSE_CURVE + LEVEL_MAX: return true;
+    case LOST_SHARE:
+    case LOST_P99:
+    case LONGEST_LOSS:
+    case LOST_WITHIN_TARGET: return true;
     default: return false;
     }
 }
 
-static void print_estimate(estimate figure, FILE *out) {
+static void print_estimate(estimate figure, const char *if_unknown, FILE *out) {
     int decimals = figure.value > 0 ? (int)fmax(0, 2 - floor(log10(figure.value))) : 0;
-    char text[64] = "too few samples";
-    if (isfinite(figure.margin))
-        snprintf(text, sizeof text, "%.*f +- %.*f", decimals, figure.value, decimals,
-                 figure.margin);
-    else if (isfinite(figure.value))
+    char text[96];
+    if (figure.high < 1e9)
+        snprintf(text, sizeof text, "%.*f (%.*f-%.*f)", decimals, figure.value, decimals,
+                 figure.low, decimals, figure.high);
+    else
         snprintf(text, sizeof text, "%.*f", decimals, figure.value);
-    fprintf(out, "%*s", CELL, text);
+    fprintf(out, " %*s", CELL - 1, isfinite(figure.value) ? text : if_unknown);
+}
+
+static const char *why_unknown(const group *self, size_t figure) {
+    return self->saturated && figure >= LATENCY_CURVE ? "saturated" : "too few samples";
 }
 
 static void print_comparison(comparison change, FILE *out) {
     fputs(change.verdict, out);
-    if (isfinite(change.percent.margin))
-        fprintf(out, " (%+.1f%% +- %.1f%%)", change.percent.value, change.percent.margin);
+    if (isfinite(change.percent.high))
+        fprintf(out, " (%+.1f%%, from %+.1f%% to %+.1f%%)", change.percent.value,
+                change.percent.low, change.percent.high);
+}
+
+static void print_flags(const group *self, FILE *out) {
+    const char *outcome;
+    json_t *failure;
+    json_object_foreach (self->failures, outcome, failure) {
+        fprintf(out, "  FAILED: %.0f ", tally_of(failure, "count"));
+        print_plain(outcome, out);
+    }
+    if (self->saturated)
+        fprintf(out, "  %zu SATURATED, at %.0f steps/s", self->saturated,
+                self->figures[ACHIEVED_RATE].mean);
+    if (self->disturbed) fprintf(out, "  %zu DISTURBED", self->disturbed);
+    if (self->events_dropped > 0) fprintf(out, "  %.0f events DROPPED", self->events_dropped);
 }
 
 static void print_row(const group *self, size_t heap_width, size_t width, bool open_loop,
@@ -54,14 +70,10 @@ static void print_row(const group *self, size_t heap_width, size_t width, bool o
     fprintf(out, "%4zu", self->runs);
     for (const metric *each = metrics; self->runs && each < metrics + METRICS; each++)
         if (is_shown(each, open_loop))
-            print_estimate(sample_mean(&self->figures[each->figure]), out);
-    const char *outcome;
-    json_t *failure;
-    json_object_foreach (self->failures, outcome, failure) {
-        fprintf(out, "  FAILED: %.0f ", tally_of(failure, "count"));
-        print_plain(outcome, out);
-    }
-    if (self->events_dropped > 0) fprintf(out, "  %.0f events DROPPED", self->events_dropped);
+            print_estimate(estimate_of(self, each->figure), why_unknown(self, each->figure), out);
+    if (self->barrier_shape) fputs("  ", out);
+    if (self->barrier_shape) print_plain(self->barrier_shape, out);
+    print_flags(self, out);
     fputc('\n', out);
 }
 
@@ -75,7 +87,7 @@ static void print_comparisons(const group *self, bool open_loop, FILE *out) {
     for (const metric *each = metrics; each < metrics + METRICS; each++) {
         comparison change = compare_with_baseline(self, each->figure);
         if (!is_shown(each, open_loop) || !change.verdict) continue;
-        fprintf(out, "\n  %-15s", each->title);
+        fprintf(out, "\n  %-18s", each->title);
         print_comparison(change, out);
     }
     fputc('\n', out);
@@ -106,7 +118,7 @@ static void print_experiment(group *const *groups, size_t count, FILE *out) {
     for (const metric *each = metrics; each < metrics + METRICS; each++)
         if (is_shown(each, open_loop))
             fprintf(out, "%*s, %s", CELL - 2 - (int)strlen(each->unit), each->title, each->unit);
-    fputc('\n', out);
+    fputs("  barriers\n", out);
     for (size_t i = 0; i < count; i++) print_row(groups[i], heap_width, width, open_loop, out);
     for (size_t i = 0; i < count; i++) print_comparisons(groups[i], open_loop, out);
     for (size_t i = 0; i < count; i++) print_nodes(groups[i], out);
@@ -130,7 +142,8 @@ void print_table(const report *self, FILE *out) {
     }
     if (json_array_size(self->setups) > 1) print_setups(self->setups, out);
     fprintf(out,
-            "Means over completed runs +- their 95%% confidence interval. Runs read: %zu. Files "
+            "Means over completed runs, with their 95%% confidence intervals. A loss is a time in "
+            "pauses and stalls.\nRuns read: %zu. Files "
             "skipped: %zu.\n",
             self->runs, json_array_size(self->skipped));
 }

@@ -1,4 +1,5 @@
 #include "child.h"
+#include "tool/disturbance.h"
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,7 +11,8 @@
 
 enum { MESSAGE_BYTES = 2000, NS_PER_SECOND = 1000000000 };
 
-const char *const outcome_names[] = {"ok", "out-of-memory", "timeout", "crash", "corrupt", "error"};
+const char *const outcome_names[] = {"ok",      "out-of-memory", "timeout", "crash",
+                                     "corrupt", "error",         "refused"};
 
 /* A program gets no input, so that each run has the same; and a process group, so that a time-out
  * also ends what it has started. */
@@ -33,6 +35,13 @@ static bool has_ended(pid_t pid) {
     siginfo_t state = {0};
     must_succeed(waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT));
     return state.si_pid;
+}
+
+/* Nobody collects these two changes of state, so the last is still there to be seen. */
+static bool was_ever_stopped(pid_t pid) {
+    siginfo_t state = {0};
+    return waitid(P_PID, (id_t)pid, &state, WSTOPPED | WCONTINUED | WNOHANG | WNOWAIT) == 0 &&
+           state.si_pid;
 }
 
 /* SIGCHLD when the child has ended, SIGALRM at the deadline, or the signal that interrupted. */
@@ -72,7 +81,17 @@ static json_t *result_in(int file) {
     return json_loadb(line, length - (size_t)(line - text), 0, NULL);
 }
 
+/* A SIGKILL that is not for the time limit is the kernel's, when memory or a quota has run out. */
+static bool was_refused(const child *self) {
+    int signal = self->exit_status - EXIT_BY_SIGNAL;
+    return signal == SIGXFSZ || signal == SIGXCPU || signal == SIGKILL ||
+           (self->exit_status == EXIT_SYSTEM &&
+            g_regex_match_simple("^lull: (cannot|the process has run out) ", self->message,
+                                 G_REGEX_MULTILINE, 0));
+}
+
 static outcome outcome_of(const child *self) {
+    if (was_refused(self)) return OUTCOME_REFUSED;
     switch (self->exit_status) {
     case 0: return self->result ? OUTCOME_OK : OUTCOME_ERROR;
     case EXIT_OUT_OF_MEMORY: return OUTCOME_OUT_OF_MEMORY;
@@ -81,15 +100,17 @@ static outcome outcome_of(const child *self) {
     }
 }
 
-child child_run(GStrv command, bool of_program, uint64_t limit_ns) {
+static child run_once(GStrv command, bool of_program, uint64_t limit_ns, bool *was_suspended) {
     int out = must_succeed(memfd_create("stdout", MFD_CLOEXEC));
     int err = must_succeed(memfd_create("stderr", MFD_CLOEXEC));
     sigset_t signals, before;
     block_child_signals(&signals, &before);
 
+    unsigned resumptions = times_resumed();
     uint64_t began_ns = lull_now_ns();
     pid_t pid = start(command, of_program, out, err, &before);
     int cause = await(pid, &signals, began_ns + limit_ns), status = 0;
+    *was_suspended = was_ever_stopped(pid) || times_resumed() != resumptions;
     if (cause != SIGCHLD) kill(pid, SIGKILL);
     if (of_program) kill(-pid, SIGKILL);
     struct rusage usage;
@@ -106,13 +127,32 @@ child child_run(GStrv command, bool of_program, uint64_t limit_ns) {
     if (self.exit_status == 0) self.result = result_in(out);
     const json_t *program = json_object_get(self.result, "program");
     if (program && of_program) self.max_rss_bytes = count_at(program, "max_rss_bytes");
-    self.outcome = cause == SIGALRM && !self.result ? OUTCOME_TIMEOUT : outcome_of(&self);
-    if (self.outcome == OUTCOME_CRASH && !of_program)
+    if (cause != SIGALRM && self.exit_status > EXIT_BY_SIGNAL && !of_program)
         dprintf(err, "%s", strsignal(self.exit_status - EXIT_BY_SIGNAL));
     self.message = tail_of(err);
+    self.outcome = cause == SIGALRM && !self.result ? OUTCOME_TIMEOUT : outcome_of(&self);
+    *was_suspended |=
+        json_is_true(json_object_get(json_object_get(self.result, "machine_load"), "suspended"));
     close(out);
     close(err);
     return self;
+}
+
+child child_run(GStrv command, bool of_program, uint64_t limit_ns) {
+    for (bool was_suspended;;) {
+        child ended = run_once(command, of_program, limit_ns, &was_suspended);
+        if (!was_suspended) return ended;
+        child_clear(&ended);
+        fputs("suspended, so once more: ", stderr);
+    }
+}
+
+void child_quit_search(const child *ended) {
+    int status = ended->exit_status;
+    quit(status > EXIT_SYSTEM && status <= EXIT_CORRUPT ? status : EXIT_SYSTEM,
+         "the search cannot go on after this %s. %s",
+         ended->outcome == OUTCOME_REFUSED ? "refusal" : outcome_names[ended->outcome],
+         ended->message);
 }
 
 void child_clear(child *self) {

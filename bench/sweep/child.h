@@ -11,6 +11,7 @@ typedef enum outcome {
     OUTCOME_CRASH,
     OUTCOME_CORRUPT,
     OUTCOME_ERROR,
+    OUTCOME_REFUSED, /* By the machine, for a limit of its own. That says nothing of the run. */
 } outcome;
 
 extern const char *const outcome_names[];
@@ -30,9 +31,12 @@ typedef struct child {
             "After which a run is killed"                                                          \
     }
 
-/* Does not return if either process is interrupted, since such a run says nothing. The child never
- * outlives this process. */
+/* Does not return if either process is interrupted, and starts again if one was suspended, since
+ * such a run says nothing. The child never outlives this process. */
 child child_run(GStrv command, bool of_program, uint64_t limit_ns);
+
+/* For a failure that a search cannot take for an answer. */
+_Noreturn void child_quit_search(const child *ended);
 
 void child_clear(child *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(child, child_clear)

@@ -13,7 +13,8 @@ static const syntax sweep_syntax = {
     "Run every combination of some options, each in a fresh process. Any option of 'lull run' "
     "takes a list, and --heap also takes multiples of the peak live data, as in --heap=2x,3.5x. "
     "FILE has one option a line. The same command resumes a sweep that was interrupted."
-    "\vA run that fails is a result, and leaves the exit status 0.",
+    "\vA run that fails is a result, and leaves the exit status 0. It is 4 if runs of the same "
+    "work have different checksums, and 1 if the machine refused some.",
     (const struct argp_option[]){
         {"workloads", .arg = "LIST", .doc = "Names, or paths of modules"},
         {"collectors", .arg = "LIST",
@@ -88,10 +89,15 @@ static void run_here(sweep *self, const GArray *runs) {
     }
 }
 
-static void show_summary(const sweep *self, guint made) {
-    printf("%u runs made; in %s:", made, self->folder);
+static void show_summary(sweep *self, guint made, const json_t *dissenters) {
     const char *name, *comma = "";
-    json_t *count;
+    json_t *count, *verdict;
+    json_object_foreach ((json_t *)dissenters, name, verdict) {
+        count_outcome(self, text_at(verdict, "outcome"));
+        count = json_object_get(self->outcomes, outcome_names[OUTCOME_OK]);
+        json_integer_set(count, json_integer_value(count) - 1);
+    }
+    printf("%u runs made; in %s:", made, self->folder);
     json_object_foreach (self->outcomes, name, count) {
         printf("%s %" JSON_INTEGER_FORMAT " %s", comma, json_integer_value(count), name);
         comma = ",";
@@ -99,23 +105,37 @@ static void show_summary(const sweep *self, guint made) {
     putchar('\n');
 }
 
-static void carry_out(sweep *self, const char *slurm) {
+/* Returns the exit status. */
+static int conclude(sweep *self, guint tried) {
+    g_autoptr(json_t) dissenters = ballots_dissenters(self->checksums);
+    dissenters_print(dissenters);
+    if (self->refused)
+        fprintf(stderr,
+                "lull: the machine refused %u runs, which are not recorded; the same command makes "
+                "them again\n",
+                self->refused);
+    if (!is_single_run(self)) show_summary(self, tried - self->refused, dissenters);
+    if (json_object_size(dissenters)) return EXIT_CORRUPT;
+    return self->refused ? EXIT_SYSTEM : 0;
+}
+
+static int carry_out(sweep *self, const char *slurm) {
     g_autoptr(GArray) runs = pending_runs(self);
     bool elsewhere = self->print_commands || (slurm && runs->len);
     if (!elsewhere) run_here(self, runs);
     folder_unlock(self);
+    if (!elsewhere) return conclude(self, runs->len);
     if (self->print_commands)
         print_commands(self, runs);
-    else if (elsewhere)
+    else
         submit_to_slurm(self, runs, slurm);
-    else if (!is_single_run(self))
-        show_summary(self, runs->len);
+    return 0;
 }
 
 int command_sweep(int argc, char **argv) {
     request given = request_from_arguments(argc, argv, &sweep_syntax);
     if (given.operand) request_add_file(&given, given.operand);
-    sweep self = {.outcomes = json_object()};
+    sweep self = {.outcomes = json_object(), .checksums = json_object()};
     request_read_numbers(&given, &self);
     if (!given.program) required(&given, "workloads", "cache,ring");
     const char *folder = required(&given, "out", "results");
@@ -126,13 +146,14 @@ int command_sweep(int argc, char **argv) {
 
     (is_single_run(&self) ? folder_join : folder_take)(&self, folder);
     census_size_heaps(&self);
-    carry_out(&self, slurm);
+    int status = carry_out(&self, slurm);
 
     g_ptr_array_unref(self.points);
     g_free(self.folder);
     json_decref(self.points_index);
     json_decref(self.censuses);
     json_decref(self.outcomes);
+    json_decref(self.checksums);
     request_clear(&given);
-    return 0;
+    return status;
 }

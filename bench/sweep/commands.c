@@ -75,10 +75,19 @@ static GString *script_head(const sweep *self) {
     g_string_printf(script,
                     "#!/bin/sh\n"
                     "#SBATCH --job-name=lull --nodes=1 --exclusive --mem=0\n"
-                    "#SBATCH --time=%" PRIu64 " --output=%%A_%%a.log\n"
+                    "#SBATCH --time=%" PRIu64 "\n"
                     "case $SLURM_ARRAY_TASK_ID in\n",
                     self->time_limit_ns / UINT64_C(60000000000) + SPARE_MINUTES);
     return script;
+}
+
+/* Slurm reads patterns such as %j in the whole path, and none at all in one with a backslash. */
+static char *output_option(const char *logs) {
+    if (strchr(logs, '\\'))
+        quit(EXIT_USAGE, "Slurm cannot write logs to %s, which has a backslash", logs);
+    g_autoptr(GString) option = g_string_new(logs);
+    g_string_replace(option, "%", "%%", 0);
+    return g_shell_quote(g_string_append(g_string_prepend(option, "--output="), "/%A_%a.log")->str);
 }
 
 static void submit(const sweep *self, const char *script, guint tasks, const char *options) {
@@ -86,7 +95,8 @@ static void submit(const sweep *self, const char *script, guint tasks, const cha
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, script, -1);
     g_autofree char *path = text_of("%s/%.16s.sh", logs, digest);
     g_autofree char *array = text_of("--array=0-%u", tasks - 1);
-    g_autofree char *sbatch = text_of("sbatch --parsable %s %s", array, options);
+    g_autofree char *output = output_option(logs);
+    g_autofree char *sbatch = text_of("sbatch --parsable %s %s %s", array, output, options);
     g_auto(GStrv) start = NULL;
     GError *error = NULL;
     if (!g_shell_parse_argv(sbatch, NULL, &start, &error))

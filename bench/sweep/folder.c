@@ -80,6 +80,7 @@ static void admit_record(sweep *self, const char *path, const json_t *record) {
              path, lull_format_time(count_at(record, "time_limit_ns")).text);
     adopt_census(self, owner, record);
     count_outcome(self, ended);
+    ballots_add(self->checksums, record, path);
 }
 
 static void admit_file(sweep *self, const char *name) {

@@ -1,5 +1,7 @@
 #include "grid.h"
+#include "lists.h"
 #include "program/plan.h"
+#include "tool/jvm_line.h"
 #include "tool/modules.h"
 #include <stdio.h>
 #include <string.h>
@@ -19,16 +21,8 @@ typedef struct tables {
 } tables;
 
 static GStrv values_of(const grid *self, const char *list, const lull_option *option) {
-    /* A topology may have a list of its own, as in "numa:2(indexes=0,2)". */
-    const char *separator = ",(?![0-9,]*[0-9]\\))";
-    if (option == stock_options) separator = ";"; /* Commas are OCAMLRUNPARAM's own. */
-    g_autoptr(GStrvBuilder) whole = g_strv_builder_new();
-    g_strv_builder_add(whole, list);
-    GStrv values = self->split && *list ? g_regex_split_simple(separator, list, 0, 0)
-                                        : g_strv_builder_end(whole);
-    for (char **value = values; *value; value++)
-        if (!*g_strstrip(*value) && *list) quit(EXIT_USAGE, "'%s' has an empty item", list);
-    return values;
+    return self->split && *list ? list_split(list, option)
+                                : g_strdupv((char *[]){(char *)list, NULL});
 }
 
 static const lull_workload *workload_named(const char *text) {
@@ -272,12 +266,30 @@ static void leave_collector_to_program(point *pair) {
     set_text(pair->config, "collector", "default");
 }
 
+/* Returns the collector that they choose, or else the default one. */
+static const char *check_jvm_flags(const char *flags) {
+    g_auto(GStrv) words = NULL;
+    g_autofree char *command = text_of("run %s", flags);
+    if (!g_shell_parse_argv(command, NULL, &words, NULL))
+        quit(EXIT_USAGE, "%s has an open quote", flags);
+    lull_error error;
+    const char *value = NULL;
+    for (char **word = words + 1; *word; word++)
+        if (!lull_hotspot_parse(*word, &value, &error)) die(&error);
+    g_auto(jvm_line) line = jvm_line_translate(words);
+    jvm_line_warn(&line);
+    const lull_collector *chosen = lull_collector_for(flags, DEFAULT_COLLECTOR, &error);
+    if (!chosen) die(&error);
+    return lull_collector_name(chosen);
+}
+
 GPtrArray *grid_of(const request *given, bool split) {
     g_autoptr(json_t) known = json_object(), withheld = json_object();
     grid self = {given, split, known, withheld};
     const char *listed = text_at(given->own, "collectors");
-    g_autoptr(json_t) collectors =
-        labels_of(&self, listed ? listed : DEFAULT_COLLECTOR, name_of_collector);
+    const char *flags = text_at(given->own, JVM_FLAGS),
+               *unlisted = flags ? check_jvm_flags(flags) : DEFAULT_COLLECTOR;
+    g_autoptr(json_t) collectors = labels_of(&self, listed ? listed : unlisted, name_of_collector);
     g_autoptr(json_t) workloads =
         given->program ? label_of_program(given)
                        : labels_of(&self, text_at(given->own, "workloads"), name_of_workload);
@@ -293,6 +305,8 @@ GPtrArray *grid_of(const request *given, bool split) {
             set_text(pair->settings, "workload", workload);
             set_text(pair->settings, "collector", collector);
             set_text(pair->live_settings, "workload", workload);
+            if (flags) set_text(pair->config, JVM_FLAGS, flags);
+            if (flags) set_text(pair->settings, JVM_FLAGS, flags);
             if (given->program) set_arguments(pair, given->program + 1);
             if (!listed && is_of_program(pair->settings)) leave_collector_to_program(pair);
             g_ptr_array_extend_and_steal(points, points_of_pair(&self, pair));

@@ -55,12 +55,7 @@ static void probe(const search *self, const point *each, uint64_t bytes, bounds 
             child_run(command, is_of_program(each->settings), self->time_limit_ns);
         fprintf(stderr, "%s\n", outcome_names[ended.outcome]);
         if (ended.outcome == OUTCOME_OK) continue;
-        if (!lacked_room(&ended, known))
-            quit(ended.exit_status == EXIT_CORRUPT || ended.exit_status == EXIT_USAGE
-                     ? ended.exit_status
-                     : EXIT_SYSTEM,
-                 "the search cannot go on after this %s. %s", outcome_names[ended.outcome],
-                 ended.message);
+        if (!lacked_room(&ended, known)) child_quit_search(&ended);
         known->too_small = bytes;
         known->failure = ended.outcome;
         return;

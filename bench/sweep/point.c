@@ -46,10 +46,9 @@ bool is_of_program(const json_t *settings) {
     return text_at(settings, "arguments") || suite_find(text_at(settings, "workload"));
 }
 
-static void add_program(GStrvBuilder *words, const json_t *settings) {
+static void add_quoted(GStrvBuilder *words, const char *quoted) {
     g_auto(GStrv) unquoted = NULL;
-    g_strv_builder_add_many(words, "--", text_at(settings, "workload"), NULL);
-    if (g_shell_parse_argv(text_at(settings, "arguments"), NULL, &unquoted, NULL))
+    if (g_shell_parse_argv(quoted, NULL, &unquoted, NULL))
         g_strv_builder_addv(words, (const char **)unquoted);
 }
 
@@ -58,10 +57,14 @@ void add_settings(GStrvBuilder *words, const json_t *settings) {
     json_t *value;
     json_object_foreach ((json_t *)settings, name, value) {
         g_autofree char *word = text_of("--%s=%s", name, json_string_value(value));
-        if (!g_str_equal(name, "workload") && !g_str_equal(name, "arguments"))
+        if (g_str_equal(name, JVM_FLAGS))
+            add_quoted(words, json_string_value(value));
+        else if (!g_str_equal(name, "workload") && !g_str_equal(name, "arguments"))
             g_strv_builder_add(words, word);
     }
-    if (text_at(settings, "arguments")) add_program(words, settings);
+    if (!text_at(settings, "arguments")) return;
+    g_strv_builder_add_many(words, "--", text_at(settings, "workload"), NULL);
+    add_quoted(words, text_at(settings, "arguments"));
 }
 
 GStrv run_command(const json_t *settings, uint64_t heap_bytes) {

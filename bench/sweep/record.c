@@ -82,8 +82,15 @@ void record_run(sweep *self, run each) {
     g_autoptr(json_t) settings = with_outputs(each.point->settings, each);
     g_auto(GStrv) command = run_command(settings, point_scaled_heap(each.point));
     g_auto(child) ended = child_run(command, is_of_program(settings), self->time_limit_ns);
-    fprintf(stderr, "%s in %s\n", outcome_names[ended.outcome],
-            lull_format_time(ended.elapsed_ns).text);
+    fprintf(stderr, "%s in %s%s%s\n", outcome_names[ended.outcome],
+            lull_format_time(ended.elapsed_ns).text,
+            json_is_true(json_object_get(ended.result, "saturated")) ? ", saturated" : "",
+            json_is_true(json_object_get(ended.result, "disturbed")) ? ", disturbed" : "");
+    if (ended.outcome == OUTCOME_REFUSED) {
+        fprintf(stderr, "%s\n", ended.message);
+        self->refused++;
+        return;
+    }
     /* Only a program can tell which options it takes, so this is the first that is known of it. */
     if (is_of_program(settings) && ended.exit_status == EXIT_USAGE)
         quit(EXIT_USAGE, "that run was refused, and does not count:\n%s", ended.message);
@@ -95,4 +102,5 @@ void record_run(sweep *self, run each) {
     g_autofree char *path = record_path(self, each);
     write_json(path, record);
     count_outcome(self, outcome_names[ended.outcome]);
+    ballots_add(self->checksums, record, path);
 }

@@ -1,5 +1,6 @@
 #include "request.h"
 #include "program/plan.h"
+#include <lull/hotspot.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,18 +35,54 @@ static bool stands_alone(const syntax *rules, const char *name) {
     return option ? option->type == LULL_OPTION_FLAG : is_flag_of_run(name);
 }
 
-/* Takes "name=value" or "name", with or without dashes before it and spaces around the sign. */
-static void mention(request *self, const char *text) {
+static void append(json_t *texts, const char *name, const char *separator, const char *more) {
+    g_autofree char *joined =
+        g_strjoin(separator, text_at(texts, name) ? text_at(texts, name) : more,
+                  text_at(texts, name) ? more : NULL, NULL);
+    set_text(texts, name, joined);
+}
+
+static void add_jvm_flag(request *self, const char *word) {
+    bool is_plain = g_regex_match_simple("^[\\w:+=./,%@-]+$", word, 0, 0);
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    append(self->own, JVM_FLAGS, " ", quoted);
+}
+
+static void add_jvm_line(request *self, const char *line) {
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(line, NULL, &words, NULL))
+        quit(EXIT_USAGE, "cannot take '%s' apart into flags", line);
+    for (char **word = words; *word; word++) add_jvm_flag(self, *word);
+}
+
+static bool takes_one_value(const syntax *rules, const char *name) {
+    const struct argp_option *text = text_option(rules, name);
+    return text ? strcmp(text->arg, "LIST") != 0 : lull_option_find(rules->numbers, name) != NULL;
+}
+
+/* Takes "name=value" or "name", with or without dashes before it and spaces around the sign. On the
+ * command line the last mention wins, whereas a file's lines add up. */
+static void mention(request *self, const char *text, bool adds_up) {
     g_auto(GStrv) parts = g_strsplit(text + strspn(text, "-"), "=", 2);
     if (!parts[0]) quit(EXIT_USAGE, "'%s' names no option", text);
     g_autofree char *lower = g_ascii_strdown(g_strstrip(parts[0]), -1);
     const char *name = g_strdelimit(lower, "_", '-');
-    const char *value = parts[1] ? g_strstrip(parts[1]) : "";
+    g_autofree char *value = with_home_folder(parts[1] ? g_strstrip(parts[1]) : "");
     if (parts[1] && !*value) quit(EXIT_USAGE, "--%s has no value after '='", name);
     if (g_str_equal(name, "collector")) name = "collectors";
     if (g_str_equal(name, "workload")) name = "workloads";
     bool own = text_option(self->syntax, name) || lull_option_find(self->syntax->numbers, name);
-    set_text(own ? self->own : self->lists, name, value);
+    json_t *texts = own ? self->own : self->lists;
+    const char *earlier = adds_up ? text_at(texts, name) : NULL;
+    if (g_str_equal(name, JVM_FLAGS))
+        add_jvm_line(self, value);
+    else if (!earlier || g_str_equal(earlier, value))
+        set_text(texts, name, value);
+    else if (takes_one_value(self->syntax, name) || !*earlier || !*value)
+        quit(EXIT_USAGE, "the sweep file gives %s twice, as '%s' and as '%s'", name, earlier,
+             value);
+    else
+        append(texts, name, g_str_equal(name, stock_options->name) ? "; " : ", ", value);
 }
 
 request request_from_arguments(int argc, char **argv, const syntax *rules) {
@@ -56,15 +93,17 @@ request request_from_arguments(int argc, char **argv, const syntax *rules) {
         if (g_str_equal(word, "--")) {
             self.program = argv + i + 1;
             if (!*self.program) quit(EXIT_USAGE, "name a program after '--'");
+        } else if (lull_is_hotspot_flag(word)) {
+            add_jvm_flag(&self, word);
         } else if (*word != '-') {
             if (self.operand) quit(EXIT_USAGE, "unexpected '%s' after '%s'", word, self.operand);
             self.operand = word;
         } else if (strchr(word, '=') || i + 1 == argc || *argv[i + 1] == '-' ||
                    stands_alone(rules, word + strspn(word, "-"))) {
-            mention(&self, word);
+            mention(&self, word, false);
         } else {
             g_autofree char *joined = text_of("%s=%s", word, argv[++i]);
-            mention(&self, joined);
+            mention(&self, joined, false);
         }
     }
     return self;
@@ -91,8 +130,12 @@ void request_add_file(request *self, const char *path) {
     request file = {self->syntax, NULL, json_object(), json_object()};
     size_t start = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     g_auto(GStrv) lines = g_strsplit_set(text + start, "\r\n", -1);
-    for (char **line = lines; *line; line++)
-        if (*without_comment(*line)) mention(&file, *line);
+    for (char **line = lines; *line; line++) {
+        if (lull_is_hotspot_flag(without_comment(*line)))
+            add_jvm_line(&file, *line);
+        else if (**line)
+            mention(&file, *line, true);
+    }
     json_object_update_missing(self->own, file.own);
     json_object_update_missing(self->lists, file.lists);
     request_clear(&file);

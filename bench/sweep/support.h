@@ -7,6 +7,9 @@
 #include <jansson.h>
 #include <signal.h>
 
+/* The setting that holds a JVM's flags, quoted as for a shell. */
+#define JVM_FLAGS "jvm-flags"
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* Like die, for messages that have paths of any length in them. */

@@ -4,6 +4,7 @@
 
 #include "child.h"
 #include "point.h"
+#include "work.h"
 
 #define RECORD_TYPE "lull-run"
 enum { RECORD_FORMAT = 1 };
@@ -16,6 +17,8 @@ typedef struct sweep {
     json_t *points_index; /* From the digest of a point's settings to its config and build. */
     json_t *censuses;     /* From census_key to what was measured. */
     json_t *outcomes;     /* From an outcome's name to how many records have it. */
+    ballots *checksums;
+    unsigned refused; /* Runs that the machine would not make. */
 } sweep;
 
 typedef struct run {
@@ -48,7 +51,8 @@ void census_size_heaps(sweep *self);
 /* The caller frees it. */
 char *record_path(const sweep *self, run each);
 
-/* Makes the run, records it, and ends the line on stderr with how it went. */
+/* Makes the run, records it unless the machine refused it, and ends the line on stderr with how it
+ * went. */
 void record_run(sweep *self, run each);
 
 void count_outcome(sweep *self, const char *name);

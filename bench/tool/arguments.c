@@ -207,7 +207,7 @@ static int take_hotspot_flags(parser *self, int argc, char **argv) {
         const char *value = NULL;
         const lull_hotspot_flag *flag = lull_hotspot_parse(argv[i], &value, &error);
         if (!flag) die(&error);
-
+        if (lull_is_meaningless(flag)) continue;
         self->result.settings[self->setting_count++] =
             (setting){flag->option ? flag->option : "", value, .hotspot_flag = argv[i]};
     }

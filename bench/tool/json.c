@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <inttypes.h>
 #include <jansson.h>
+#include <math.h>
 #include <stdio.h>
 
 enum { FORMAT_VERSION = 1 };
@@ -11,6 +12,20 @@ enum { FORMAT_VERSION = 1 };
 #define INTEGER(value) ((json_int_t)(value))
 
 static double ms(uint64_t ns) { return (double)ns / 1e6; }
+
+static json_t *of_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
+static json_t *of_share(uint64_t part, uint64_t whole) {
+    return of_number((double)part / (double)whole);
+}
+
+static json_t *of_words(char **words) {
+    json_t *array = json_array();
+    for (; *words; words++) {
+        g_autofree char *valid = g_utf8_make_valid(*words, -1);
+        json_array_append_new(array, json_string(valid));
+    }
+    return array;
+}
 
 static json_t *of_times(const histogram *times) {
     return json_pack("{sI sf sf sf sf sf}", "count", INTEGER(times->count), "total",
@@ -21,9 +36,27 @@ static json_t *of_times(const histogram *times) {
 
 static json_t *of_tally(const tally *sum, bool with_target) {
     json_t *object = of_times(&sum->times);
-    double share = sum->times.count ? (double)sum->within_target / (double)sum->times.count : 1;
-    if (with_target) json_object_set_new(object, "within_target", json_real(share));
+    if (with_target)
+        json_object_set_new(object, "within_target",
+                            of_share(sum->within_target, sum->times.count));
     return object;
+}
+
+static json_t *of_losses(const losses *lost) {
+    json_t *object = of_times(&lost->interruptions);
+    json_object_set_new(object, "within_target",
+                        of_share(lost->within_target, lost->interruptions.count));
+    return object;
+}
+
+static json_t *of_disturbance(disturbance found) {
+    return json_pack("{so so sb}", "others_cpu_s", of_number(found.others_cpu_s), "steal_s",
+                     of_number(found.stolen_s), "suspended", found.was_suspended);
+}
+
+static json_t *of_live_bytes(const lull_stats *stats) {
+    bool is_known = stats->live_bytes || stats->collections.concurrent || stats->collections.full;
+    return is_known ? json_integer(INTEGER(stats->live_bytes)) : json_null();
 }
 
 static json_t *of_tallies(const tally *list, bool with_target) {
@@ -87,12 +120,7 @@ static json_t *of_fragmentation(fragmentation found) {
 
 static json_t *of_program(const program_facts *program) {
     if (!program) return json_null();
-    json_t *words = json_array();
-    for (char **word = program->words; *word; word++) {
-        g_autofree char *valid = g_utf8_make_valid(*word, -1);
-        json_array_append_new(words, json_string(valid));
-    }
-    return json_pack("{so si sI sI sI sI sb}", "command", words, "exit_status",
+    return json_pack("{so si sI sI sI sI sb}", "command", of_words(program->words), "exit_status",
                      program->exit_status, "output_bytes", INTEGER(program->output_bytes),
                      "max_rss_bytes", INTEGER(program->max_rss_bytes), "heaps",
                      INTEGER(program->heaps), "unmeasured_heaps",
@@ -123,6 +151,12 @@ void print_json(const run_result *result) {
         {"wall_s", json_real((double)MEASURED(result, wall_ns) / 1e9)},
         {"cpu_s", json_real((double)MEASURED(result, cpu_ns) / 1e9)},
         {"latency_ms", result->latencies.count ? of_times(&result->latencies) : json_null()},
+        {"achieved_rate", of_number(achieved_rate(result))},
+        {"saturated", json_boolean(ran_saturated(result))},
+        {"disturbed", json_boolean(disturbance_of(result).is_serious)},
+        {"machine_load", of_disturbance(disturbance_of(result))},
+        {"lost_share", of_number(lost_share(result))},
+        {"lost_ms", of_losses(events->lost)},
         {"pause_ms", of_tally(&events->pauses, true)},
         {"pause_kinds", of_tallies(events->pause_kinds, true)},
         {"pause_causes", of_tallies(events->pause_causes, true)},
@@ -139,7 +173,7 @@ void print_json(const run_result *result) {
                    INTEGER(MEASURED(result, stats.collections.full)))},
         {"heap_bytes", json_integer(INTEGER(result->to.stats.capacity_bytes))},
         {"committed_bytes", json_integer(INTEGER(result->to.stats.committed_bytes))},
-        {"live_bytes", json_integer(INTEGER(result->to.stats.live_bytes))},
+        {"live_bytes", of_live_bytes(&result->to.stats)},
         {"peak_live_bytes",
          result->peak_live_bytes ? json_integer(INTEGER(result->peak_live_bytes)) : json_null()},
         {"allocated_bytes", json_integer(INTEGER(MEASURED(result, stats.allocated_bytes)))},
@@ -150,6 +184,7 @@ void print_json(const run_result *result) {
         {"leaks", findings_json(&result->found)},
         {"region_choices", of_regions(result)},
         {"options", json_incref(result->options)},
+        {"ignored_flags", of_words(result->ignored_flags)},
         {"timeline", result->plan->timeline ? json_of_timeline(result) : json_null()},
     };
     json_t *object = must_have(json_object());

@@ -117,6 +117,23 @@ static json_t *of_latencies(const histogram *times) {
     return table;
 }
 
+static int by_time(const void *left, const void *right) {
+    const heap_sample *a = left, *b = right;
+    return (a->at_ns > b->at_ns) - (a->at_ns < b->at_ns);
+}
+
+static json_t *of_occupancy(const run_result *result) {
+    json_t *table = TABLE_OF("at_ns", "used_bytes");
+    GArray *samples = result->events->occupancy;
+    g_array_sort(samples, by_time);
+    for (guint i = 0; i < samples->len; i++) {
+        heap_sample each = g_array_index(samples, heap_sample, i);
+        if (each.at_ns >= result->from.wall_ns && each.at_ns <= result->to.wall_ns)
+            ADD_ROW(table, INT(each.at_ns - result->from.wall_ns), INT(each.used_bytes));
+    }
+    return table;
+}
+
 json_t *json_of_timeline(const run_result *result) {
     columns self = {
         result,
@@ -140,10 +157,11 @@ json_t *json_of_timeline(const run_result *result) {
 
     json_t *map = json_pack("{sI sI so so}", "regions", INT(self.map.regions), "cells",
                             INT(self.map.cells), "changes", self.changes, "chosen", self.chosen);
-    json_t *object = json_pack(
-        "{so sI so so so so sO}", "names", self.names, "target_ns", INT(result->events->target_ns),
-        "pauses", self.pauses, "stalls", self.stalls, "concurrent", self.concurrent, "latency",
-        of_latencies(&result->latencies), "map", self.map.cells ? map : json_null());
+    json_t *object =
+        json_pack("{so sI so so so so so sO}", "names", self.names, "target_ns",
+                  INT(result->events->target_ns), "pauses", self.pauses, "stalls", self.stalls,
+                  "concurrent", self.concurrent, "latency", of_latencies(&result->latencies),
+                  "occupancy", of_occupancy(result), "map", self.map.cells ? map : json_null());
     json_decref(map);
     json_decref(self.name_numbers);
     json_decref(self.thread_numbers);

@@ -50,12 +50,13 @@ static void print_suite(void) {
 }
 
 static void print_flag(const lull_hotspot_flag *flag) {
+    if (lull_is_meaningless(flag)) return;
     bool has_value = flag->form == LULL_FLAG_VALUE, is_size = flag->form == LULL_FLAG_SIZE;
     char usage[64];
     snprintf(usage, sizeof usage, "%s%s%s",
-             is_size     ? "-"
-             : has_value ? "-XX:"
-                         : "-XX:+",
+             is_size || flag->form == LULL_FLAG_WORD ? "-"
+             : has_value                             ? "-XX:"
+                                                     : "-XX:+",
              flag->name,
              is_size     ? "SIZE"
              : has_value ? "=N"

@@ -1,7 +1,10 @@
+#include "disturbance.h"
 #include "tool.h"
 #include <argp.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct command {
@@ -13,6 +16,8 @@ static const struct command {
     {"check", "Test a collector with random programs", command_check},
     {"new", "Start a collector of your own", command_new},
     {"minheap", "Find the smallest heap in which a run completes", command_minheap},
+    {"maxrate", "Find the highest rate at which a run keeps a bound on its latency",
+     command_maxrate},
     {"sweep", "Run every combination of some options, each in a fresh process", command_sweep},
     {"report", "Turn the results of sweeps into a table, CSV and a page of charts", command_report},
     {"topology", "Show the machine's nodes, cores and caches, and probe them", command_topology},
@@ -42,7 +47,24 @@ static int dispatch(int argc, char **argv) {
     die(&error);
 }
 
+/* A shell leaves the tilde of "--out=~/results" alone. */
+static void expand_tildes(char **words) {
+    for (; *words && strcmp(*words, "--") != 0; words++) {
+        const char *value = strchr(*words, '=');
+        if (strncmp(*words, "--", 2) != 0 || !value || !strchr(++value, '~')) continue;
+        char *expanded = with_home_folder(value);
+        *words = text_of("%.*s%s", (int)(value - *words), *words, expanded);
+        free(expanded);
+    }
+}
+
+/* With a handler, a write past `ulimit -f` fails like any other, and a program gets the default. */
+static void go_on(int signal) { (void)signal; }
+
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, go_on);
+    disturbance_watch();
+    expand_tildes(argv);
     argp_err_exit_status = EXIT_USAGE;
     int status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;

@@ -1,5 +1,6 @@
 #include "modules.h"
 #include "program/suite.h"
+#include <glib.h>
 #include <string.h>
 
 static const char *missing_member(const lull_workload *workload) {
@@ -41,12 +42,20 @@ static const lull_workload *const *best_set(const arguments *given, bool may_be_
                : lull_general_workloads;
 }
 
+/* The module's other shape, if lull_add_workload has left it beside this one. */
+static const lull_workload *unhooked_twin(const char *path) {
+    if (!g_str_has_suffix(path, ".so")) return NULL;
+    g_autofree char *twin = text_of("%.*s.unhooked.so", (int)(strlen(path) - strlen(".so")), path);
+    return load_workload(twin, NULL);
+}
+
 const lull_workload *find_workload(const arguments *given, bool may_be_inlined) {
     lull_error error;
     if (lull_names_a_module(given->operand)) {
         const lull_workload *module = load_workload(given->operand, &error);
         if (!module) die(&error);
-        return module;
+        const lull_workload *twin = unhooked_twin(given->operand);
+        return twin && lull_shape_suits(twin->shape, given->collector) ? twin : module;
     }
     lull_suggestion suggestion = {.typed = given->operand};
     for (const lull_workload *const *each = best_set(given, may_be_inlined); *each; each++) {

@@ -1,4 +1,5 @@
 #include "result.h"
+#include "saturation.h"
 #include <string.h>
 
 static bool is_on(const json_t *options, const char *name) {
@@ -12,4 +13,22 @@ timeline *timeline_for(const run_result *result, uint64_t target_ns) {
     line->keeps_regions =
         !is_on(result->options, "map-heap") || is_on(result->options, "log-choices");
     return line;
+}
+
+double achieved_rate(const run_result *result) {
+    return (double)result->rate * result->planned_s / result->taken_s;
+}
+
+bool ran_saturated(const run_result *result) {
+    return result->rate && is_saturated(result->planned_s, result->taken_s);
+}
+
+double lost_share(const run_result *result) {
+    return losses_share(result->events->lost, (double)MEASURED(result, wall_ns));
+}
+
+disturbance disturbance_of(const run_result *result) {
+    return disturbance_between(result->from.machine, result->to.machine,
+                               (double)MEASURED(result, wall_ns) / 1e9,
+                               (double)MEASURED(result, cpu_ns) / 1e9);
 }

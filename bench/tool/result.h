@@ -27,6 +27,9 @@ typedef struct run_result {
     timeline *events;
     findings found;
     histogram latencies;
+    double planned_s,
+        taken_s; /* With a rate: until the last step was due, and until it was done. */
+    char **ignored_flags;
 } run_result;
 
 /* One that keeps what the result's plan and options ask to be shown. */
@@ -37,6 +40,13 @@ timeline *timeline_for(const run_result *result, uint64_t target_ns);
 
 /* Allocation is counted by the span, and what a thread leaves of one is taken back. */
 LULL_INLINE uint64_t growth(uint64_t from, uint64_t to) { return to > from ? to - from : 0; }
+
+/* Steps a second, in each thread. With a rate. */
+double achieved_rate(const run_result *result);
+bool ran_saturated(const run_result *result);
+
+double lost_share(const run_result *result);
+disturbance disturbance_of(const run_result *result);
 
 /* Of the memory that sweeps into free lists found free. The shares are from 0 to 1. */
 typedef struct fragmentation {

@@ -1,4 +1,5 @@
 /* lull run. The main thread only watches: it drains events, shows progress and takes signals. */
+#include "jvm_line.h"
 #include "program/plan.h"
 #include "recording.h"
 #include "result.h"
@@ -111,6 +112,8 @@ static int watch(watcher *self, int signal_fd) {
             read(signal_fd, &signal, sizeof signal) < 0)
             signal.ssi_signo = SIGINT;
         drain_events(self);
+        timeline_sample_heap(self->result->events, lull_now_ns(),
+                             lull_stats_read(self->run->heap).used_bytes);
         if (++self->ticks % HOLDUP_TICKS == 0) report_holdup(self);
         if (self->on_terminal) show_progress(self);
     }
@@ -131,6 +134,12 @@ static void measure(watcher *self, bool timed) {
     if (ended) runner_add_latencies(run, &result->latencies);
     drain_events(self);
     if (!timed) result->events = self->untimed;
+    timeline_sample_heap(result->events, result->from.wall_ns, result->from.stats.used_bytes);
+    timeline_sample_heap(result->events, result->to.wall_ns, result->to.stats.used_bytes);
+    losses_settle(result->events->lost);
+    if (!result->latencies.count) return;
+    result->planned_s = (double)result->steps / (double)(run->plan->threads * result->rate);
+    result->taken_s = (double)MEASURED(result, wall_ns) / 1e9;
 }
 
 static void report(watcher *self) {
@@ -170,8 +179,7 @@ static int take_signals(void) {
     return fd;
 }
 
-int command_run(int argc, char **argv) {
-    if (names_a_program(argc, argv)) return run_program(argc, argv);
+static int run_workload(int argc, char **argv, char **ignored_flags) {
     run_plan plan = plan_from_arguments(argc, argv);
     lull_error error;
     lull_heap *heap = lull_heap_create(plan.collector, plan.heap_options, &error);
@@ -186,7 +194,8 @@ int command_run(int argc, char **argv) {
                          .workload = plan.workload->name,
                          .collector = lull_collector_name(plan.collector),
                          .options = plan_in_force(&plan, heap),
-                         .rate = plan.rate};
+                         .rate = plan.rate,
+                         .ignored_flags = ignored_flags};
     result.events = timeline_for(&result, target_ns);
     watcher self = {NULL,
                     &result,
@@ -216,4 +225,13 @@ int command_run(int argc, char **argv) {
     free(plan.settings);
     close(signal_fd);
     return 0;
+}
+
+int command_run(int argc, char **argv) {
+    g_auto(jvm_line) line = jvm_line_translate(argv);
+    jvm_line_warn(&line);
+    argc = (int)g_strv_length(line.words);
+    /* Parsing replaces and reorders the words. */
+    g_autofree char **words = g_memdup2(line.words, ((size_t)argc + 1) * sizeof *words);
+    return (names_a_program(argc, words) ? run_program : run_workload)(argc, words, line.ignored);
 }

@@ -20,12 +20,14 @@ typedef struct driver {
 } driver;
 
 snapshot snapshot_take(const lull_heap *heap) {
+    cpu_totals machine = cpu_totals_read();
     struct timespec cpu;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
     snapshot now = {lull_now_ns(), (uint64_t)cpu.tv_sec * 1000000000 + (uint64_t)cpu.tv_nsec,
                     lull_stats_read(heap)};
     now.counter_count = lull_counters_read(heap, now.counters);
     now.placement = lull_placement_read(heap);
+    now.machine = machine;
     return now;
 }
 

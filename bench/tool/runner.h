@@ -2,6 +2,7 @@
 #ifndef LULL_TOOL_RUNNER_H
 #define LULL_TOOL_RUNNER_H
 
+#include "disturbance.h"
 #include "histogram.h"
 #include "leaks.h"
 #include <pthread.h>
@@ -17,6 +18,7 @@ typedef struct snapshot {
     lull_counter counters[LULL_MAX_COUNTERS];
     size_t counter_count;
     lull_placement placement;
+    cpu_totals machine;
 } snapshot;
 
 snapshot snapshot_take(const lull_heap *heap);

@@ -51,6 +51,43 @@ static void print_heading(const run_result *result) {
                MEASURED(result, stats.events_dropped));
 }
 
+/* Rounded down, so that 100% means all. */
+static double percent_down(uint64_t part, uint64_t whole) {
+    uint64_t per_mille = part * 1000 / whole;
+    return (double)per_mille / 10;
+}
+
+static void print_losses(const run_result *result) {
+    const losses *lost = result->events->lost;
+    const histogram *times = &lost->interruptions;
+    if (times->count)
+        printf("  lost to pauses and stalls: %.1f%% of the time; p99 %s, longest %s, %.1f%% within "
+               "the target\n",
+               100 * lost_share(result), TIME(histogram_quantile(times, P99)), TIME(times->max),
+               percent_down(lost->within_target, times->count));
+}
+
+static void print_latency(const run_result *result) {
+    const histogram *latencies = &result->latencies;
+    if (ran_saturated(result))
+        printf("  SATURATED: it reached %.0f of the %" PRIu64
+               " steps/s that were due, so its latency is only a "
+               "growing queue's\n",
+               achieved_rate(result), result->rate);
+    else if (latencies->count)
+        printf("  latency at %" PRIu64 " steps/s: p50 %s, p99 %s, p99.9 %s, max %s\n", result->rate,
+               TIME(histogram_quantile(latencies, P50)), TIME(histogram_quantile(latencies, P99)),
+               TIME(histogram_quantile(latencies, P999)), TIME(latencies->max));
+}
+
+static void print_disturbance(disturbance found) {
+    if (found.was_suspended)
+        puts("  DISTURBED: the run was suspended");
+    else if (found.is_serious)
+        printf("  DISTURBED: other processes had %.2f s of these CPUs, and the hypervisor %.2f s\n",
+               found.others_cpu_s, found.stolen_s);
+}
+
 static void print_columns(const char *title, const char *last) {
     printf("\n%-16s%9s%10s%10s%10s%10s%10s%s\n", title, "count", "total", "p50", "p99", "p99.9",
            "max", last);
@@ -64,9 +101,7 @@ static void print_times(const char *name, const histogram *times) {
 
 static void print_pauses(const char *name, const tally *sum) {
     print_times(name, &sum->times);
-    /* Rounded down, so that 100% means all. */
-    uint64_t per_mille = sum->within_target * 1000 / sum->times.count;
-    printf("%10.1f%%\n", (double)per_mille / 10);
+    printf("%10.1f%%\n", percent_down(sum->within_target, sum->times.count));
 }
 
 static void print_tallies(const char *title, const tally *list) {
@@ -156,12 +191,10 @@ static void print_regions(const timeline *events) {
 
 void print_summary(const run_result *result) {
     const timeline *events = result->events;
-    const histogram *latencies = &result->latencies;
     print_heading(result);
-    if (latencies->count)
-        printf("  latency at %" PRIu64 " steps/s: p50 %s, p99 %s, p99.9 %s, max %s\n", result->rate,
-               TIME(histogram_quantile(latencies, P50)), TIME(histogram_quantile(latencies, P99)),
-               TIME(histogram_quantile(latencies, P999)), TIME(latencies->max));
+    print_disturbance(disturbance_of(result));
+    print_losses(result);
+    print_latency(result);
     if (events->pauses.times.count) {
         print_columns("Pauses", "  in target");
         for (const tally *kind = events->pause_kinds; kind; kind = kind->next)

@@ -1,5 +1,6 @@
 /* Putting text together, and keeping users' text from being read as anything else. */
 #include "tool.h"
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,15 @@ char *text_of(const char *format, ...) {
     int length = vasprintf(&text, format, values);
     va_end(values);
     return must_have(length < 0 ? NULL : text);
+}
+
+char *with_home_folder(const char *text) {
+    g_autoptr(GRegex) tilde = g_regex_new("(^|,\\s*)\\K~(?=/|,|$)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(tilde, text, -1, 0, g_get_home_dir(), 0, NULL);
+}
+
+void print_plain(const char *text, FILE *out) {
+    for (; *text; text++) fputc(g_ascii_iscntrl(*text) ? '?' : *text, out);
 }
 
 void print_for_shell(const char *word) {

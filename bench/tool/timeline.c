@@ -11,6 +11,8 @@ timeline *timeline_new(uint64_t target_ns) {
     timeline *line = must_have(calloc(1, sizeof *line));
     line->target_ns = target_ns;
     line->keeps_regions = true;
+    line->lost = losses_new(target_ns);
+    line->occupancy = g_array_new(false, false, sizeof(heap_sample));
     return line;
 }
 
@@ -49,6 +51,7 @@ static void add_miss(timeline *line, const lull_event *pause) {
 static void add_pause(timeline *line, const lull_event *event) {
     uint64_t ns = event->duration_ns;
     count(line, &line->pauses, ns);
+    losses_add_pause(line->lost, (int64_t)event->start_ns, (int64_t)ns);
     count_as(line, &line->pause_kinds, event->kind, ns);
     count_as(line, &line->pause_causes, event->cause, ns);
     count_as(line, &line->pause_phases, safepoint, event->pause.safepoint_ns);
@@ -60,6 +63,10 @@ static void add_pause(timeline *line, const lull_event *event) {
     if (ns > line->target_ns) add_miss(line, event);
 }
 
+void timeline_sample_heap(timeline *line, uint64_t at_ns, uint64_t used_bytes) {
+    if (line->keeps_all) g_array_append_vals(line->occupancy, &(heap_sample){at_ns, used_bytes}, 1);
+}
+
 void timeline_add(timeline *line, const lull_event *event) {
     if (line->keeps_all && event->type != LULL_EVENT_WORKER) event_list_add(&line->kept, event);
     switch (event->type) {
@@ -69,8 +76,12 @@ void timeline_add(timeline *line, const lull_event *event) {
         break;
     case LULL_EVENT_CONCURRENT:
         count_as(line, &line->concurrent_phases, event->kind, event->duration_ns);
+        timeline_sample_heap(line, event->start_ns, event->used_before);
+        timeline_sample_heap(line, event->start_ns + event->duration_ns, event->used_after);
         break;
     case LULL_EVENT_STALL:
+        losses_add_stall(line->lost, event->thread, (int64_t)event->start_ns,
+                         (int64_t)event->duration_ns);
         count(line, &line->stalls, event->duration_ns);
         count_as(line, &line->stall_kinds, event->kind, event->duration_ns);
         break;
@@ -87,6 +98,8 @@ void timeline_free(timeline *line) {
             free(lists[i]);
         }
     }
+    losses_free(line->lost);
+    g_array_unref(line->occupancy);
     free(line->regions.events);
     free(line->kept.events);
     free(line);

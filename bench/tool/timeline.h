@@ -3,7 +3,7 @@
 #define LULL_TOOL_TIMELINE_H
 
 #include "event_list.h"
-#include "histogram.h"
+#include "losses.h"
 
 /* Events, or parts of pauses, of one name. */
 typedef struct tally {
@@ -20,9 +20,14 @@ enum { WORST_PAUSES = 3 };
 enum { TARGET_SHARES = 8 };
 extern const double target_shares[TARGET_SHARES];
 
+typedef struct heap_sample {
+    uint64_t at_ns, used_bytes;
+} heap_sample;
+
 typedef struct timeline {
     uint64_t target_ns;
     tally pauses, stalls;
+    losses *lost;
     tally *pause_kinds, *pause_causes, *pause_phases, *stall_kinds, *concurrent_phases;
     uint64_t pauses_by_share[TARGET_SHARES + 1];
 
@@ -31,10 +36,12 @@ typedef struct timeline {
 
     bool keeps_all, keeps_regions;
     event_list kept, regions;
+    GArray *occupancy; /* Of heap_sample, if it keeps all. */
 } timeline;
 
 timeline *timeline_new(uint64_t target_ns);
 void timeline_add(timeline *line, const lull_event *event);
+void timeline_sample_heap(timeline *line, uint64_t at_ns, uint64_t used_bytes);
 void timeline_free(timeline *line);
 
 /* The time to safepoint counts as a part. */

@@ -13,12 +13,13 @@ int command_list(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_new(int argc, char **argv);
 int command_minheap(int argc, char **argv);
+int command_maxrate(int argc, char **argv);
 int command_sweep(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_topology(int argc, char **argv);
 
 /* command_run, if its arguments name a program. */
-int run_program(int argc, char **argv);
+int run_program(int argc, char **argv, char **ignored_flags);
 
 /* Prints the message and exits with the status that belongs to it, whatever other threads do. */
 _Noreturn void die(const lull_error *error);
@@ -37,6 +38,13 @@ void *must_have(void *memory);
 
 /* The caller frees it. */
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Puts the home folder for a "~" that begins the text, or an item of a list. The caller frees it.
+ */
+char *with_home_folder(const char *text);
+
+/* With '?' for each control character, so that a name cannot command the terminal. */
+void print_plain(const char *text, FILE *out);
 
 /* Quoted if need be, so that a shell reads it as one word and nothing else. */
 void print_for_shell(const char *word);

@@ -47,6 +47,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "young initial-mark remark full",
     .phases = "prepare copy release roots mark preclean references finalization sweep compact",
     .reclaims_within = 1,
+    .log_dialect = "cms",
     .state_bytes = sizeof(cms),
     .options = options,
     .start = start,

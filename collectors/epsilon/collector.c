@@ -22,6 +22,7 @@ LULL_COLLECTOR = {
     .summary = "Allocates and never collects",
     .pause_kinds = "none",
     .reclaims_within = LULL_NEVER_RECLAIMS,
+    .log_dialect = "serial",
     .state_bytes = sizeof(lull_bump_space),
     .start = start,
     .refill = refill,

@@ -66,6 +66,7 @@ LULL_COLLECTOR = {
     .phases =
         "prepare copy release roots mark references finalization reclaim rebuild clear compact",
     .reclaims_within = 1,
+    .log_dialect = "g1",
     .state_bytes = sizeof(g1),
     .options = options,
     .start = start,

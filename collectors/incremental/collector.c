@@ -176,6 +176,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "mark sweep full",
     .phases = "roots mark sweep compact",
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(incremental),
     .options = options,
     .start = start,

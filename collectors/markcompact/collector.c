@@ -38,6 +38,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "full",
     .phases = "mark compact",
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(markcompact),
     .options = options,
     .start = start,

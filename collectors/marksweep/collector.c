@@ -40,6 +40,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "full",
     .phases = "mark sweep compact",
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(marksweep),
     .options = options,
     .start = start,

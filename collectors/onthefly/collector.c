@@ -153,6 +153,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "full",
     .phases = "mark references finalization sweep compact",
     .reclaims_within = 1,
+    .log_dialect = "cms",
     .state_bytes = sizeof(onthefly),
     .options = options,
     .start = start,

@@ -63,6 +63,7 @@ LULL_COLLECTOR = {
     LULL_GENERATIONS_HOOKS,
     .name = "parallel",
     .summary = "Generational, with both generations in parallel and adaptive sizing",
+    .log_dialect = "parallel",
     .state_bytes = sizeof(parallel),
     .options = options,
     .start = start,

@@ -26,6 +26,7 @@ LULL_COLLECTOR = {
     LULL_GENERATIONS_HOOKS,
     .name = "parnew",
     .summary = "As serial, with a parallel young collection",
+    .log_dialect = "serial",
     .state_bytes = sizeof(parnew),
     .options = options,
     .start = start,

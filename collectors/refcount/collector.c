@@ -54,6 +54,7 @@ LULL_COLLECTOR = {
     .phases = "roots increment free decrement mark recount",
     .needs = LULL_EVERY_STORE,
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(refcount),
     .options = options,
     .start = start,

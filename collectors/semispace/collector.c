@@ -77,6 +77,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "full",
     .phases = "mark prepare copy release",
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(semispace),
     .options = options,
     .start = start,

@@ -26,6 +26,7 @@ LULL_COLLECTOR = {
     LULL_GENERATIONS_HOOKS,
     .name = "serial",
     .summary = "Generational, on one thread: a copying young generation over mark-compact",
+    .log_dialect = "serial",
     .state_bytes = sizeof(serial),
     .options = options,
     .start = start,

@@ -1,4 +1,5 @@
 /* Collectors' descriptors: reading them, checking them, and loading them from plug-ins. */
+#include "telemetry/log_dialects.h"
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -97,6 +98,11 @@ bool lull_collector_validate(const lull_collector *collector, lull_error *error)
     if (missing)
         return lull_fail(error, LULL_INVALID, "the descriptor leaves out '%s', which is required",
                          missing);
+    if (!lull_dialect_named(collector->log_dialect))
+        return lull_fail(
+            error, LULL_INVALID,
+            "the descriptor's log_dialect, '%.40s', is none of serial, parallel, cms and g1",
+            collector->log_dialect);
     for (const lull_option *option = lull_collector_options(collector); option->name; option++) {
         const char *fault = fault_in(collector, option);
         if (fault)

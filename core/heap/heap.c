@@ -148,8 +148,8 @@ static bool start(runtime *rt, const char *options, lull_error *error) {
     heap->state = lull_metadata_new(heap, heap->collector->state_bytes);
     return heap->state && lull_options_apply(heap, options, error) && resolve_settings(rt, error) &&
            lull_blocks_init(heap) && (LULL_HOSTED_MODEL || lull_types_init(rt)) &&
-           lull_packets_init(rt) && lull_events_init(rt) && lull_references_init(heap) &&
-           lull_salvage_init(rt) && lull_gang_init(rt) &&
+           lull_packets_init(rt) && lull_events_init(rt) && lull_stalls_init(rt) &&
+           lull_references_init(heap) && lull_salvage_init(rt) && lull_gang_init(rt) &&
            (!heap->settings.verify || lull_verifier_init(rt)) &&
            heap->collector->start(heap, error) && refuse_idle_options(heap, error) &&
            (!heap->young || lull_young_check_sizes(heap->young, error));

@@ -2,7 +2,11 @@
 #include "heap/runtime.h"
 #include <lull/kit/young.h>
 
-void lull_heap_set_host(lull_heap *heap, const lull_host *host) { heap->host = *host; }
+void lull_heap_set_host(lull_heap *heap, const lull_host *host) {
+    heap->host = *host;
+    /* The leader of cycles is running already, and looks at this while it waits. */
+    LULL_SET(runtime_of(heap)->overdue.host_has_roots, host->visit_roots != NULL);
+}
 
 lull_heap_geometry lull_geometry_of(const lull_heap *heap) {
     const lull_blocks *blocks = &heap->blocks;

@@ -12,7 +12,8 @@ static bool has_something_to_gain(const lull_heap *heap) {
     if (lull_thread_scheduler || heap->settings.policy != LULL_POLICY_LULL ||
         (heap->cycle && !heap->cycle->predicts) || !(heap->cycle || heap->young))
         return false;
-    return LULL_GET(heap->references->in_use) || heap->host.visit_roots ||
+    return LULL_GET(heap->references->in_use) ||
+           LULL_GET(runtime_of(heap)->overdue.host_has_roots) ||
            LULL_GET(heap->blocks.committed) > heap->settings.initial_bytes + heap->blocks.size;
 }
 

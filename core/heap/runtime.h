@@ -26,7 +26,7 @@ typedef struct self_sizing {
 typedef struct overdue {
     uint64_t start_ns, allocated_at_start, releases, doublings;
     size_t live_bytes;
-    bool follows_activity;
+    bool follows_activity, host_has_roots;
 } overdue;
 
 typedef struct runtime {
@@ -54,6 +54,7 @@ typedef struct runtime {
     void (*run_finalizers)(lull_mutator *m);
     struct gang *gang;
     struct event_ring *events;
+    struct pause_list *pauses;
     struct measured_heap *measured; /* NULL unless the tool launched the process. */
     struct published_counter {
         const char *name;
@@ -93,6 +94,7 @@ bool lull_blocks_init(lull_heap *heap);
 bool lull_types_init(runtime *rt);
 bool lull_packets_init(runtime *rt);
 bool lull_events_init(runtime *rt);
+bool lull_stalls_init(runtime *rt);
 bool lull_gang_init(runtime *rt);
 bool lull_verifier_init(runtime *rt);
 bool lull_references_init(lull_heap *heap);
@@ -225,6 +227,10 @@ void lull_collect_in(lull_pause *pause, lull_collection collection);
 uint64_t lull_markings_ended(const lull_heap *heap);
 void lull_cycle_await_end(lull_thread *thread);
 void lull_cycle_pace(lull_thread *thread);
+
+/* For the stalls that a pause cuts. The first takes its start, or 0 for now, and returns it. */
+uint64_t lull_list_pause(lull_heap *heap, uint64_t start_ns);
+void lull_list_pause_end(lull_heap *heap, uint64_t end_ns);
 
 /* Reads a clock that stands still during pauses, and the real one into `now`. */
 uint64_t lull_unpaused_now(const lull_world *world, uint64_t *now);

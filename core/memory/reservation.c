@@ -9,8 +9,9 @@ static const size_t root_table_slots[LULL_ROOT_TABLES] = {
     [LULL_GLOBALS] = (size_t)1 << (LULL_HOSTED_MODEL ? 18 : 24),
     [LULL_HANDLES] = (size_t)1 << (LULL_HOSTED_MODEL ? 20 : 26)};
 
-/* A heap that has yet to grow uses the two ends of each range. */
-static void touch(const lull_blocks *blocks, char *start, size_t scale, block_range range) {
+/* A heap that has yet to grow uses the two ends of each range. Free blocks are poisoned. */
+__attribute__((no_sanitize_address)) static void touch(const lull_blocks *blocks, char *start,
+                                                       size_t scale, block_range range) {
     size_t bytes = ((size_t)(range.end - range.first) << blocks->shift) / scale;
     size_t used =
         (size_t)((double)blocks->committed / (double)lull_extent_bytes(blocks) * (double)bytes);

@@ -205,6 +205,7 @@ static void begin(lull_copier *copier) {
 
 static void end(lull_copier *copier) {
     lull_numa *numa = copier->evacuator->nodes->numa;
+    LULL_SET(numa->counts_copies, true);
     for (unsigned node = 0; node < numa->map.count; node++) {
         struct lull_node_share *share = &copier->nodes->by_node[node];
         LULL_ADD(numa->figures[node].of.copied_across_bytes, share->copied[false]);

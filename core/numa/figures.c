@@ -32,6 +32,7 @@ lull_placement lull_placement_read(const lull_heap *heap) {
         placement.topology = lull_names_match(given, "none") ? "hwloc's environment" : given;
     }
     if (numa && heap->blocks.numa) placement.node_count = numa->map.count;
+    placement.counts_copies = numa && LULL_GET(numa->counts_copies);
     for (unsigned node = 0; node < placement.node_count; node++) {
         placement.numbers[node] = numa->map.nodes[node].number;
         placement.figures[node] = read_figures(&numa->figures[node].of);

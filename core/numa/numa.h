@@ -63,6 +63,7 @@ typedef struct lull_numa {
     struct {
         LULL_CACHE_ALIGNED lull_node_figures of;
     } figures[LULL_MAX_NODES];
+    bool counts_copies;
 } lull_numa;
 
 /* policy.c. The heap is left without a lull_numa if it has one node and is asked for nothing. */

@@ -15,9 +15,11 @@ typedef struct given_option {
 
 static const char separators[] = " \t\r\n,";
 
-/* No name starts with a digit, so a comma before one is inside a list. */
-static bool ends_word(const char *at) {
-    return strchr(separators, *at) && !(*at == ',' && isdigit((unsigned char)at[1]));
+/* No name starts with a digit, so a comma before one is inside a list. Two flags have lists too. */
+static bool ends_word(const char *start, const char *at) {
+    if (*at != ',') return strchr(separators, *at);
+    return !isdigit((unsigned char)at[1]) && strncmp(start, "-Xlog:", 6) != 0 &&
+           strncmp(start, "-D", 2) != 0;
 }
 
 bool lull_next_word(const char **text, lull_word *word) {
@@ -25,7 +27,7 @@ bool lull_next_word(const char **text, lull_word *word) {
     *text += strspn(*text, separators);
     const char *start = *text, *at = start;
     *word = (lull_word){0};
-    for (char quote = 0; *at && (quote || !ends_word(at)); at++) {
+    for (char quote = 0; *at && (quote || !ends_word(start, at)); at++) {
         if (quote ? *at == quote : *at == '"' || *at == '\'') {
             quote = (char)(quote ? 0 : *at);
             continue;
@@ -86,10 +88,12 @@ bool lull_fail_contradiction(const lull_heap *heap, const char *first, const cha
 }
 
 void lull_ignore_pause_target(lull_heap *heap, const char *why) {
+    lull_error *warning = &runtime_of(heap)->warning, before = *warning;
     if (given(heap, "pause-target"))
-        lull_fail(&runtime_of(heap)->warning, LULL_INVALID,
-                  "%s only judges the pauses and does not shorten them: %s %s",
-                  as_typed(heap, "pause-target").text, heap->collector->name, why);
+        lull_fail(warning, LULL_INVALID,
+                  "%s only judges the pauses and does not shorten them: %s %s%s%s",
+                  as_typed(heap, "pause-target").text, heap->collector->name, why,
+                  before.status ? "; " : "", before.status ? before.message : "");
 }
 
 const char *lull_heap_warning(const lull_heap *heap) {
@@ -137,13 +141,25 @@ static bool give(lull_heap *heap, given_option mention, const char *text, lull_e
     return true;
 }
 
-static bool apply_flag(lull_heap *heap, const lull_word *word, lull_error *error) {
+static void warn_of_meaningless(lull_heap *heap, const lull_word *word) {
+    lull_error *warning = &runtime_of(heap)->warning, before = *warning;
+    lull_fail(warning, LULL_INVALID, "%s %.60s",
+              before.status ? before.message : "these flags have no meaning here:", word->text);
+}
+
+static bool apply_flag(lull_heap *heap, const lull_word *word, const char *later,
+                       lull_error *error) {
     const lull_collector *collector = heap->collector;
     const char *value = NULL;
     const lull_hotspot_flag *flag = lull_hotspot_parse(word->text, &value, error);
     if (!flag) return false;
+    if (lull_is_meaningless(flag)) {
+        warn_of_meaningless(heap, word);
+        return true;
+    }
     if (flag->form == LULL_FLAG_COLLECTOR)
-        return lull_has_word(collector->hotspot_flags, flag->name) == (strcmp(value, "on") == 0) ||
+        return lull_is_overruled(flag, later) ||
+               lull_has_word(collector->hotspot_flags, flag->name) == (strcmp(value, "on") == 0) ||
                lull_fail(error, LULL_INVALID, "%s contradicts the choice of the collector %s",
                          word->text, collector->name);
     const lull_option *option = find(heap, flag->option);
@@ -170,11 +186,12 @@ static const lull_option *option_in(const lull_heap *heap, lull_word *word, char
     return NULL;
 }
 
-static bool apply_word(lull_heap *heap, const lull_word *word, lull_error *error) {
+static bool apply_word(lull_heap *heap, const lull_word *word, const char *later,
+                       lull_error *error) {
     if (word->length >= sizeof word->text)
         return lull_fail(error, LULL_INVALID, "the option '%.40s...' is over %zu characters",
                          word->text, sizeof word->text - 1);
-    if (lull_is_hotspot_flag(word->text)) return apply_flag(heap, word, error);
+    if (lull_is_hotspot_flag(word->text)) return apply_flag(heap, word, later, error);
     lull_word parts = *word;
     char *value = NULL;
     const lull_option *option = option_in(heap, &parts, &value, error);
@@ -207,7 +224,7 @@ bool lull_options_apply(lull_heap *heap, const char *text, lull_error *error) {
         !store_defaults(lull_collector_options(heap->collector), heap->state, error))
         return false;
     for (lull_word word; lull_next_word(&text, &word);)
-        if (!apply_word(heap, &word, error)) return false;
+        if (!apply_word(heap, &word, text, error)) return false;
     for (const given_option *each = runtime_of(heap)->given; each; each = each->next)
         if (each->flag && (each->flag->form == LULL_FLAG_VALUE || *place_of(heap, each->option)) &&
             !change_defaults(heap, each->flag->implies, error))

@@ -3,6 +3,7 @@
 #
 # Each builds NAME.so, as the target NAME.module. With INLINE_BARRIER, the module also carries the
 # built-in workloads with the hooks that HEADER names inlined; NAME must be the descriptor's name.
+# A workload is also built as NAME.unhooked.so, which runs wherever the built-in ones are unhooked.
 # Each MODEL, as lull_add_model takes it, adds NAME.MODEL.so, which a host with that model loads in
 # place of NAME.so.
 
@@ -14,10 +15,24 @@ function(lull_compile_as_built_in target library)
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
-function(lull_add_workload name)
+function(lull_add_module name)
   add_library(${name}.module MODULE ${ARGN})
   lull_compile_as_built_in(${name}.module lull::lull)
   set_target_properties(${name}.module PROPERTIES OUTPUT_NAME ${name} PREFIX "")
+endfunction()
+
+function(lull_add_workload name)
+  lull_add_module(${name} ${ARGN})
+  lull_add_module(${name}.unhooked ${ARGN})
+  # What the user gives the module afterwards goes for its other shape too.
+  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
+    set_property(TARGET ${name}.unhooked.module APPEND PROPERTY ${property}
+                 "$<TARGET_PROPERTY:${name}.module,${property}>")
+  endforeach()
+  target_link_libraries(${name}.unhooked.module PRIVATE
+                        "$<TARGET_PROPERTY:${name}.module,LINK_LIBRARIES>")
+  target_compile_definitions(${name}.unhooked.module PRIVATE LULL_UNHOOKED)
+  add_dependencies(${name}.module ${name}.unhooked.module)
 endfunction()
 
 # It links no lull: the host's executable exports its own.
@@ -34,7 +49,7 @@ endfunction()
 
 function(lull_add_collector name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" INLINE_BARRIER MODELS)
-  lull_add_workload(${name} ${given_UNPARSED_ARGUMENTS})
+  lull_add_module(${name} ${given_UNPARSED_ARGUMENTS})
   foreach(model IN LISTS given_MODELS)
     lull_add_hosted_collector(${name} "${model}" ${given_UNPARSED_ARGUMENTS})
   endforeach()

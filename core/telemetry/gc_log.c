@@ -1,64 +1,12 @@
 /* HotSpot's unified log. Analysers know only HotSpot's names, so each event goes under the nearest
  * one, and a line tagged gc,lull, which they pass over, gives its own. */
+#include "telemetry/log_dialects.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <lull/gc_log.h>
 #include <lull/kit/heap.h>
-#include <lull/kit/options.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct translation {
-    const char *kind, *name;
-} translation;
-
-/* Each table ends with the name for any other kind. A phase without a name is left out. */
-typedef struct lull_dialect {
-    const char *collector, *young_pool, *old_pool;
-    const char *phase_tags, *cycle;
-    const translation *pauses, *phases;
-} dialect;
-
-#define TABLE(...) ((const translation[]){__VA_ARGS__})
-
-static const dialect g1 = {
-    "G1",
-    NULL,
-    NULL,
-    "gc,marking",
-    "Concurrent Cycle",
-    TABLE({"mixed", "Pause Young (Mixed) (G1 Evacuation Pause)"},
-          {"initial-mark", "Pause Young (Concurrent Start) (G1 Evacuation Pause)"},
-          {"remark", "Pause Remark"}, {"cleanup", "Pause Cleanup"},
-          {"full", "Pause Full (G1 Evacuation Pause)"},
-          {NULL, "Pause Young (Normal) (G1 Evacuation Pause)"}),
-    TABLE({"mark", "Concurrent Mark From Roots"}, {"rebuild", "Concurrent Rebuild Remembered Sets"},
-          {"clear", "Concurrent Cleanup for Next Mark"}, {NULL, NULL})};
-
-static const dialect cms = {
-    "Concurrent Mark Sweep",
-    "ParNew",
-    "CMS",
-    "gc",
-    NULL,
-    TABLE({"initial-mark", "Pause Initial Mark"}, {"remark", "Pause Remark"},
-          {"full", "Pause Full (Allocation Failure)"}, {NULL, "Pause Young (Allocation Failure)"}),
-    TABLE({"preclean", "Concurrent Preclean"}, {"sweep", "Concurrent Sweep"},
-          {NULL, "Concurrent Mark"})};
-
-static const translation stopped_pauses[] = {{"young", "Pause Young (Allocation Failure)"},
-                                             {NULL, "Pause Full (Allocation Failure)"}},
-                         no_phases[] = {{NULL, NULL}};
-
-static const dialect serial = {"Serial", "DefNew",       "Tenured", "gc",
-                               NULL,     stopped_pauses, no_phases};
-static const dialect parallel = {"Parallel", "PSYoungGen",   "ParOldGen", "gc",
-                                 NULL,       stopped_pauses, no_phases};
-
-static const char *translate(const translation *table, const char *kind) {
-    while (table->kind && strcmp(table->kind, kind) != 0) table++;
-    return table->name;
-}
 
 /* A batch may end inside a phase, but time in the log never runs backward. */
 static FILE *line(lull_gc_log *log, uint64_t at_ns, const char *tags) {
@@ -81,15 +29,9 @@ static void print_name(FILE *out, const char *name) {
 static double ms(uint64_t ns) { return (double)ns / 1e6; }
 static uint64_t end_of(const lull_event *event) { return event->start_ns + event->duration_ns; }
 
-static const dialect *dialect_of(const lull_gc_log_source *source) {
-    if (lull_has_word(source->pause_kinds, "remark"))
-        return lull_has_word(source->pause_kinds, "mixed") ? &g1 : &cms;
-    return lull_has_word(source->hotspot_flags, "UseParallelGC") ? &parallel : &serial;
-}
-
 lull_gc_log_source lull_gc_log_source_of(const lull_heap *heap) {
     const lull_collector *collector = heap->collector;
-    return (lull_gc_log_source){collector->name, collector->pause_kinds, collector->hotspot_flags,
+    return (lull_gc_log_source){collector->name, collector->log_dialect,
                                 lull_placement_read(heap).topology, lull_now_ns()};
 }
 
@@ -101,7 +43,9 @@ lull_gc_log lull_gc_log_begin(const lull_heap *heap, FILE *out) {
 }
 
 lull_gc_log lull_gc_log_begin_for(const lull_gc_log_source *source, FILE *out) {
-    lull_gc_log log = {out, NULL, dialect_of(source), source->origin_ns};
+    const dialect *declared = lull_dialect_named(source->dialect);
+    lull_gc_log log = {out, NULL, declared ? declared : lull_dialect_named(NULL),
+                       source->origin_ns};
     fprintf(line(&log, log.origin_ns, "gc"), "Using %s\n", log.dialect->collector);
     fputs("lull " LULL_VERSION ", collector ", line(&log, 0, "gc,lull"));
     print_name(out, source->collector);
@@ -131,24 +75,67 @@ static void write_pools(lull_gc_log *log, const lull_event *event, uint64_t numb
                 pools[i].before >> 10, pools[i].after >> 10, pools[i].capacity >> 10);
 }
 
-static void write_cycle_line(lull_gc_log *log, uint64_t at_ns, bool begins) {
-    if (log->dialect->cycle && (begins || log->in_cycle)) {
-        fputs(log->dialect->cycle, numbered_line(log, at_ns, "gc", log->cycle_number));
-        if (!begins) fprintf(log->out, " %.3fms", ms(at_ns - log->cycle_start_ns));
-        putc('\n', log->out);
+/* An event may come after the first of the next cycle. */
+static uint64_t number_of_cycle(lull_gc_log *log, uint64_t cycle) {
+    if (cycle > log->cycle) {
+        log->cycle = cycle;
+        log->cycle_numbers[cycle % 2] = log->next_number++;
     }
-    log->in_cycle = begins;
+    return log->cycle_numbers[cycle % 2];
+}
+
+static void begin_cycle(lull_gc_log *log, uint64_t at_ns, uint64_t cycle) {
+    if (cycle <= log->cycle) return;
+    uint64_t number = number_of_cycle(log, cycle);
+    if (!log->dialect->cycle) return;
+    fprintf(numbered_line(log, at_ns, "gc", number), "%s\n", log->dialect->cycle);
+    log->in_cycle = true;
     log->cycle_start_ns = at_ns;
 }
 
+static void end_cycle(lull_gc_log *log, uint64_t at_ns, uint64_t cycle) {
+    if (!log->in_cycle || cycle != log->cycle) return;
+    fprintf(numbered_line(log, at_ns, "gc", number_of_cycle(log, cycle)), "%s %.3fms\n",
+            log->dialect->cycle, ms(at_ns - log->cycle_start_ns));
+    log->in_cycle = false;
+}
+
+static double seconds_in(const lull_gc_log *log, uint64_t at_ns) {
+    return ms(at_ns - log->origin_ns) / 1000;
+}
+
+static FILE *marking_line(lull_gc_log *log, uint64_t at_ns) {
+    fputs(log->dialect->marking,
+          numbered_line(log, at_ns, log->dialect->phase_tags, number_of_cycle(log, log->cycle)));
+    return log->out;
+}
+
+static void begin_marking(lull_gc_log *log, uint64_t at_ns) {
+    if (!log->dialect->marking || log->marking_start_ns) return;
+    fprintf(marking_line(log, at_ns), " (%.3fs)\n", seconds_in(log, at_ns));
+    log->marking_start_ns = at_ns;
+}
+
+static void end_marking(lull_gc_log *log, uint64_t at_ns) {
+    if (!log->marking_start_ns) return;
+    fprintf(marking_line(log, at_ns), " (%.3fs, %.3fs) %.3fms\n",
+            seconds_in(log, log->marking_start_ns), seconds_in(log, at_ns),
+            ms(lull_minus(at_ns, log->marking_start_ns)));
+    log->marking_start_ns = 0;
+}
+
+/* CMS numbers a cycle as its first pause, whereas G1 gives it a number of its own. */
 static void write_pause(lull_gc_log *log, const lull_event *event) {
     const lull_pause_details *pause = &event->pause;
-    const char *name = translate(log->dialect->pauses, event->kind);
-    bool starts_cycle = strcmp(event->kind, "initial-mark") == 0;
-    bool of_cycle = strcmp(name, "Pause Remark") == 0 || strcmp(name, "Pause Cleanup") == 0;
-    uint64_t number = of_cycle ? log->cycle_number : log->next_number++, end = end_of(event);
-    uint64_t capacity = pause->heap_bytes;
+    const char *name = lull_translate(log->dialect->pauses, event->kind);
+    bool is_remark = strcmp(name, "Pause Remark") == 0, is_full = strcmp(event->kind, "full") == 0;
+    bool of_cycle =
+        is_remark || strcmp(name, "Pause Cleanup") == 0 || strcmp(name, "Pause Initial Mark") == 0;
+    uint64_t number =
+        of_cycle && pause->cycle ? number_of_cycle(log, pause->cycle) : log->next_number++;
+    uint64_t end = end_of(event), capacity = pause->heap_bytes;
     log->last_number = number;
+    if (is_remark || is_full) end_marking(log, event->start_ns);
 
     fprintf(numbered_line(log, event->start_ns, "gc,start", number), "%s\n", name);
     print_name(numbered_line(log, end, "gc,lull", number), event->kind);
@@ -162,25 +149,34 @@ static void write_pause(lull_gc_log *log, const lull_event *event) {
     fprintf(numbered_line(log, end, "gc,cpu", number), "User=%.2fs Sys=0.00s Real=%.2fs\n",
             ms(pause->cpu_ns) / 1000, ms(event->duration_ns) / 1000);
 
-    if (strcmp(event->kind, "full") == 0) write_cycle_line(log, end, false);
-    if (!starts_cycle) return;
-    log->cycle_number = log->dialect->cycle ? log->next_number++ : number;
-    write_cycle_line(log, end, true);
+    if (is_full) end_cycle(log, end, pause->cycle);
+    if (strcmp(event->kind, "initial-mark") == 0) begin_cycle(log, end, pause->cycle);
 }
 
-static void write_phase_line(lull_gc_log *log, const lull_event *phase, bool begins) {
-    const char *name = translate(log->dialect->phases, phase->kind);
+static void write_phase_start(lull_gc_log *log, const lull_event *phase) {
+    const char *name = lull_translate(log->dialect->phases, phase->kind);
+    begin_cycle(log, phase->start_ns, phase->cycle);
+    if (strcmp(phase->kind, "mark") == 0) begin_marking(log, phase->start_ns);
+    if (name)
+        fprintf(numbered_line(log, phase->start_ns, log->dialect->phase_tags,
+                              number_of_cycle(log, phase->cycle)),
+                "%s\n", name);
+}
+
+static void write_phase_end(lull_gc_log *log, const lull_event *phase) {
+    const char *name = lull_translate(log->dialect->phases, phase->kind);
+    uint64_t number = number_of_cycle(log, phase->cycle), end = end_of(phase);
+    print_name(numbered_line(log, end, "gc,lull", number), phase->kind);
+    fprintf(log->out, ", concurrent%s, %.3fms, %" PRIu64 "K->%" PRIu64 "K\n",
+            phase->cause ? " and aborted" : "", ms(phase->duration_ns), phase->used_before >> 10,
+            phase->used_after >> 10);
     if (!name) return;
-    fputs(name, numbered_line(log, begins ? phase->start_ns : end_of(phase),
-                              log->dialect->phase_tags, log->cycle_number));
-    if (!begins) fprintf(log->out, " %.3fms", ms(phase->duration_ns));
-    putc('\n', log->out);
-    if (begins) return;
-    if (strcmp(phase->kind, "clear") == 0) write_cycle_line(log, end_of(phase), false);
+    fprintf(numbered_line(log, end, log->dialect->phase_tags, number), "%s %.3fms\n", name,
+            ms(phase->duration_ns));
+    if (strcmp(phase->kind, "clear") == 0) end_cycle(log, end, phase->cycle);
     if (!log->dialect->cycle)
-        fprintf(numbered_line(log, 0, "gc,cpu", log->cycle_number),
-                "User=%.2fs Sys=0.00s Real=%.2fs\n", ms(phase->leader_cpu_ns) / 1000,
-                ms(phase->duration_ns) / 1000);
+        fprintf(numbered_line(log, end, "gc,cpu", number), "User=%.2fs Sys=0.00s Real=%.2fs\n",
+                ms(phase->leader_cpu_ns) / 1000, ms(phase->duration_ns) / 1000);
 }
 
 static void write_ages(lull_gc_log *log, const lull_event *event) {
@@ -204,15 +200,17 @@ static void write_ages(lull_gc_log *log, const lull_event *event) {
 void lull_gc_log_write(lull_gc_log *log, const lull_event *events, size_t count) {
     const lull_event *open_phase = NULL;
     for (const lull_event *event = events; event < events + count; event++) {
-        if (open_phase && end_of(open_phase) <= event->start_ns) {
-            write_phase_line(log, open_phase, false);
+        bool is_of_next_cycle =
+            open_phase && event->type == LULL_EVENT_PAUSE && event->pause.cycle > open_phase->cycle;
+        if (open_phase && (end_of(open_phase) <= event->start_ns || is_of_next_cycle)) {
+            write_phase_end(log, open_phase);
             open_phase = NULL;
         }
         if (event->type == LULL_EVENT_PAUSE) write_pause(log, event);
         if (event->type == LULL_EVENT_AGES) write_ages(log, event);
-        if (event->type == LULL_EVENT_CONCURRENT) write_phase_line(log, open_phase = event, true);
+        if (event->type == LULL_EVENT_CONCURRENT) write_phase_start(log, open_phase = event);
     }
-    if (open_phase) write_phase_line(log, open_phase, false);
+    if (open_phase) write_phase_end(log, open_phase);
 }
 
 void lull_gc_log_end(lull_gc_log *log) {

@@ -37,8 +37,7 @@ static void describe(lull_stream *stream, const lull_heap *heap) {
     lull_stream_description *description = &stream->description;
     lull_gc_log_source source = lull_gc_log_source_of(heap);
     description->collector = lull_stream_copy(stream, source.collector);
-    description->pause_kinds = lull_stream_copy(stream, source.pause_kinds);
-    description->hotspot_flags = lull_stream_copy(stream, source.hotspot_flags);
+    description->log_dialect = lull_stream_copy(stream, source.dialect);
     description->topology = lull_stream_copy(stream, source.topology);
     description->warning = lull_stream_copy(stream, lull_heap_warning(heap));
     description->numa_policy = lull_stream_copy(stream, lull_placement_read(heap).policy);
@@ -61,6 +60,7 @@ static void add_totals(lull_stream *stream, measured_heap *self) {
 static void add_placement(lull_stream_totals *totals, const lull_heap *heap) {
     lull_placement placement = lull_placement_read(heap);
     totals->node_count = (uint32_t)lull_max(totals->node_count, placement.node_count);
+    totals->counts_copies |= placement.counts_copies;
     for (unsigned node = 0; node < placement.node_count; node++) {
         const lull_node_figures *own = &placement.figures[node];
         lull_node_figures *sum = &totals->nodes[node];

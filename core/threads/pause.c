@@ -1,5 +1,6 @@
 /* A pause, and the account of its time. */
 #include "heap/runtime.h"
+#include <lull/kit/cycle.h>
 #include <lull/kit/young.h>
 #include <string.h>
 #include <time.h>
@@ -32,20 +33,24 @@ static void stop_the_clock(lull_world *world, uint64_t now) {
 
 /* Until a heap's only mutator stops, nobody has been held up, so that is when the pause starts. */
 static void stop_the_world(lull_pause *pause) {
-    lull_world *world = &pause->heap->world;
+    lull_heap *heap = pause->heap;
+    lull_world *world = &heap->world;
     uint64_t *start_ns = &pause->event.start_ns;
-    bool waits_for_one = !lull_is_mutator(pause->leader) && world->mutators == 1;
-    if (!waits_for_one) stop_the_clock(world, *start_ns);
+    if (lull_is_mutator(pause->leader) || world->mutators != 1) {
+        stop_the_clock(world, *start_ns = lull_list_pause(heap, 0));
+        lull_world_stop(pause->leader);
+        return;
+    }
+    LULL_SET(world->sole_mutator_stopped_ns, 0);
     lull_world_stop(pause->leader);
-    if (!waits_for_one) return;
-    *start_ns = lull_max(*start_ns, LULL_GET(world->sole_mutator_stopped_ns));
-    stop_the_clock(world, *start_ns);
+    stop_the_clock(world,
+                   *start_ns = lull_list_pause(heap, LULL_GET(world->sole_mutator_stopped_ns)));
 }
 
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause) {
     lull_heap *heap = leader->heap;
     *pause = (lull_pause){heap, leader,
-                          .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause, lull_now_ns(),
+                          .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause,
                                     .pause = {.cpu_ns = lull_thread_cpu_ns(), .workers = 1}}};
     stop_the_world(pause);
     pause->phase_start_ns = lull_now_ns();
@@ -97,6 +102,18 @@ static void forget_logged_slots(lull_heap *heap) {
                     heap->blocks.reserved_bytes / 64);
 }
 
+/* Waking the others can cost the leader its core. They run meanwhile, so that is a stall. */
+static lull_stall release_the_world(const lull_pause *pause, uint64_t end_ns) {
+    lull_world *world = &pause->heap->world;
+    lull_list_pause_end(pause->heap, end_ns);
+    LULL_SET(world->pause_clock, (end_ns - unpaused_at(world->pause_clock, 0)) << 1);
+    lull_stall stall = world->first->next ? lull_stall_begin(pause->leader) : (lull_stall){0};
+    stall.start = end_ns;
+    lull_world_release(pause->leader);
+    lull_lock_drop(&world->lock);
+    return stall;
+}
+
 void lull_pause_end(lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_event *event = &pause->event;
@@ -107,32 +124,16 @@ void lull_pause_end(lull_pause *pause) {
     event->pause.heap_bytes = heap->blocks.committed;
     if (heap->settings.map_heap) lull_record_map(pause);
     event->pause.cpu_ns = lull_thread_cpu_ns() - event->pause.cpu_ns;
-    LULL_SET(heap->world.pause_clock, (lull_now_ns() - unpaused_at(heap->world.pause_clock, 0))
-                                          << 1);
-    /* The release is booked too: it keeps a mutator that leads the pause from running. */
-    lull_world_release(pause->leader);
-    lull_lock_drop(&heap->world.lock);
+    event->pause.cycle = heap->cycle ? LULL_GET(heap->cycle->started) : 0;
     lull_pause_phase(pause, "other");
     event->duration_ns = pause->phase_start_ns - event->start_ns;
+
+    lull_stall stall = release_the_world(pause, pause->phase_start_ns);
     lull_event_record(heap, event);
+    lull_stall_end(pause->leader, stall, "resume");
     lull_print_event(pause->leader, event);
     if (!pause->ages.kind) return;
     pause->ages.duration_ns = event->duration_ns;
     lull_event_record(heap, &pause->ages);
     lull_print_event(pause->leader, &pause->ages);
-}
-
-lull_stall lull_stall_begin(lull_thread *thread) {
-    if (thread->stalled || !lull_is_mutator(thread)) return (lull_stall){0};
-    thread->stalled = true;
-    uint64_t now;
-    return (lull_stall){lull_unpaused_now(&thread->heap->world, &now), true};
-}
-
-void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
-    if (!stall.counts) return;
-    thread->stalled = false;
-    uint64_t now, ns = lull_minus(lull_unpaused_now(&thread->heap->world, &now), stall.start);
-    lull_event event = {LULL_EVENT_STALL, thread->id, kind, NULL, now - ns, ns};
-    if (ns) lull_event_record(thread->heap, &event);
 }

@@ -25,8 +25,8 @@ def record(pauses: Sequence[tuple[int, int]] = (), stalls: Sequence[tuple[int, i
         "pauses": {"start_ns": [start for start, _ in pauses], "ns": lengths, "kind": zeros,
                    "predicted_ns": zeros, "used_before": zeros, "used_after": zeros,
                    "phase_ns": {"copy": lengths}},
-        "stalls": {key: [stall[i] for stall in stalls]
-                   for i, key in enumerate(("start_ns", "ns", "thread"))},
+        "stalls": {key: [(*stall, 0)[i] for stall in stalls]
+                   for i, key in enumerate(("start_ns", "ns", "thread", "kind"))},
         "latency": {"up_to_ns": [], "count": []}}
     return {"type": "lull-run", "format": 1, "version": "0.1.0", "build": "one", "outcome": "ok",
             "config": {"workload": "cache", "collector": "g1", "heap": "2x", **config},

@@ -1,6 +1,6 @@
 /* The charts that set collectors against one another. Each point is a mean with its interval. */
 /* global report, element, figure, fillSection, marks, axis, timeAxis, counted, distinct,
-   withMargin, rounded, duration */
+   withInterval, rounded, duration */
 /* exported showCost, showResponsiveness */
 "use strict";
 
@@ -8,8 +8,8 @@ const WHISKERS = "Whiskers are 95% confidence intervals.";
 
 function pointOf(group, x, estimate, where) {
     if (!estimate) return {x, y: NaN};
-    return {x, y: estimate[0], margin: estimate[1],
-        note: `${group.series}, ${where}: ${withMargin(estimate)} (${counted(group.runs, "run")})`};
+    return {x, y: estimate[0], low: estimate[1], high: estimate[2],
+        note: `${group.series}, ${where}: ${withInterval(estimate)} (${counted(group.runs, "run")})`};
 }
 
 function lineOf(groups, data, more) {
@@ -23,7 +23,7 @@ function lineOf(groups, data, more) {
 
 /* What an axis needs, to have room for the whiskers. */
 function roomFor(datasets) {
-    const ends = datasets.flatMap(dataset => dataset.data).map(point => point.y + point.margin);
+    const ends = datasets.flatMap(dataset => dataset.data).map(({y, high}) => Math.min(high, 2 * y));
     return {suggestedMax: Math.max(0, ...ends.filter(isFinite))};
 }
 
@@ -64,6 +64,10 @@ function showCost(groups) {
     fillSection("cost", element("h2", {}, "Cost against heap size"),
         openLoop && element("p", {}, "These runs are open-loop: the rate sets their wall time, " +
             "and they spin when early. Lower-bound overhead needs a sweep without --rate."),
+        chart("Time lost to pauses and stalls", "share of the time (%)", "lost_share",
+            "For the thread that lost most."),
+        chart("The longest loss", "time (ms)", "lost_max_ms",
+            "The longest that a thread went without running, in pauses and stalls together."),
         chart("Wall time", "wall time (s)", "wall_s", "Of the timed part."),
         chart("CPU time", "CPU time (s)", "cpu_s", "Of all threads, the collector's included."),
         ...openLoop ? [] : overheadCharts(groups));
@@ -103,7 +107,8 @@ function utilisationChart(groups, wide) {
 function showResponsiveness(groups) {
     const openLoop = groups.some(group => group.open_loop);
     fillSection("responsiveness", element("h2", {}, `Responsiveness, with heap ${groups[0].heap}`),
-        percentileChart(groups, "Pause percentiles", "pause", "pause_curve"),
+        groups.some(group => group.metrics.pauses.mean && group.metrics.pauses.mean[0]) &&
+            percentileChart(groups, "Pause percentiles", "pause", "pause_curve"),
         openLoop && percentileChart(groups, "Latency percentiles", "latency", "latency_curve"),
         utilisationChart(groups, openLoop),
         !openLoop && element("p", {}, "Latency is measured in a sweep with --rate."));

@@ -53,7 +53,7 @@ function timeAxis(title, more) {
     return logAxis(title, duration, more);
 }
 
-/* Whiskers on the points that have a margin. */
+/* Whiskers on the points that have an interval. */
 const intervals = {
     id: "intervals",
     beforeDatasetDraw({ctx, data, scales: {y}}, {index, meta}) {
@@ -63,8 +63,8 @@ const intervals = {
         ctx.save();
         Object.assign(ctx, {strokeStyle: dataset.borderColor, lineWidth: 1});
         dataset.data.forEach((point, i) => {
-            if (!point.margin) return;
-            const x = meta.data[i].x, ends = [-1, 1].map(way => pixel(point.y + way * point.margin));
+            if (!(point.high > point.low)) return;
+            const x = meta.data[i].x, ends = [point.low, point.high].map(pixel);
             ctx.beginPath();
             ends.forEach(end => ctx.lineTo(x, end));
             /* One that runs off the chart has no cap. */

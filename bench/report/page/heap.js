@@ -48,10 +48,14 @@ function whichChoices(frames) {
 
 function occupancyChart(group, history, frames) {
     const data = frames.flatMap(({at, ms, before, after}) =>
-        [{x: at, y: before}, {x: at + ms / 1000, y: after}]);
+        [{x: at, y: before}, {x: at + ms / 1000, y: after}])
+        .concat(history.occupancy.map(([us, kib]) => ({x: us / 1e6, y: kib / 1024})))
+        .sort((a, b) => a.x - b.x);
     const capacity = [data[0], data[data.length - 1]].filter(Boolean)
         .map(({x}) => ({x, y: group.heap_bytes / 2 ** 20}));
-    return figure({title: "Heap occupancy", caption: `Before and after each pause. ${whichRun(history)}`,
+    return figure({title: "Heap occupancy",
+        caption: "Around each pause" +
+            `${history.occupancy.length ? " and concurrent phase, and in between" : ""}. ${whichRun(history)}`,
         datasets: [{label: "in use", data, ...marks(0, "22"), showLine: true, fill: "origin",
             borderWidth: 1.2, pointRadius: 0}, guide("heap size", capacity)],
         scales: {x: axis("time (s)", {min: 0}), y: axis("MiB", {min: 0, grace: "3%"})}});

@@ -1,6 +1,6 @@
 /* The three choices at the top of the page, and what each of them redraws. */
 /* global block, element, distinct, fillSection, showScope, showSummary, showCost,
-   showResponsiveness, pauseCharts, framesOf, occupancyChart, showRegions, showNodes */
+   showResponsiveness, pauseCharts, stallCharts, framesOf, occupancyChart, showRegions, showNodes */
 "use strict";
 
 const report = block("report", 0);
@@ -26,7 +26,7 @@ function showDetail([group]) {
     }
     const history = block("history", group.index), frames = framesOf(history);
     fillSection("detail", title, ...pauseCharts(group, block("pauses", group.index)),
-        occupancyChart(group, history, frames));
+        occupancyChart(group, history, frames), ...stallCharts(group, block("stalls", group.index)));
     showRegions(group, history, frames);
 }
 

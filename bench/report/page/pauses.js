@@ -1,9 +1,9 @@
-/* The pauses of one configuration, over all of its runs. */
-/* global figure, marks, colour, axis, timeAxis, guide, counted, duration */
-/* exported pauseCharts */
+/* The pauses and the stalls of one configuration, over all of its runs. */
+/* global element, figure, marks, colour, axis, timeAxis, guide, counted, duration */
+/* exported pauseCharts, stallCharts */
 "use strict";
 
-function overTime(group, pool, title, names, classOf) {
+function overTime(group, pool, noun, title, names, classOf) {
     const dots = pool.dots.map(([startUs, ns, kind, phase]) =>
         ({x: startUs / 1e6, y: ns / 1e6, kind, phase}));
     const datasets = names.map(([label, index]) => ({label, ...marks(index, "99"), borderWidth: 0.5,
@@ -16,8 +16,12 @@ function overTime(group, pool, title, names, classOf) {
     const total = Object.values(pool.kinds).reduce((sum, kind) => sum + kind.count, 0);
     const drawn = dots.length === total ? "all drawn" : `of which the ${pool.longest_kept} longest ` +
         `and a sample of ${dots.length - pool.longest_kept} others are drawn`;
-    return figure({title, datasets, scales: {x: axis("time (s)", {min: 0}), y: timeAxis("pause")},
-        caption: `${counted(total, "pause")} in ${counted(group.runs, "run")}, ${drawn}.`});
+    return figure({title, datasets, scales: {x: axis("time (s)", {min: 0}), y: timeAxis(noun)},
+        caption: `${counted(total, noun)} in ${counted(group.runs, "run")}, ${drawn}.`});
+}
+
+function longestOfEach(kinds) {
+    return `The longest: ${kinds.map(([name, kind]) => `${name} ${duration(kind.max_ns / 1e6)}`).join(", ")}.`;
 }
 
 function phasesByKind(pool) {
@@ -28,16 +32,39 @@ function phasesByKind(pool) {
     return figure({title: "The mean pause of each kind, by phase", type: "bar", datasets,
         labels: kinds.map(([name, kind]) => [name, `n = ${kind.count}`]), options: {indexAxis: "y"},
         scales: {x: axis("time (ms)", {stacked: true}), y: {stacked: true, grid: {display: false}}},
-        caption: "Over every pause of every run. The longest: " +
-            kinds.map(([name, kind]) => `${name} ${duration(kind.max_ns / 1e6)}`).join(", ") + "."});
+        caption: `Over every pause of every run. ${longestOfEach(kinds)}`});
+}
+
+function placesOfKinds(pool) {
+    return Object.entries(pool.kinds).map(([name, kind]) => [name, kind.place]);
 }
 
 function pauseCharts(group, pool) {
-    const kinds = Object.entries(pool.kinds).map(([name, kind]) => [name, kind.place]);
+    if (!pool.dots.length) return [element("p", {}, "There was no pause.")];
     return [
-        overTime(group, pool, "Pauses over time, by kind", kinds, dot => dot.kind),
-        overTime(group, pool, "Pauses over time, by longest phase", Object.entries(pool.phases),
+        overTime(group, pool, "pause", "Pauses over time, by kind", placesOfKinds(pool), dot => dot.kind),
+        overTime(group, pool, "pause", "Pauses over time, by longest phase", Object.entries(pool.phases),
             dot => dot.phase),
         phasesByKind(pool),
+    ];
+}
+
+function stallsByKind(group, pool) {
+    const kinds = Object.entries(pool.kinds);
+    const datasets = [{label: "in each run", maxBarThickness: 36, pointStyle: "rect",
+        backgroundColor: kinds.map(([, kind]) => colour(kind.place)),
+        data: kinds.map(([, kind]) => kind.ns / group.runs / 1e6)}];
+    return figure({title: "Time in stalls, by kind", type: "bar", datasets,
+        labels: kinds.map(([name, kind]) => [name, `n = ${kind.count}`]),
+        options: {indexAxis: "y", plugins: {legend: {display: false}}},
+        scales: {x: axis("time in each run, over all threads (ms)"), y: {grid: {display: false}}},
+        caption: longestOfEach(kinds)});
+}
+
+function stallCharts(group, pool) {
+    if (!pool.dots.length) return [element("p", {}, "There was no stall.")];
+    return [
+        overTime(group, pool, "stall", "Stalls over time, by kind", placesOfKinds(pool), dot => dot.kind),
+        stallsByKind(group, pool),
     ];
 }

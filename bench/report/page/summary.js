@@ -1,5 +1,5 @@
 /* The tables, and the warnings above them. */
-/* global report, element, table, fillSection, colour, counted, rounded, size, withMargin */
+/* global report, element, table, fillSection, colour, counted, rounded, size */
 /* exported showSummary, showNodes, showScope */
 "use strict";
 
@@ -7,11 +7,14 @@ function small(text, className = "") {
     return element("small", {className}, text);
 }
 
-function metricCell(group, {mean, change, verdict}) {
-    if (!mean) return group.runs ? small("too few samples") : "";
-    if (verdict !== "lower" && verdict !== "higher") return [withMargin(mean), verdict && small(verdict)];
-    const amount = change ? `${withMargin(change.map(Math.abs))}% ` : "";
-    return [withMargin(mean), small(amount + verdict, verdict)];
+function metricCell(group, {name}) {
+    const {mean, change, verdict} = group.metrics[name];
+    const why = group.saturated && name.startsWith("latency") ? "saturated" : "too few samples";
+    if (!mean) return group.runs ? small(why) : "";
+    const [value, low, high] = mean, differs = verdict === "lower" || verdict === "higher";
+    const amount = differs && change ? `${rounded(Math.abs(change[0]))}% ` : "";
+    return [rounded(value), high === null ? null : small(`${rounded(low)} to ${rounded(high)}`),
+        verdict && small(amount + verdict, differs ? verdict : "")];
 }
 
 function rowOf(group, metrics) {
@@ -20,28 +23,31 @@ function rowOf(group, metrics) {
     swatch.style.background = colour(group.style);
     return [
         [group.heap, small(`${rounded(group.heap_bytes / 2 ** 20)} MiB`)],
-        [swatch, group.series,
+        [swatch, group.series, group.barrier_shape ? small(`${group.barrier_shape} barriers`) : null,
             baseline && group.runs ? small(`against ${baseline.series}, n = ${baseline.runs}`) : null],
         [String(group.runs),
             ...Object.entries(failures).map(([how, {count}]) => small(`${count} ${how}`, "failed")),
+            ...["saturated", "disturbed"].map(how => group[how] ? small(`${group[how]} ${how}`, "failed") : null),
             group.events_dropped ? small("events dropped", "failed") : null],
-        ...metrics.map(metric => metricCell(group, group.metrics[metric.name])),
+        ...metrics.map(metric => metricCell(group, metric)),
     ];
 }
 
 function showSummary(groups) {
-    const left = groups.some(group => group.open_loop) ? /_s$|p50|^pauses/ : /^latency|^pauses/;
+    const left = groups.some(group => group.open_loop) ?
+        /_s$|p50|^pauses|^within|pause_p99/ : /^latency|^pauses|p50|^within|rate/;
     const metrics = report.metrics.filter(metric => !left.test(metric.name));
     fillSection("summary", element("h2", {}, groups[0].experiment),
         table(["heap", "collector", "runs", ...metrics.map(({title, unit}) => `${title} (${unit})`)],
             groups.map(group => rowOf(group, metrics))),
-        element("p", {}, "Means over the completed runs ± their 95% confidence interval. A " +
-            "difference whose own interval includes zero is within the noise."));
+        element("p", {}, "Means over the completed runs, with their 95% confidence intervals. A loss is " +
+            "a time that a thread spent in pauses and stalls without a break. A difference whose own " +
+            "interval includes zero is within the noise."));
 }
 
 function showNodes(groups) {
     const columns = report.node_metrics;
-    const cell = (mean, i) => mean ? (columns[i].is_size ? size : rounded)(mean[0]) : "";
+    const cell = (mean, i) => mean ? (columns[i].is_size ? size : rounded)(mean[0]) : small("not counted");
     const rows = groups.flatMap(group => group.nodes.map(({node, figures}) =>
         [group.heap, group.series, String(node), ...figures.map(cell)]));
     fillSection("nodes", ...rows.length ? [
@@ -70,6 +76,11 @@ function showScope() {
         warning(`${counted(failed, "run")} failed; means cover only the others`,
             groups.flatMap(group => Object.entries(group.failures).map(([how, {count, message}]) =>
                 `${name(group)}: ${count} ${how}${message ? ` (${message.trim()})` : ""}`))),
+        warning("Some runs could not keep their rate, so their latency is left out",
+            groups.filter(group => group.saturated).map(name)),
+        warning("Other processes or the hypervisor disturbed some runs",
+            groups.filter(group => group.disturbed).map(group =>
+                `${name(group)}: ${counted(group.disturbed, "run")}`)),
         warning("Events were dropped, so pauses and stalls are missing; raise --event-buffer",
             groups.filter(group => group.events_dropped).map(group =>
                 `${name(group)}: ${counted(group.events_dropped, "event")}`)),

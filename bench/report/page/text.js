@@ -1,5 +1,5 @@
 /* Numbers as words, and elements. Every name from a result goes in as text, never as markup. */
-/* exported element, block, rounded, duration, size, counted, distinct, withMargin, table */
+/* exported element, block, rounded, duration, size, counted, distinct, withInterval, table */
 "use strict";
 
 function element(tag, properties, ...children) {
@@ -31,11 +31,11 @@ function distinct(values) {
     return [...new Set(values)];
 }
 
-/* Both to the same decimal place. */
-function withMargin([value, margin]) {
-    if (margin === null) return rounded(value);
-    const decimals = Math.min(6, Math.max(0, 2 - Math.floor(Math.log10(Math.max(value, margin) || 100))));
-    return `${value.toFixed(decimals)} ± ${margin.toFixed(decimals)}`;
+/* All to the same decimal place. */
+function withInterval([value, low, high]) {
+    if (low === null || high === null) return rounded(value);
+    const decimals = Math.min(6, Math.max(0, 2 - Math.floor(Math.log10(Math.abs(value) || 100))));
+    return `${value.toFixed(decimals)} (${low.toFixed(decimals)} to ${high.toFixed(decimals)})`;
 }
 
 /* A cell is a text, or a list of texts and elements. */

@@ -12,7 +12,8 @@ typedef struct lull_gc_log {
     FILE *out;
     const lull_heap *heap;
     const struct lull_dialect *dialect;
-    uint64_t origin_ns, last_line_ns, last_number, next_number, cycle_number, cycle_start_ns;
+    uint64_t origin_ns, last_line_ns, last_number, next_number;
+    uint64_t cycle, cycle_numbers[2], cycle_start_ns, marking_start_ns;
     bool in_cycle;
 } lull_gc_log;
 
@@ -27,7 +28,7 @@ void lull_gc_log_end(lull_gc_log *log);
 
 /* What a log needs to know of a heap. Any text but the first may be NULL. */
 typedef struct lull_gc_log_source {
-    const char *collector, *pause_kinds, *hotspot_flags, *topology;
+    const char *collector, *dialect, *topology;
     uint64_t origin_ns;
 } lull_gc_log_source;
 

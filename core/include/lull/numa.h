@@ -23,6 +23,7 @@ typedef struct lull_placement {
     unsigned node_count;  /* 0 on a machine of one node, where nothing is counted. */
     unsigned numbers[LULL_MAX_NODES]; /* The kernel's. */
     lull_node_figures figures[LULL_MAX_NODES];
+    bool counts_copies; /* Only once the kit's evacuator has run: no other copying is seen. */
 } lull_placement;
 
 /* The policy in force and each node's figures so far. Any thread may call this and the next two. */

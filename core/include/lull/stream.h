@@ -30,7 +30,7 @@ enum { LULL_STREAM_OPTIONS = 256, LULL_STREAM_TEXT_BYTES = 1 << 16 };
 
 /* Of the first heap. */
 typedef struct lull_stream_description {
-    lull_stream_text collector, pause_kinds, hotspot_flags, warning, numa_policy, topology;
+    lull_stream_text collector, log_dialect, warning, numa_policy, topology;
     uint32_t option_count;
     struct lull_stream_option {
         lull_stream_text name, value;
@@ -40,7 +40,7 @@ typedef struct lull_stream_description {
 /* Over all heaps: counts are summed, limits and peaks are the largest, and sizes the latest. */
 typedef struct lull_stream_totals {
     lull_stats stats;
-    uint32_t counter_count, node_count;
+    uint32_t counter_count, node_count, counts_copies;
     struct lull_stream_counter {
         lull_stream_text name;
         uint64_t value;

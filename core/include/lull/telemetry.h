@@ -9,7 +9,7 @@ LULL_BEGIN_DECLS
 
 typedef enum lull_event_type {
     LULL_EVENT_PAUSE,      /* From the request to stop the mutators until their release. */
-    LULL_EVENT_STALL,      /* Other time that one mutator worked or waited for the collector. */
+    LULL_EVENT_STALL,      /* Other time that one mutator gave to the collector, cut at pauses. */
     LULL_EVENT_CONCURRENT, /* A phase that ran beside the mutators. */
     LULL_EVENT_REGION,     /* An old region was evacuated. The duration is its real cost. */
     LULL_EVENT_MAP,        /* The heap at the end of a pause, with the `map-heap` option. */
@@ -32,6 +32,7 @@ typedef struct lull_pause_details {
     uint64_t used_before, used_after;
     uint64_t young_before, young_after; /* Of that. */
     uint64_t heap_bytes;                /* What the heap has grown to. */
+    uint64_t cycle;                     /* How many concurrent ones have begun. */
     bool led_by_mutator;
     uint16_t workers;
     uint32_t last_thread; /* The kernel's id of the last to stop; 0 if none was running. */
@@ -98,7 +99,11 @@ typedef struct lull_event {
         lull_region_details region;
         lull_map_details map;
         lull_age_details ages;
-        uint64_t leader_cpu_ns; /* Of a concurrent phase. */
+        __extension__ struct { /* Of a concurrent phase. */
+            uint64_t leader_cpu_ns;
+            uint64_t cycle; /* Counts from 1. */
+            uint64_t used_before, used_after;
+        };
     };
 } lull_event;
 

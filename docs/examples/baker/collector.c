@@ -219,6 +219,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "flip release full",
     .phases = "roots copy release mark compact",
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(collector),
     .options = options,
     .start = start,

@@ -171,6 +171,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "young initial-mark remark full",
     .phases = "prepare copy release roots mark sweep compact",
     .reclaims_within = 1,
+    .log_dialect = "cms",
     .state_bytes = sizeof(collector),
     .options = options,
     .start = start,

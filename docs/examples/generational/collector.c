@@ -108,6 +108,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "young mark-sweep full",
     .phases = "prepare copy release mark sweep compact",
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(collector),
     .options = options,
     .start = start,

@@ -78,6 +78,7 @@ LULL_COLLECTOR = {
     .pause_kinds = "mark-sweep full",
     .phases = "mark sweep compact",
     .reclaims_within = 1,
+    .log_dialect = "serial",
     .state_bytes = sizeof(collector),
     .options = options,
     .start = start,

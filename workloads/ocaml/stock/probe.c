@@ -173,7 +173,7 @@ __attribute__((constructor)) static void install(void) {
         return;
     }
     stream->description.collector = lull_stream_copy(stream, "stock");
-    stream->description.pause_kinds = lull_stream_copy(stream, "young slice full");
+    stream->description.log_dialect = lull_stream_copy(stream, "serial");
     stream->description.numa_policy = lull_stream_copy(stream, "none");
     lull_stream_count_heap(stream);
     lull_stream_leave();

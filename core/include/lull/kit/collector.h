@@ -88,6 +88,8 @@ struct lull_collector {
     const char *hotspot_flags;
     /* What policy=hotspot stands for, as an option string. */
     const char *hotspot_defaults;
+    /* Whose names its log takes: "serial", "parallel", "g1", or "cms", which is the default. */
+    const char *log_dialect;
 };
 
 /* The name that a plug-in exports. A build that links collectors in gives each another. */

@@ -1,0 +1,11 @@
+/* Cutting a list into its values. */
+#ifndef LULL_SWEEP_LISTS_H
+#define LULL_SWEEP_LISTS_H
+
+#include "support.h"
+
+/* `option` is NULL for a list of names. Dies on an empty item, or on commas that may mean either.
+ */
+GStrv list_split(const char *list, const lull_option *option);
+
+#endif
