@@ -2,7 +2,7 @@
 """Run the OCaml suite beside OCaml's own collector, by turns, and print tables of the medians.
 
 defaults: time and memory with no options, and against the best OCAMLRUNPARAM in the same memory.
-pauses:   the pauses with a 1 ms target.
+pauses:   what the program lost to pauses and stalls, with a 1 ms target.
 service:  the latency of requests.
 
 $LULL names the lull binary.
@@ -83,8 +83,8 @@ def compare_defaults(programs: list[str], arguments: argparse.Namespace) -> None
         stocks = [STOCK] + (tunings_that_fit(program) if arguments.tune else [])
         lull, *tuned = by_turns(program, [arguments.flags, *stocks], arguments.runs)
         best = min(range(len(tuned)), key=lambda index: middle(tuned[index], wall))
-        ratios.append([middle(lull, each) / middle(tuned[0], each) for each in (wall, cpu, megabytes)]
-                      + [middle(lull, wall) / middle(tuned[best], wall)])
+        against = [(tuned[0], wall), (tuned[0], cpu), (tuned[0], megabytes), (tuned[best], wall)]
+        ratios.append([middle(lull, each) / middle(stock, each) for stock, each in against])
         cells = [f"{ratio:.2f}" for ratio in ratios[-1]]
         row(program, f"{middle(tuned[0], wall):.2f}", f"{middle(tuned[0], megabytes):.0f}",
             *cells[:3], stocks[best].partition("param=")[2] or "none", cells[3])
@@ -100,15 +100,15 @@ def compare_pauses(programs: list[str], arguments: argparse.Namespace) -> None:
         cells = []
         systems = [f"--collector={name} --pause-target=1ms" for name in names]
         for name, results in zip(names, by_turns(program, systems, arguments.runs)):
-            pauses = [result["pause_ms"] for result in results]
-            kept = sum(each["count"] * each["within_target"] for each in pauses)
+            pauses = [result["lost_ms"] for result in results]
+            kept = sum(each["count"] * (each["within_target"] or 0) for each in pauses)
             count = sum(each["count"] for each in pauses)
             full = sum(result["collections"]["full"] for result in results)
             totals[name] = [sum(pair) for pair in zip(totals[name], (kept, count, full))]
             cells += [f"{kept / count:.2%}", f"{median(each['max'] for each in pauses):.1f}"]
         row(program, *cells)
     for name, (kept, count, full) in totals.items():
-        print(f"{name}: {kept / count:.3%} of {count:.0f} pauses within 1 ms; {full:.0f} full")
+        print(f"{name}: {kept / count:.3%} of {count:.0f} losses within 1 ms; {full:.0f} full")
 
 
 def compare_service(arguments: argparse.Namespace) -> None:

@@ -39,7 +39,7 @@ GOOD = (
 BAD = """
 -XX:+UseZGC |
 -XX:NewRation=2 |
--Xss1m |
+-Xzz1m |
 -XX:UseG1GC |
 -XX:+NewRatio |
 -XX:MaxTenuringThreshold=16 |

@@ -127,6 +127,10 @@ class InstalledKit(unittest.TestCase):
             self.assertEqual(output_of(host), "sum 9999500500\n")
         result = self.run_under("baker", "own/out/queue.so", "--ops=1000000", "--heap=8m")
         self.assertEqual(int(result["checksum"], 16), 0xcbf29ce484222325 + sum(range(1000000)))
+        for source in ("starter", "baker"):
+            shapes = {self.run_under(source, workload, "--size=9", "--ops=9")["barrier_shape"]
+                      for workload in ("own/out/queue.so", "ring")}
+            self.assertEqual(len(shapes), 1, source)
 
     def test_a_host_builds_with_pkg_config(self) -> None:
         Path("plain").symlink_to(self.prefix)

@@ -59,6 +59,11 @@ class Policies(unittest.TestCase):
                 self.assertAlmostEqual(sum(allocated) / result["allocated_bytes"], 1, delta=0.01)
                 self.assertGreater(min(allocated), 0.3 * sum(allocated))
 
+    def test_copying_that_is_not_counted_is_not_called_none(self) -> None:
+        plug_in = f"--collector={Path(LULL).parent}/tests/baker.so"
+        self.assertEqual(column(cache(machine(2), plug_in), "copied_across_bytes"), [None, None])
+        self.assertIn("not counted", lull("run", "ring", *TINY, machine(2), plug_in).stdout)
+
     def test_every_option_leaves_a_sound_heap_when_it_is_tight(self) -> None:
         run = ("cache", "--size=2000", "--warmup=0", "--ops=3000", "--threads=2", "--heap=1600k",
                "--step-size=64", QUIET)

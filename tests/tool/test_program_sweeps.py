@@ -43,7 +43,7 @@ class Sweeps(ProgramCase):
         self.assertEqual(list(self.scratch.iterdir()), [self.out])
 
     def test_a_crash_and_a_time_out_are_results(self) -> None:
-        for action, outcome in (("raise:9", "crash"), ("hang:", "timeout")):
+        for action, outcome in (("raise:11", "crash"), ("hang:", "timeout")):
             self.out = self.scratch / outcome
             self.sweep("--time-limit=" + ("200ms" if outcome == "timeout" else "600s"), "--", HOST,
                        "create:", action)

@@ -81,6 +81,21 @@ class Recording(unittest.TestCase):
                 self.assert_log_has(collector, result["timeline"]["pauses"]["ns"])
                 self.assert_trace_has(result["timeline"]["pauses"]["ns"])
 
+    def test_the_log_has_every_cycle_under_its_own_number(self) -> None:
+        for collector, first, last in (("onthefly", "Concurrent Mark", "Concurrent Sweep"),
+                                       ("cms", "Pause Initial Mark", "Concurrent Sweep"),
+                                       ("g1", r"Concurrent Mark \([\d.]+s\)$", "Pause Cleanup")):
+            with self.subTest(collector):
+                result = result_of(*BUSY, f"--collector={collector}", "--stress-cycles",
+                                   "--ops=50k", *self.files)
+                text = "\n".join(line[2] for line in self.log_lines())
+                self.assertNotIn("Using Serial", text)
+                begun = re.findall(rf"^GC\((\d+)\) {first}", text, re.M)
+                ended = re.findall(rf"^GC\((\d+)\) {last} .*ms$", text, re.M)
+                self.assertGreaterEqual(len(ended), max(result["collections"]["concurrent"], 1))
+                self.assertEqual(len(set(ended)), len(ended))
+                self.assertLessEqual(set(ended), set(begun))
+
     def test_they_outlive_running_out_of_memory(self) -> None:
         done = lull("run", "cache", "--heap=4m", "--threads=4", *self.files)
         self.assertEqual(done.returncode, 3)

@@ -1,6 +1,7 @@
 """The page, as a local file in headless Chromium."""
 
 import base64
+import shutil
 import struct
 from typing import Any
 from urllib.parse import unquote
@@ -47,6 +48,8 @@ class Page(ReportCase):
             self.choose("experiment", experiment)
             titles |= {title.rstrip(" 0123456789") for title in self.charts()}
         self.assertEqual(titles, {
+            "Time lost to pauses and stalls", "The longest loss", "Time in stalls, by kind",
+            "Stalls over time, by kind",
             "Wall time", "CPU time", "Lower-bound overhead, wall time",
             "Lower-bound overhead, CPU time", "Pause percentiles", "Latency percentiles",
             "Minimum mutator utilisation", "Pauses over time, by kind",
@@ -54,6 +57,12 @@ class Page(ReportCase):
             "Heap occupancy", "The heap at each collection", "Predicted and real pauses",
             "The value of the chosen regions", "The heap after pause",
             "The regions chosen in pause"})
+
+    def test_a_collector_with_no_pause_has_its_stalls_drawn(self) -> None:
+        for path in (RELEASES / "0.2.0").glob("*onthefly*.json"):
+            shutil.copy(path, self.folder)
+        self.show(str(self.folder))
+        self.assertTrue(self.charts()["Stalls over time, by kind"]["handshake"])
 
     def test_every_chart_is_saved_for_print(self) -> None:
         self.show(str(RELEASES / "0.1.0"))
@@ -64,7 +73,7 @@ class Page(ReportCase):
             self.assertNotRegex(drawing, "NaN|undefined", name)
         name, url = self.browser.saved_by("document.querySelectorAll('button')[1]")
         size = struct.unpack(">II", base64.b64decode(url.split(",", 1)[1])[16:24])
-        self.assertEqual((name, size), ("wall-time.png", (2800, 1600)))
+        self.assertEqual((name, size), ("time-lost-to-pauses-and-stalls.png", (2800, 1600)))
 
     def test_the_map_survives_thinning(self) -> None:
         count = 2000

@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import product
 from typing import Any
 
 from records import MS, ReportCase, failure, record
@@ -22,8 +23,11 @@ class Statistics(ReportCase):
         return {x: point[0] for x, point in points if point}
 
     def check_interval(self, row: dict[str, str], keys: str, value: float, margin: float) -> None:
-        for key, expected in zip(keys.split(), (value, value - margin, value + margin)):
-            self.assertAlmostEqual(float(row[key]), expected, 3)
+        """The margin is that of the logarithm. A change is a ratio, less one, in percent."""
+        for key, side in zip(keys.split(), (0, -1, 1)):
+            expected = value * math.exp(side * margin)
+            self.assertAlmostEqual(float(row[key]),
+                                   100 * (expected - 1) if "change" in key else expected, 3)
 
     def test_percentiles_are_nearest_ranks_and_end_where_samples_do(self) -> None:
         self.write(one_after_another(random.Random(1).sample(range(1000, 1001000, 1000), 1000)))
@@ -73,24 +77,42 @@ class Statistics(ReportCase):
 
     def test_the_interval_of_a_mean(self) -> None:
         self.write(*(record(wall_s=seconds) for seconds in (8, 9, 10, 11, 12)), failure("crash"))
-        self.assertIn("10.0 +- 2.0", self.report())
+        self.assertIn("10.0 (8.2-12.2)", self.report())
         row, = self.rows("wall_s")
-        self.check_interval(row, "mean low high", 10, T[4] * math.sqrt(2.5 / 5))
+        self.check_interval(row, "mean low high", 10, T[4] * math.sqrt(2.5 / 5) / 10)
         self.assertEqual((row["runs"], row["failed"]), ("5", "1"))
 
     def test_differences_by_welch(self) -> None:
-        """Equal variances give 2 + 2 degrees of freedom; with one of zero, there are 2."""
-        for name, times in {"a": (9, 10, 11), "b": (10, 11, 12), "c": (19, 20, 21),
+        """Equal relative variances give 2 + 2 degrees of freedom; with one of zero, 2."""
+        for name, times in {"a": (9, 10, 11), "b": (9.9, 11, 12.1), "c": (18, 20, 22),
                             "d": (5, 5, 5), "e": (50,)}.items():
             self.write(*(record(wall_s=seconds, collector=name) for seconds in times))
-        self.assertIn("within the noise (+10.0% +- 22.7%)", self.report())
+        self.assertIn("within the noise (+10.0%, from -12.3% to +38.0%)", self.report())
         rows = self.rows("wall_s")
         self.assertEqual([row["verdict"] for row in rows],
                          ["", "within the noise", "higher", "lower", "too few runs to tell"])
         keys = "change change_low change_high"
-        self.check_interval(rows[2], keys, 100, 10 * T[4] * math.sqrt(2 / 3))
-        self.check_interval(rows[3], keys, -50, 10 * T[2] * math.sqrt(1 / 3))
+        self.check_interval(rows[2], keys, 2, T[4] * math.sqrt(2 / 3) / 10)
+        self.check_interval(rows[3], keys, 0.5, T[2] * math.sqrt(1 / 3) / 10)
         self.assertEqual((rows[4]["low"], rows[4]["baseline_runs"]), ("", "3"))
+
+    def test_intervals_stay_possible_and_cover_the_truth(self) -> None:
+        """Skewed times, of which g1's are 1.5 times cms's, and shares of pauses near 100%."""
+        draw, sigma, kept = random.Random(3), 0.6, 0.93
+        for ops, (name, scale), _ in product(range(300), (("cms", 1), ("g1", 1.5)), range(5)):
+            pauses = [(at * 4 * MS, MS if draw.random() < kept else 3 * MS) for at in range(30)]
+            cpu_s = scale * draw.lognormvariate(-sigma ** 2 / 2, sigma)
+            self.write(record(pauses, (), 1, cpu_s, collector=name, ops=str(ops)))
+        self.report()
+        times, shares = self.rows("cpu_s"), self.rows("within_target")
+        for rows, keys, truth, least, most in (
+                (times[0::2], ("low", "high"), 1, 0, math.inf),
+                (times[1::2], ("change_low", "change_high"), 50, -100, math.inf),
+                (shares, ("low", "high"), 100 * kept, 0, 100)):
+            bounds = [[float(row[key]) for key in keys] for row in rows]
+            self.assertTrue(all(least <= low <= high <= most for low, high in bounds), keys)
+            coverage = sum(low <= truth <= high for low, high in bounds) / len(bounds)
+            self.assertTrue(0.9 <= coverage <= 0.985, (truth, coverage))
 
     def test_the_baseline_has_the_same_heap_and_tuning(self) -> None:
         self.write(*(record((), (), 1, 1, collector=name, heap=heap, workers=workers)

@@ -98,6 +98,7 @@ class Slurm(SweepCase):
                    "the node")
 
     def test_the_runs_are_made_as_exclusive_job_arrays(self) -> None:
+        self.out = self.out.with_name(self.out.name + " 100%j")
         words = ("--collectors=cms,g1", "--heap=4x", "--repeat=2")
         self.assertIn("sbatch failed", lull(*self.words(*words, "--slurm=-p missing")).stderr)
 
