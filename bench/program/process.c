@@ -1,4 +1,5 @@
 #include "process.h"
+#include "tool/disturbance.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -77,6 +78,7 @@ static void follow_output(process *self) {
 
 static void take_signals(process *self) {
     for (struct signalfd_siginfo info; read(self->signals, &info, sizeof info) > 0;) {
+        if (info.ssi_signo == SIGCHLD && is_suspension(info.ssi_code)) count_resumption();
         if (info.ssi_signo == SIGCHLD || self->interruption) continue;
         self->interruption = (int)info.ssi_signo;
         self->kill_at_ns = lull_now_ns() + GRACE_NS;

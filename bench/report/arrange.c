@@ -82,19 +82,16 @@ estimate estimate_of(const group *self, size_t figure) {
     return (is_percentage(figure) ? sample_mean_percentage : sample_mean)(&self->figures[figure]);
 }
 
-static const char *verdict_on(estimate change) {
-    if (isnan(change.value)) return NULL;
-    if (isnan(change.low)) return "too few runs to tell";
-    if (change.low <= 0 && change.high >= 0) return "within the noise";
-    return change.value < 0 ? "lower" : "higher";
+static const char *verdict_on(estimate ratio) {
+    if (isnan(ratio.low)) return "too few runs to tell";
+    if (ratio.low > 1) return "higher";
+    return ratio.high < 1 ? "lower" : "within the noise";
 }
 
-/* A mean of zero has no logarithm, so then the difference decides. */
 comparison compare_with_baseline(const group *self, size_t figure) {
     if (!self->baseline) return (comparison){{NAN, NAN, NAN}, NULL};
     const sample *own = &self->figures[figure], *base = &self->baseline->figures[figure];
-    estimate percent = estimate_excess(sample_ratio(own, base), 1);
-    return (comparison){
-        percent,
-        verdict_on(own->mean > 0 && base->mean > 0 ? percent : sample_difference(own, base))};
+    estimate ratio = sample_ratio(own, base);
+    bool is_known = own->count && base->count && !isnan(own->mean + base->mean);
+    return (comparison){estimate_excess(ratio, 1), is_known ? verdict_on(ratio) : NULL};
 }

@@ -25,11 +25,6 @@ static double margin_of(const sample *self) {
     return margin(variance_of_mean(self), freedom(self));
 }
 
-/* `a` and `b` are the variances of the two terms. */
-static double welch_margin(double a, const sample *of_a, double b, const sample *of_b) {
-    return margin(a + b, (a + b) * (a + b) / (a * a / freedom(of_a) + b * b / freedom(of_b)));
-}
-
 estimate sample_mean(const sample *self) {
     double mean = mean_of(self), error = margin_of(self),
            factor = error == 0 ? 1 : exp(error / mean);
@@ -43,21 +38,23 @@ estimate sample_mean_percentage(const sample *self) {
     return (estimate){mean, 100 / (1 + odds_against * factor), 100 / (1 + odds_against / factor)};
 }
 
-static double variance_of_logarithm(const sample *self) {
-    return variance_of_mean(self) == 0 ? 0 : variance_of_mean(self) / self->mean / self->mean;
+/* Welch's quantile, squared, for a sum of two terms with the variances `a` and `b`. */
+static double squared_quantile(double a, const sample *of_a, double b, const sample *of_b) {
+    if (a + b == 0) return 0;
+    return pow(margin(1, (a + b) * (a + b) / (a * a / freedom(of_a) + b * b / freedom(of_b))), 2);
 }
 
+/* The ends are the roots of (x - ry)^2 = t^2 (x's variance + r^2 y's variance). */
 estimate sample_ratio(const sample *self, const sample *other) {
-    double ratio = mean_of(other) > 0 ? mean_of(self) / mean_of(other) : NAN;
-    double factor =
-        exp(welch_margin(variance_of_logarithm(self), self, variance_of_logarithm(other), other));
-    return (estimate){ratio, ratio / factor, ratio * factor};
-}
-
-estimate sample_difference(const sample *self, const sample *other) {
-    double difference = mean_of(self) - mean_of(other);
-    double error = welch_margin(variance_of_mean(self), self, variance_of_mean(other), other);
-    return (estimate){difference, difference - error, difference + error};
+    double x = mean_of(self), x_variance = variance_of_mean(self);
+    double y = mean_of(other), y_variance = variance_of_mean(other);
+    double t2 = squared_quantile(x_variance, self, y_variance, other);
+    double ratio = y > 0 ? x / y : NAN;
+    if (isnan(t2)) return (estimate){ratio, NAN, NAN};
+    double x_clear = x * x - t2 * x_variance, y_clear = y * y - t2 * y_variance;
+    double sum = x * y + sqrt(fmax(x * y * x * y - x_clear * y_clear, 0));
+    return (estimate){ratio, x_clear > 0 ? x_clear / sum : 0,
+                      y_clear > 0 ? sum / y_clear : INFINITY};
 }
 
 estimate estimate_excess(estimate self, double base) {

@@ -26,11 +26,9 @@ estimate sample_mean(const sample *self);
 /* Of one from 0 to 100, on the scale of its logit. */
 estimate sample_mean_percentage(const sample *self);
 
-/* The mean of `self` over that of `other`, on the scale of its logarithm. */
+/* The mean of `self` over that of `other`, with Fieller's interval. That has no upper end if the
+ * other mean may be zero. */
 estimate sample_ratio(const sample *self, const sample *other);
-
-/* The mean of `self` less that of `other`. */
-estimate sample_difference(const sample *self, const sample *other);
 
 /* By how many percent it is above `base`. */
 estimate estimate_excess(estimate self, double base);

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MESSAGE_BYTES = 2000, NS_PER_SECOND = 1000000000 };
+enum { MOST_TRIES = 10, MESSAGE_BYTES = 2000, NS_PER_SECOND = 1000000000 };
 
 const char *const outcome_names[] = {"ok",      "out-of-memory", "timeout", "crash",
                                      "corrupt", "error",         "refused"};
@@ -37,13 +37,6 @@ static bool has_ended(pid_t pid) {
     return state.si_pid;
 }
 
-/* Nobody collects these two changes of state, so the last is still there to be seen. */
-static bool was_ever_stopped(pid_t pid) {
-    siginfo_t state = {0};
-    return waitid(P_PID, (id_t)pid, &state, WSTOPPED | WCONTINUED | WNOHANG | WNOWAIT) == 0 &&
-           state.si_pid;
-}
-
 /* SIGCHLD when the child has ended, SIGALRM at the deadline, or the signal that interrupted. */
 static int await(pid_t pid, const sigset_t *signals, uint64_t deadline_ns) {
     while (!has_ended(pid)) {
@@ -51,7 +44,9 @@ static int await(pid_t pid, const sigset_t *signals, uint64_t deadline_ns) {
         if (now >= deadline_ns) return SIGALRM;
         struct timespec left = {(time_t)((deadline_ns - now) / NS_PER_SECOND),
                                 (long)((deadline_ns - now) % NS_PER_SECOND)};
-        int signal = sigtimedwait(signals, NULL, &left);
+        siginfo_t news = {0};
+        int signal = sigtimedwait(signals, &news, &left);
+        if (signal == SIGCHLD && is_suspension(news.si_code)) count_resumption();
         if (signal > 0 && signal != SIGCHLD) return signal;
     }
     return SIGCHLD;
@@ -110,7 +105,6 @@ static child run_once(GStrv command, bool of_program, uint64_t limit_ns, bool *w
     uint64_t began_ns = lull_now_ns();
     pid_t pid = start(command, of_program, out, err, &before);
     int cause = await(pid, &signals, began_ns + limit_ns), status = 0;
-    *was_suspended = was_ever_stopped(pid) || times_resumed() != resumptions;
     if (cause != SIGCHLD) kill(pid, SIGKILL);
     if (of_program) kill(-pid, SIGKILL);
     struct rusage usage;
@@ -131,7 +125,8 @@ static child run_once(GStrv command, bool of_program, uint64_t limit_ns, bool *w
         dprintf(err, "%s", strsignal(self.exit_status - EXIT_BY_SIGNAL));
     self.message = tail_of(err);
     self.outcome = cause == SIGALRM && !self.result ? OUTCOME_TIMEOUT : outcome_of(&self);
-    *was_suspended |=
+    *was_suspended =
+        times_resumed() != resumptions ||
         json_is_true(json_object_get(json_object_get(self.result, "machine_load"), "suspended"));
     close(out);
     close(err);
@@ -139,9 +134,11 @@ static child run_once(GStrv command, bool of_program, uint64_t limit_ns, bool *w
 }
 
 child child_run(GStrv command, bool of_program, uint64_t limit_ns) {
-    for (bool was_suspended;;) {
+    for (unsigned tries = 1;; tries++) {
+        bool was_suspended = false;
         child ended = run_once(command, of_program, limit_ns, &was_suspended);
-        if (!was_suspended) return ended;
+        if (was_suspended && tries == MOST_TRIES) ended.outcome = OUTCOME_REFUSED;
+        if (!was_suspended || tries == MOST_TRIES) return ended;
         child_clear(&ended);
         fputs("suspended, so once more: ", stderr);
     }

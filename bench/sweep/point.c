@@ -95,7 +95,10 @@ static run_plan plan_of(GStrv command) {
 
 /* Only a heap knows what "auto" comes to, and which options go together. Untouched, it is cheap. */
 static void try_heap(point *self, const run_plan *plan) {
-    g_autofree char *untouched = text_of("%s pretouch=off", plan->heap_options);
+    g_auto(GStrv) others =
+        g_regex_split_simple("(?:^| )(?:(?:--)?pretouch=on|-XX:\\+AlwaysPreTouch)\\b",
+                             plan->heap_options, G_REGEX_CASELESS, 0);
+    g_autofree char *untouched = g_strjoinv(" ", others);
     lull_error error;
     lull_heap *heap = lull_heap_create(plan->collector, untouched, &error);
     if (!heap)
@@ -104,11 +107,7 @@ static void try_heap(point *self, const run_plan *plan) {
     self->heap_bytes = lull_stats_read(heap).capacity_bytes;
     self->options = plan_in_force(plan, heap);
     self->simulated = lull_placement_read(heap).topology;
-    const char *pretouch = text_at(self->settings, "pretouch");
-    if (!pretouch && lull_names_match(text_at(self->options, "numa"), "first-touch"))
-        pretouch = "off";
-    set_text(self->options, "pretouch",
-             pretouch ? pretouch : lull_option_find(plan_heap_options(), "pretouch")->default_text);
+    set_text(self->options, "pretouch", g_strv_length(others) > 1 ? "on" : "off");
     lull_heap_destroy(heap, NULL);
 }
 

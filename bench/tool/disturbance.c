@@ -17,14 +17,16 @@ enum { USER, NICE, SYSTEM, IDLE, IO_WAIT, IRQ, SOFT_IRQ, STEAL, COLUMNS };
 static cpu_set_t usable;
 static atomic_uint resumptions;
 
-static void count_resumption(int signal) {
+void count_resumption(void) { resumptions++; }
+
+static void on_continuing(int signal) {
     (void)signal;
-    resumptions++;
+    count_resumption();
 }
 
 void disturbance_watch(void) {
     sched_getaffinity(0, sizeof usable, &usable);
-    sigaction(SIGCONT, &(struct sigaction){.sa_handler = count_resumption, .sa_flags = SA_RESTART},
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = on_continuing, .sa_flags = SA_RESTART},
               NULL);
 }
 

@@ -28,6 +28,7 @@ snapshot snapshot_take(const lull_heap *heap) {
     now.counter_count = lull_counters_read(heap, now.counters);
     now.placement = lull_placement_read(heap);
     now.machine = machine;
+    now.machine.resumptions = times_resumed();
     return now;
 }
 

@@ -52,6 +52,12 @@ void lull_collect_because(lull_thread *thread, lull_collection collection, const
     lull_pause_end(&pause);
 }
 
+static void stall_for_cycle(lull_thread *thread, const char *kind) {
+    lull_stall stall = lull_stall_begin(thread);
+    lull_await_cycle(&thread->mutator);
+    lull_stall_end(thread, stall, kind);
+}
+
 void lull_collect(lull_mutator *m, lull_collection collection) {
     lull_thread *thread = lull_thread_of(m);
     const lull_heap *heap = thread->heap;
@@ -65,9 +71,9 @@ void lull_collect(lull_mutator *m, lull_collection collection) {
     /* An aborted cycle that has yet to unwind must not pass for a running one. */
     if (stands_in ||
         (collection == LULL_COLLECT_CONCURRENT && heap->cycle && LULL_GET(heap->cycle->aborted)))
-        lull_await_cycle(m);
+        stall_for_cycle(thread, "waiting");
     lull_collect_because(thread, collection, "request");
-    if (stands_in) lull_await_cycle(m);
+    if (stands_in) stall_for_cycle(thread, "waiting");
     lull_unload_dead_loaders(thread);
     while (lull_heap_release_some(thread)) lull_poll(m);
 }
@@ -102,11 +108,7 @@ bool lull_relieve_pressure(lull_mutator *m, bool urgent) {
     bool running = heap->cycle ? lull_cycle_is_running(heap->cycle)
                                : heap->collector->is_in_cycle && heap->collector->is_in_cycle(heap);
     if (running && !urgent) return false;
-    if (running) {
-        lull_stall stall = lull_stall_begin(thread);
-        lull_await_cycle(m);
-        lull_stall_end(thread, stall, "pressure");
-    }
+    if (running) stall_for_cycle(thread, "pressure");
     lull_collect_because(thread, LULL_COLLECT_CONCURRENT, "pressure");
     return true;
 }

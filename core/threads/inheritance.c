@@ -10,11 +10,13 @@
 void lull_before_fork(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     runtime *rt = runtime_of(thread->heap);
+    lull_stall stall = lull_stall_begin(thread);
     for (unsigned turns = 0; !(rt->stopped_for_fork = lull_lock_try(&rt->heap.world.lock));) {
-        if (__atomic_load_n(&m->poll, __ATOMIC_SEQ_CST) & (POLL_STOP | POLL_HANDSHAKE)) return;
+        if (__atomic_load_n(&m->poll, __ATOMIC_SEQ_CST) & (POLL_STOP | POLL_HANDSHAKE)) break;
         lull_relax(&turns);
     }
-    lull_world_stop(thread);
+    if (rt->stopped_for_fork) lull_world_stop(thread);
+    lull_stall_end(thread, stall, "waiting");
 }
 
 void lull_after_fork_in_parent(lull_mutator *m) {

@@ -54,21 +54,25 @@ static void answer_handshake(lull_thread *thread) {
     lull_stall_end(thread, stall, "handshake");
 }
 
-void lull_enter_blocking(lull_mutator *m) {
-    lull_thread *thread = lull_thread_of(m);
-    if (lull_is_inherited(thread->heap)) {
-        lull_resume_in_child(thread);
-        return;
-    }
+/* `since_ns` is when the thread stopped its own work, or 0 for now. */
+static void reach_safepoint(lull_thread *thread, uint64_t since_ns) {
     uint32_t word;
     do {
         while ((word = poll_word(thread)) & POLL_HANDSHAKE) answer_handshake(thread);
-    } while (!LULL_CAS(m->poll, word, word | POLL_AT_SAFEPOINT));
+    } while (!LULL_CAS(thread->mutator.poll, word, word | POLL_AT_SAFEPOINT));
     if (!(word & POLL_STOP)) return;
     lull_world *world = &thread->heap->world;
     if (lull_is_mutator(thread) && LULL_GET(world->mutators) == 1)
-        LULL_SET(world->sole_mutator_stopped_ns, lull_now_ns());
+        LULL_SET(world->sole_mutator_stopped_ns, since_ns ? since_ns : lull_now_ns());
     report(thread);
+}
+
+void lull_enter_blocking(lull_mutator *m) {
+    lull_thread *thread = lull_thread_of(m);
+    if (lull_is_inherited(thread->heap))
+        lull_resume_in_child(thread);
+    else
+        reach_safepoint(thread, 0);
 }
 
 static bool try_to_leave(lull_thread *thread) {
@@ -115,8 +119,11 @@ void lull_poll_slow(lull_mutator *m) {
     if (poll_word(thread) & POLL_FORKED) lull_restart_after_fork(thread);
     if (poll_word(thread) & POLL_HANDSHAKE) answer_handshake(thread);
     if (poll_word(thread) & POLL_STOP) {
-        lull_enter_blocking(m);
+        /* The leader that this thread wakes may take its core until long after the pause. */
+        lull_stall stall = lull_stall_begin(thread);
+        reach_safepoint(thread, stall.start);
         lull_leave_blocking(m);
+        lull_stall_end(thread, stall, "resume");
     }
     if (poll_word(thread) & POLL_COLLECT) lull_collect_requested(thread);
 }

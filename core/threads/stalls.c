@@ -25,9 +25,12 @@ static struct listed_pause *pause_at(pause_list *list, uint64_t number) {
     return &list->recent[number % RECENT_PAUSES];
 }
 
-static uint64_t start_of(struct listed_pause *pause, uint64_t now) {
+/* The clock is read after the pause was seen, or the stamp could fall in another's stall. */
+static uint64_t start_of(struct listed_pause *pause) {
     uint64_t start = LULL_GET(pause->start_ns);
-    return start == NOT_YET && LULL_CAS(pause->start_ns, start, now) ? now : start;
+    if (start != NOT_YET) return start;
+    uint64_t now = lull_now_ns();
+    return LULL_CAS(pause->start_ns, start, now) ? now : start;
 }
 
 uint64_t lull_list_pause(lull_heap *heap, uint64_t start_ns) {
@@ -36,7 +39,7 @@ uint64_t lull_list_pause(lull_heap *heap, uint64_t start_ns) {
     LULL_SET(pause->start_ns, start_ns ? start_ns : NOT_YET);
     LULL_SET(pause->end_ns, NOT_YET);
     __atomic_fetch_add(&list->count, 1, __ATOMIC_SEQ_CST);
-    return start_of(pause, lull_now_ns());
+    return start_of(pause);
 }
 
 void lull_list_pause_end(lull_heap *heap, uint64_t end_ns) {
@@ -71,7 +74,7 @@ void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
     }
     for (; first < count && from < now; first++) {
         struct listed_pause *pause = pause_at(list, first);
-        record_piece(thread, kind, from, lull_min(start_of(pause, now), now));
+        record_piece(thread, kind, from, lull_min(start_of(pause), now));
         from = lull_max(from, LULL_GET(pause->end_ns));
     }
     record_piece(thread, kind, from, now);

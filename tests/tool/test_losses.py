@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from command import lull, result_of
+from hosts import HOST
 from records import MS, RELEASES, ReportCase, record
 
 Interval = tuple[int, int]
@@ -47,6 +48,12 @@ class Timeline(ReportCase):
                 self.assertGreaterEqual(result["lost_ms"]["max"],
                                         max(result["pause_ms"]["max"] or 0,
                                             result["stall_ms"]["max"] or 0))
+
+    def test_waiting_for_a_cycle_in_place_of_a_pause_is_a_stall(self) -> None:
+        done = lull("run", "--json", "--concurrent-requests", "--", HOST, "create:", "collect:3")
+        result = json.loads(done.stdout)
+        self.assertEqual(result["collections"]["full"], 0)
+        self.assertGreaterEqual(result["stall_kinds"]["waiting"]["count"], 6)
 
     def test_a_run_with_no_pause_has_losses_and_occupancy(self) -> None:
         words = (*SMALL, "--ops=600k", "--collector=onthefly")

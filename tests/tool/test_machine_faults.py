@@ -1,12 +1,14 @@
 """What the machine does to a run is no result of the collector's."""
 
+import json
 import os
 import resource
 import signal
 import subprocess
 import sys
 
-from command import LULL, result_of
+from command import LULL, lull, result_of
+from hosts import HOST
 from sweeps import TINY, SweepCase, queue_that_does, wait_until
 
 
@@ -30,6 +32,12 @@ class Faults(SweepCase):
                          (0, "ok", "\n\n"))
         self.assertFalse(record["result"]["machine_load"]["suspended"])
 
+    def test_a_program_that_was_suspended_alone_is_flagged(self) -> None:
+        until_stopped = 'until grep -q "^State:.T" /proc/$$/status; do sleep 0.01; done'
+        script = f"({until_stopped}; kill -CONT $$) & kill -STOP $$; exec {HOST} create:"
+        done = lull("run", "--json", "--", "sh", "-c", script)
+        self.assertTrue(json.loads(done.stdout)["machine_load"]["suspended"])
+
     def test_a_limit_on_files_leaves_no_record(self) -> None:
         done = subprocess.run(
             [LULL, *self.words()], capture_output=True, text=True, check=False,
@@ -44,7 +52,7 @@ class Faults(SweepCase):
             ["sh", "-c", 'ulimit -s 1000000000 && ulimit -v 100000000 && exec "$@"', "sh", LULL,
              *self.words()], capture_output=True, text=True, check=False)
         self.assertEqual((done.returncode, self.records()), (1, []), done.stderr)
-        self.assertIn("cannot start", done.stderr)
+        self.assertIn("the threads", done.stderr)
 
     def test_a_busy_neighbour_is_noticed(self) -> None:
         cpus = os.sched_getaffinity(0)

@@ -22,12 +22,9 @@ class Statistics(ReportCase):
         points = zip(data[axis], data["groups"][0][name])
         return {x: point[0] for x, point in points if point}
 
-    def check_interval(self, row: dict[str, str], keys: str, value: float, margin: float) -> None:
-        """The margin is that of the logarithm. A change is a ratio, less one, in percent."""
-        for key, side in zip(keys.split(), (0, -1, 1)):
-            expected = value * math.exp(side * margin)
-            self.assertAlmostEqual(float(row[key]),
-                                   100 * (expected - 1) if "change" in key else expected, 3)
+    def check_interval(self, row: dict[str, str], keys: str, *expected: float) -> None:
+        for key, value in zip(keys.split(), expected, strict=True):
+            self.assertAlmostEqual(float(row[key]), value, 3)
 
     def test_percentiles_are_nearest_ranks_and_end_where_samples_do(self) -> None:
         self.write(one_after_another(random.Random(1).sample(range(1000, 1001000, 1000), 1000)))
@@ -79,22 +76,27 @@ class Statistics(ReportCase):
         self.write(*(record(wall_s=seconds) for seconds in (8, 9, 10, 11, 12)), failure("crash"))
         self.assertIn("10.0 (8.2-12.2)", self.report())
         row, = self.rows("wall_s")
-        self.check_interval(row, "mean low high", 10, T[4] * math.sqrt(2.5 / 5) / 10)
+        factor = math.exp(T[4] * math.sqrt(2.5 / 5) / 10)
+        self.check_interval(row, "mean low high", 10, 10 / factor, 10 * factor)
         self.assertEqual((row["runs"], row["failed"]), ("5", "1"))
 
-    def test_differences_by_welch(self) -> None:
-        """Equal relative variances give 2 + 2 degrees of freedom; with one of zero, 2."""
-        for name, times in {"a": (9, 10, 11), "b": (9.9, 11, 12.1), "c": (18, 20, 22),
-                            "d": (5, 5, 5), "e": (50,)}.items():
+    def test_differences_by_fieller(self) -> None:
+        """Equal variances give 2 + 2 degrees of freedom; with one of zero, there are 2."""
+        for name, times in {"a": (9, 10, 11), "b": (10, 11, 12), "c": (19, 20, 21),
+                            "d": (5, 5, 5), "e": (50,), "f": (0.1, 0.2, 2.7)}.items():
             self.write(*(record(wall_s=seconds, collector=name) for seconds in times))
-        self.assertIn("within the noise (+10.0%, from -12.3% to +38.0%)", self.report())
+        self.assertIn("within the noise (+10.0%, from -", self.report())
         rows = self.rows("wall_s")
-        self.assertEqual([row["verdict"] for row in rows],
-                         ["", "within the noise", "higher", "lower", "too few runs to tell"])
-        keys = "change change_low change_high"
-        self.check_interval(rows[2], keys, 2, T[4] * math.sqrt(2 / 3) / 10)
-        self.check_interval(rows[3], keys, 0.5, T[2] * math.sqrt(1 / 3) / 10)
+        self.assertEqual([row["verdict"] for row in rows], [
+            "", "within the noise", "higher", "lower", "too few runs to tell", "lower"])
+        for key in ("change_low", "change_high"):
+            ratio = 1 + float(rows[2][key]) / 100
+            self.assertAlmostEqual(abs(20 - 10 * ratio), T[4] * math.sqrt((1 + ratio ** 2) / 3), 4)
+        margin = T[2] * math.sqrt(1 / 3)
+        self.check_interval(rows[3], "change change_low change_high",
+                            *(500 / base - 100 for base in (10, 10 + margin, 10 - margin)))
         self.assertEqual((rows[4]["low"], rows[4]["baseline_runs"]), ("", "3"))
+        self.assertEqual(rows[5]["change_low"], "-100")
 
     def test_intervals_stay_possible_and_cover_the_truth(self) -> None:
         """Skewed times, of which g1's are 1.5 times cms's, and shares of pauses near 100%."""
@@ -109,7 +111,7 @@ class Statistics(ReportCase):
                 (times[0::2], ("low", "high"), 1, 0, math.inf),
                 (times[1::2], ("change_low", "change_high"), 50, -100, math.inf),
                 (shares, ("low", "high"), 100 * kept, 0, 100)):
-            bounds = [[float(row[key]) for key in keys] for row in rows]
+            bounds = [[float(row[key] or "inf") for key in keys] for row in rows]
             self.assertTrue(all(least <= low <= high <= most for low, high in bounds), keys)
             coverage = sum(low <= truth <= high for low, high in bounds) / len(bounds)
             self.assertTrue(0.9 <= coverage <= 0.985, (truth, coverage))

@@ -15,7 +15,8 @@ JVM_LINES = (
      "min-young-share=10% waste=7% live-threshold=80% start-occupancy=20% predict-start=on",
      "-server -XX:+UnlockExperimentalVMOptions -Dmode=fast -XX:G1ReservePercent=15"),
     ("-XX:+UseConcMarkSweepGC -XX:+CMSParallelRemarkEnabled -XX:CMSWaitDuration=500 -Xss1m "
-     "-XX:+PrintGCDateStamps -Xmn4M -XX:SurvivorRatio=4", "cms", "young=4M survivor-ratio=4",
+     "-XX:+PrintGCDateStamps -Xmn4M -XX:SurvivorRatio=4 -XX:+AlwaysPreTouch", "cms",
+     "young=4M survivor-ratio=4 pretouch=on",
      "-XX:+CMSParallelRemarkEnabled -XX:CMSWaitDuration=500 -Xss1m -XX:+PrintGCDateStamps"),
     ("-XX:+UseSerialGC -XX:-UseSerialGC -XX:+UseG1GC -XX:InitiatingHeapOccupancyPercent=20 "
      "-XX:-G1UseAdaptiveIHOP -ea", "g1", "predict-start=off", "-ea"),
