@@ -124,7 +124,10 @@ foreach(script ${scripts})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tool)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "LULL=$<TARGET_FILE:lull>;CC=${CMAKE_C_COMPILER}")
-  if(NOT name STREQUAL "tool.stress")
+  if(name STREQUAL "tool.stress")
+    # Under a sanitizer it is by far the longest, so it starts first.
+    set_tests_properties(${name} PROPERTIES COST 1000)
+  else()
     set_tests_properties(${name} PROPERTIES LABELS unsanitized)
   endif()
 endforeach()

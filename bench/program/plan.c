@@ -53,7 +53,7 @@ bool names_a_program(int argc, char **argv) {
     return !line.asks_for_help && (line.program || suite_find(line.operand));
 }
 
-__attribute__((nonnull)) char *find_program(const char *typed) {
+char *find_program(const char *typed) {
     g_autofree char *found = g_find_program_in_path(typed);
     if (found) return g_canonicalize_filename(found, NULL);
     quit(EXIT_USAGE, "cannot run '%s': %s", typed,
@@ -224,7 +224,7 @@ program_plan program_plan_from_arguments(int argc, char **argv) {
     const char *parameters = text_at(plan.options, "ocamlrunparam");
     if (parameters && !lull_names_match(parameters, "none")) plan.ocamlrunparam = parameters;
     plan.path =
-        executable_for(plan.member, line.program ? *line.program : NULL, plan.run.collector_text);
+        executable_for(plan.member, line.program ? *line.program : "", plan.run.collector_text);
     plan.words = plan.member ? words_of_member(&plan) : g_strdupv(line.program);
     return plan;
 }

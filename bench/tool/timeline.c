@@ -76,8 +76,9 @@ void timeline_add(timeline *line, const lull_event *event) {
         break;
     case LULL_EVENT_CONCURRENT:
         count_as(line, &line->concurrent_phases, event->kind, event->duration_ns);
-        timeline_sample_heap(line, event->start_ns, event->used_before);
-        timeline_sample_heap(line, event->start_ns + event->duration_ns, event->used_after);
+        timeline_sample_heap(line, event->start_ns, event->concurrent.used_before);
+        timeline_sample_heap(line, event->start_ns + event->duration_ns,
+                             event->concurrent.used_after);
         break;
     case LULL_EVENT_STALL:
         losses_add_stall(line->lost, event->thread, (int64_t)event->start_ns,

@@ -155,28 +155,28 @@ static void write_pause(lull_gc_log *log, const lull_event *event) {
 
 static void write_phase_start(lull_gc_log *log, const lull_event *phase) {
     const char *name = lull_translate(log->dialect->phases, phase->kind);
-    begin_cycle(log, phase->start_ns, phase->cycle);
+    begin_cycle(log, phase->start_ns, phase->concurrent.cycle);
     if (strcmp(phase->kind, "mark") == 0) begin_marking(log, phase->start_ns);
     if (name)
         fprintf(numbered_line(log, phase->start_ns, log->dialect->phase_tags,
-                              number_of_cycle(log, phase->cycle)),
+                              number_of_cycle(log, phase->concurrent.cycle)),
                 "%s\n", name);
 }
 
 static void write_phase_end(lull_gc_log *log, const lull_event *phase) {
     const char *name = lull_translate(log->dialect->phases, phase->kind);
-    uint64_t number = number_of_cycle(log, phase->cycle), end = end_of(phase);
+    uint64_t number = number_of_cycle(log, phase->concurrent.cycle), end = end_of(phase);
     print_name(numbered_line(log, end, "gc,lull", number), phase->kind);
     fprintf(log->out, ", concurrent%s, %.3fms, %" PRIu64 "K->%" PRIu64 "K\n",
-            phase->cause ? " and aborted" : "", ms(phase->duration_ns), phase->used_before >> 10,
-            phase->used_after >> 10);
+            phase->cause ? " and aborted" : "", ms(phase->duration_ns),
+            phase->concurrent.used_before >> 10, phase->concurrent.used_after >> 10);
     if (!name) return;
     fprintf(numbered_line(log, end, log->dialect->phase_tags, number), "%s %.3fms\n", name,
             ms(phase->duration_ns));
-    if (strcmp(phase->kind, "clear") == 0) end_cycle(log, end, phase->cycle);
+    if (strcmp(phase->kind, "clear") == 0) end_cycle(log, end, phase->concurrent.cycle);
     if (!log->dialect->cycle)
         fprintf(numbered_line(log, end, "gc,cpu", number), "User=%.2fs Sys=0.00s Real=%.2fs\n",
-                ms(phase->leader_cpu_ns) / 1000, ms(phase->duration_ns) / 1000);
+                ms(phase->concurrent.leader_cpu_ns) / 1000, ms(phase->duration_ns) / 1000);
 }
 
 static void write_ages(lull_gc_log *log, const lull_event *event) {
@@ -200,8 +200,8 @@ static void write_ages(lull_gc_log *log, const lull_event *event) {
 void lull_gc_log_write(lull_gc_log *log, const lull_event *events, size_t count) {
     const lull_event *open_phase = NULL;
     for (const lull_event *event = events; event < events + count; event++) {
-        bool is_of_next_cycle =
-            open_phase && event->type == LULL_EVENT_PAUSE && event->pause.cycle > open_phase->cycle;
+        bool is_of_next_cycle = open_phase && event->type == LULL_EVENT_PAUSE &&
+                                event->pause.cycle > open_phase->concurrent.cycle;
         if (open_phase && (end_of(open_phase) <= event->start_ns || is_of_next_cycle)) {
             write_phase_end(log, open_phase);
             open_phase = NULL;

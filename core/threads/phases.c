@@ -71,9 +71,9 @@ bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase) {
                         phase.name,
                         NULL,
                         lull_now_ns(),
-                        .leader_cpu_ns = lull_thread_cpu_ns(),
-                        .cycle = LULL_GET(cycle->started),
-                        .used_before = lull_used_bytes(cycle->heap)};
+                        .concurrent = {.leader_cpu_ns = lull_thread_cpu_ns(),
+                                       .cycle = LULL_GET(cycle->started),
+                                       .used_before = lull_used_bytes(cycle->heap)}};
     cycle->phase = phase;
     LULL_SET(cycle->crowded, cycle->threads > 1);
     LULL_RELEASE(cycle->steppers, 0);
@@ -83,8 +83,8 @@ bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase) {
     bool finished = step_until_done(cycle);
     LULL_SET(cycle->phase_open, false);
 
-    event.leader_cpu_ns = lull_thread_cpu_ns() - event.leader_cpu_ns;
-    event.used_after = lull_used_bytes(cycle->heap);
+    event.concurrent.leader_cpu_ns = lull_thread_cpu_ns() - event.concurrent.leader_cpu_ns;
+    event.concurrent.used_after = lull_used_bytes(cycle->heap);
     event.cause = finished ? NULL : "aborted";
     event.duration_ns = lull_now_ns() - event.start_ns;
     lull_event_record(cycle->heap, &event);

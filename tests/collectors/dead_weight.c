@@ -63,10 +63,10 @@ static bool load_and_drop(scene *s, void *context) {
 }
 
 static void dead_loaders_leave_room_for_many_threads_types(scene *s) {
-    guest *guests[6];
-    for (size_t i = 0; i < LULL_COUNT_OF(guests); i++)
-        guests[i] = guest_start(s, load_and_drop, NULL);
-    for (size_t i = 0; i < LULL_COUNT_OF(guests); i++) guest_join(s, guests[i]);
+    enum { GUESTS = 6 };
+    guest *guests[GUESTS];
+    for (size_t i = 0; i < GUESTS; i++) guests[i] = guest_start(s, load_and_drop, NULL);
+    for (size_t i = 0; i < GUESTS; i++) guest_join(s, guests[i]);
 }
 
 /* Half of the heap is live, which soft-idle alone would let be. */

@@ -28,9 +28,10 @@ static void values_of_about_half_a_block_fill_the_heap(void **state) {
 
 static void scattered_pins_take_no_block_each(void **state) {
     scene *s = scene_open_bare(named(*state), "heap=4m block-size=16k", "");
-    lull_pinned *pins[400] = {0};
-    for (size_t i = 0; i < 4 * LULL_COUNT_OF(pins); i++) {
-        lull_pinned **pin = &pins[lull_random(&s->random) % LULL_COUNT_OF(pins)];
+    enum { PINS = 400 };
+    lull_pinned *pins[PINS] = {0};
+    for (size_t i = 0; i < (size_t)4 * PINS; i++) {
+        lull_pinned **pin = &pins[lull_random(&s->random) % PINS];
         if (*pin) lull_unpin(s->m, *pin);
         *pin = required(lull_pin(s->m, new_blob(s, 200)), "cannot pin");
         make_garbage(s, 16 * LULL_KIB);

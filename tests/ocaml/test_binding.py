@@ -15,7 +15,7 @@ SEED = os.environ.get("LULL_SEED", "1")
 CONCURRENT = ["cms", "g1", "onthefly"]
 OTHERS = ["incremental", "markcompact", "marksweep", "parallel", "parnew", "semispace", "serial"]
 PLUG_INS = [str(BUILD / f"tests/{name}.so") for name in ("starter", "generational", "concurrent")]
-LINKED_WITH = {
+LINKED_WITH: dict[str, list[str]] = {
     "graph": [],
     "weakness": [],
     "foreign": ["-thread", "-package", "threads.posix", "stubs.c"],
@@ -74,7 +74,8 @@ class Contract(Case):
     def test_cycles_without_rest_beside_a_tiny_eden(self) -> None:
         self.check([f"collector={name} stress-cycles verify poison {eden}" for name, eden in [
             ("cms", "eden=64K"), ("g1", "eden=64K"), ("onthefly", ""),
-            ("cms", "eden=64K stress-in-place=2 pretenure=256"), ("g1", "eden=64K stress-failures=3")]], share=4)
+            ("cms", "eden=64K stress-in-place=2 pretenure=256"),
+            ("g1", "eden=64K stress-failures=3")]], share=4)
 
     def test_a_collection_at_nearly_every_allocation(self) -> None:
         self.check([f"collector={name} stress-every=97 poison" for name in CONCURRENT], share=10)

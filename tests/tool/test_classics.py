@@ -73,7 +73,8 @@ class Reports(unittest.TestCase):
 class Surroundings(unittest.TestCase):
     def test_refcount_needs_no_more_room_under_jemallocs_profiler(self) -> None:
         with mock.patch.dict(os.environ, MALLOC_CONF="prof:true,lg_prof_sample:12"):
-            self.assertGreater(run_under("refcount", *CASES[2].words(1, 2.5))["pause_ms"]["count"], 0)
+            result = run_under("refcount", *CASES[2].words(1, 2.5))
+            self.assertGreater(result["pause_ms"]["count"], 0)
 
     def test_no_thread_waits_out_a_loose_pause_target(self) -> None:
         for collector in ("cms", "g1"):

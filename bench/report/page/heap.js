@@ -55,7 +55,8 @@ function occupancyChart(group, history, frames) {
         .map(({x}) => ({x, y: group.heap_bytes / 2 ** 20}));
     return figure({title: "Heap occupancy",
         caption: "Around each pause" +
-            `${history.occupancy.length ? " and concurrent phase, and in between" : ""}. ${whichRun(history)}`,
+            `${history.occupancy.length ? " and concurrent phase, and in between" : ""}. ` +
+            whichRun(history),
         datasets: [{label: "in use", data, ...marks(0, "22"), showLine: true, fill: "origin",
             borderWidth: 1.2, pointRadius: 0}, guide("heap size", capacity)],
         scales: {x: axis("time (s)", {min: 0}), y: axis("MiB", {min: 0, grace: "3%"})}});

@@ -21,7 +21,8 @@ function overTime(group, pool, noun, title, names, classOf) {
 }
 
 function longestOfEach(kinds) {
-    return `The longest: ${kinds.map(([name, kind]) => `${name} ${duration(kind.max_ns / 1e6)}`).join(", ")}.`;
+    const longest = kinds.map(([name, kind]) => `${name} ${duration(kind.max_ns / 1e6)}`);
+    return `The longest: ${longest.join(", ")}.`;
 }
 
 function phasesByKind(pool) {

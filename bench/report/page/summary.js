@@ -27,7 +27,8 @@ function rowOf(group, metrics) {
             baseline && group.runs ? small(`against ${baseline.series}, n = ${baseline.runs}`) : null],
         [String(group.runs),
             ...Object.entries(failures).map(([how, {count}]) => small(`${count} ${how}`, "failed")),
-            ...["saturated", "disturbed"].map(how => group[how] ? small(`${group[how]} ${how}`, "failed") : null),
+            ...["saturated", "disturbed"].map(how =>
+                group[how] ? small(`${group[how]} ${how}`, "failed") : null),
             group.events_dropped ? small("events dropped", "failed") : null],
         ...metrics.map(metric => metricCell(group, metric)),
     ];

@@ -87,6 +87,12 @@ LULL_INLINE lull_cell lull_map_cell(const lull_map_details *map, uint32_t cell) 
     return (lull_cell)(map->packed[cell / 4] >> cell % 4 * 2 & 3);
 }
 
+typedef struct lull_concurrent_details {
+    uint64_t leader_cpu_ns;
+    uint64_t cycle; /* Counts from 1. */
+    uint64_t used_before, used_after;
+} lull_concurrent_details;
+
 /* A region, a map and an age table have the start of the pause that they belong to. */
 typedef struct lull_event {
     lull_event_type type;
@@ -99,11 +105,7 @@ typedef struct lull_event {
         lull_region_details region;
         lull_map_details map;
         lull_age_details ages;
-        __extension__ struct { /* Of a concurrent phase. */
-            uint64_t leader_cpu_ns;
-            uint64_t cycle; /* Counts from 1. */
-            uint64_t used_before, used_after;
-        };
+        lull_concurrent_details concurrent;
     };
 } lull_event;
 
