@@ -124,13 +124,13 @@ foreach(script ${scripts})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tool)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "LULL=$<TARGET_FILE:lull>;CC=${CMAKE_C_COMPILER}")
-  if(name STREQUAL "tool.stress")
-    # Under a sanitizer it is by far the longest, so it starts first.
-    set_tests_properties(${name} PROPERTIES COST 1000)
-  else()
+  if(NOT name STREQUAL "tool.stress")
     set_tests_properties(${name} PROPERTIES LABELS unsanitized)
   endif()
 endforeach()
+
+# The longest start first.
+set_tests_properties(collectors.out_of_memory tool.checksums tool.kit tool.stress PROPERTIES COST 99)
 
 if(TARGET lull_ocaml_package)
   add_subdirectory(ocaml)

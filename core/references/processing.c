@@ -53,7 +53,7 @@ bool lull_references_begin_clearing(lull_heap *heap) {
     LULL_SET(refs->marking_ns, lull_now_ns() - refs->clock_ns);
     bool any = LULL_GET(refs->late_keys.length);
     for (unsigned list = 0; list < LULL_LISTS; list++) any |= refs->lists[list].top != NULL;
-    LULL_SET(refs->stage, any ? LULL_REFERENCES_CLEARING : LULL_REFERENCES_STRONG);
+    LULL_RELEASE(refs->stage, any ? LULL_REFERENCES_CLEARING : LULL_REFERENCES_STRONG);
     return any;
 }
 

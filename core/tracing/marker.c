@@ -245,7 +245,8 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
 void lull_marker_begin_without_stacks(lull_marker *marker, unsigned kinds) {
     lull_heap *heap = marker->heap;
     lull_references_begin_marking(heap, kinds);
-    if (marker->lists_references) LULL_SET(heap->references->stage, LULL_REFERENCES_LISTING);
+    /* Pairs with lull_weak_set, which may run already and asks what is being marked. */
+    if (marker->lists_references) LULL_RELEASE(heap->references->stage, LULL_REFERENCES_LISTING);
     lull_work_clear(&marker->work);
     lull_queue_clear(&marker->inbox);
     while (marker->overflowed_count) {
@@ -315,7 +316,7 @@ size_t lull_marker_finishing_step(void *context, unsigned lane, bool alone) {
 
 void lull_marker_finish(lull_marker *marker) {
     lull_references *refs = marker->heap->references;
-    if (refs->stage == LULL_REFERENCES_STRONG) LULL_SET(refs->stage, LULL_REFERENCES_LISTING);
+    if (refs->stage == LULL_REFERENCES_STRONG) LULL_RELEASE(refs->stage, LULL_REFERENCES_LISTING);
     while (lull_visit_parked_roots(marker->heap, true)) {
     }
     if (refs->stage == LULL_REFERENCES_LISTING)

@@ -18,7 +18,8 @@ class Stress(unittest.TestCase):
 
     def test_exchange_is_the_same_everywhere(self) -> None:
         run = ("exchange", "--size=2000", "--warmup=0", "--ops=8000", "--threads=3", *CROWDED)
-        variants = (("--heap=3m",), ("--heap=6m", "--verify", "--start-occupancy=0"),
+        # A sanitizer would shrink an eden that follows the target, and each pause verifies.
+        variants = (("--heap=3m",), ("--heap=6m", "--eden=384k", "--verify", "--start-occupancy=0"),
                     ("--heap=24m", "--eden=4m", "--start-occupancy=0"))
         checksums = set()
         for collector, variant in itertools.product(COLLECTORS, variants):
