@@ -151,7 +151,7 @@ class Routes(unittest.TestCase):
             FetchContent_Declare(lull GIT_REPOSITORY file://{os.getcwd()}/origin GIT_TAG main)
             FetchContent_MakeAvailable(lull)""")
         output_of("cmake", "-B", "out", "-DLULL_TOOL=ON")
-        output_of("cmake", "--build", "out", "--target", "lull")
+        output_of("cmake", "--build", "out", "--parallel", str(os.cpu_count()), "--target", "lull")
         self.check_tool(Path("out/_deps/lull-build/lull"))
 
     def test_the_library_is_versioned_and_exports_only_its_own_names(self) -> None:

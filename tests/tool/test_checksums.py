@@ -2,14 +2,16 @@
 
 import itertools
 import unittest
+from collections.abc import Sequence
 
-from cases import CASES, THREADS
+from cases import CASES, THREADS, Case
 from command import COLLECTORS, result_of
 
 
 class Checksums(unittest.TestCase):
-    def check(self, heap_factor: float, *flags: str) -> None:
-        for case, collector, threads in itertools.product(CASES, COLLECTORS, THREADS):
+    def check(self, heap_factor: float, *flags: str, cases: Sequence[Case] = CASES,
+              crowds: Sequence[int] = THREADS) -> None:
+        for case, collector, threads in itertools.product(cases, COLLECTORS, crowds):
             words = [*case.words(threads, heap_factor), f"--collector={collector}", *flags]
             with self.subTest(" ".join(words)):
                 self.assertEqual(result_of(*words)["checksum"], case.checksum(threads))
@@ -27,4 +29,6 @@ class Checksums(unittest.TestCase):
         self.check(8, "--verify")
 
     def test_tight_verified(self) -> None:
-        self.check(1.4, "--verify")
+        """Verifying takes time by the square of the threads, so only two cases have the most."""
+        self.check(1.4, "--verify", crowds=THREADS[:-1])
+        self.check(1.4, "--verify", cases=CASES[1:3], crowds=THREADS[-1:])
