@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 
 bool lull_blocks_plan_population(lull_blocks *blocks, size_t bytes) {
+    /* Many short pauses can come while one page is being touched. */
+    bytes += HUGE_PAGE;
     uint32_t wanted = lull_blocks_for(blocks, bytes), end = 0;
     lull_lock_take(&blocks->lock);
     for (uint32_t word = blocks->lowest_word; wanted && word * 64 < blocks->extent; word++)
