@@ -7,6 +7,8 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +18,7 @@ HERE = Path(__file__).resolve().parent
 PEERS = Path(os.environ.get("LULL_PEERS", Path.home() / ".cache/lull-peers"))
 LULL = os.environ.get("LULL", "build/lull")
 RUN_LIMIT_S = 500
+MOST_TRIES, TOLERATED_STEAL_PERCENT = 3, 1
 # Those of lull's release build.
 C_COMPILER = ["cc", "-O3", "-DNDEBUG", "-fno-plt", "-fno-semantic-interposition"]
 
@@ -198,7 +201,24 @@ def is_saturated(planned_s: float, taken_s: float) -> bool:
     return taken_s - planned_s > max(0.02 * planned_s, min(0.02, planned_s / 2))
 
 
+def stolen_s() -> float:
+    """What the hypervisor has taken from all CPUs."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(system: str, case: Case) -> Result:
+    """A run from which the hypervisor took little, or else the least disturbed of a few."""
+    runs = []
+    for _ in range(MOST_TRIES):
+        began, stolen = time.monotonic(), stolen_s()
+        runs.append(run_once(system, case))
+        runs[-1]["steal_percent"] = 100 * (stolen_s() - stolen) / (time.monotonic() - began)
+        if runs[-1]["steal_percent"] <= TOLERATED_STEAL_PERCENT or "error" in runs[-1]:
+            return runs[-1]
+    return min(runs, key=itemgetter("steal_percent"))
+
+
+def run_once(system: str, case: Case) -> Result:
     """One run: the JSON that the system printed plus its peak memory, or {"error": why}."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as errors:
         log = Path(folder) / "safepoints.log"

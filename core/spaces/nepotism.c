@@ -2,7 +2,8 @@
  * ones. A queue whose removed nodes keep their links does so for ever. An ordinary marking cannot
  * end that, since it begins by promoting the queue's live end. A chain-breaking one does:
  *
- * 1. Its first young collection promotes nothing, and the survivors are roots of the marking.
+ * 1. Its first young collection promotes nothing of eden, whose survivors are roots of the marking.
+ *    It promotes all older ones, which may be links between dead old objects.
  * 2. Later ones take the suspect slots last: those of unmarked holders that still refer to a
  *    survivor, and so have not been written since. What only they lead to is promoted unmarked.
  *    Should a holder be live, the marker has yet to scan it, and will then find all of that.
@@ -54,7 +55,7 @@ void lull_nepotism_adjust(lull_young *young, lull_young_request *request) {
     if (!self->is_breaking) return;
     request->promote_all = false;
     young->in_place_left = young->in_place_streak = young->tenuring.rest = 0;
-    young->tenuring.age = (unsigned)(begins ? young->max_age : lull_max(young->tenuring.age, 1));
+    young->tenuring.age = (unsigned)(begins ? 1 : lull_max(young->tenuring.age, 1));
 }
 
 void lull_nepotism_learn(lull_young *young, const lull_evacuation_totals *totals) {

@@ -1,6 +1,7 @@
 /* Dead old objects do not keep promoting young ones, and live ones lose nothing by that. */
 #include "support/shapes.h"
 #include <lull/kit/cycle.h>
+#include <string.h>
 
 enum { QUEUED = 50, TARGET = 77, BURIED = 78, CHAIN = 20 };
 
@@ -93,6 +94,20 @@ static void what_a_live_suspect_leads_to_is_kept(void **state) {
     }
 }
 
+static void a_dead_survivor_keeps_nothing_old(void **state) {
+    scene *s = scene_open(*state, "break-chains=on");
+    hang_chain_on_old_subject(s);
+    collect(s, IN_YOUNG);
+    assert_true(is_young(s, chain_of(s)));
+    lull_ref buried = lull_load(s->m, &chain_of(s)->other);
+    set_root(s, SUBJECT, NULL);
+    begin_breaking_cycle(s);
+    run_cycle_to(s, strcmp(*state, "g1") == 0 ? "reclaim" : "sweep");
+    assert_false(is_marked(s, buried));
+    finish_cycle(s);
+    scene_close(s);
+}
+
 static void a_dead_holders_slot_is_forgotten(void **state) {
     scene *s = scene_open(*state, "break-chains=on");
     hang_chain_on_old_subject(s);
@@ -109,6 +124,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(a_marking_ends_the_promotion_of_a_short_queue),
         ON_BOTH(what_a_live_suspect_leads_to_is_kept),
+        ON_BOTH(a_dead_survivor_keeps_nothing_old),
         ON_BOTH(a_dead_holders_slot_is_forgotten),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
