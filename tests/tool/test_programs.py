@@ -137,9 +137,10 @@ class Failures(ProgramCase):
         self.assert_fails(3, "lull: out of memory", "run", "--heap=1m", *SMALL, "keep:5000")
 
     def test_a_corrupt_heap(self) -> None:
-        faulty = altered(str(self.scratch), "baker", "root->raw = forward(heap, root->raw);", ";")
+        """The fault is in a pause that the host cannot end without; it could outrun a cycle."""
+        faulty = altered(str(self.scratch), "starter", "lull_marker_finish(&gc->marker);", ";")
         self.assert_fails(4, "lull: the heap is corrupt", "run", f"--collector={faulty}",
-                          "--verify", *SMALL, "keep:3000")
+                          "--verify", *SMALL, "keep:5000")
 
     def test_a_stream_of_another_version_is_left_alone(self) -> None:
         stream = self.scratch / "stream"
