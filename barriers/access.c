@@ -19,7 +19,7 @@ void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_
 }
 
 LULL_INLINE void snoop(lull_mutator *m, lull_ref value) {
-    if (LULL_UNLIKELY(m->barriers & LULL_BARRIER_SNOOP)) keep_in_snapshot(lull_thread_of(m), value);
+    if (LULL_UNLIKELY(m->barriers & LULL_BARRIER_SNOOP)) satb_enqueue(lull_thread_of(m), value);
 }
 
 static bool is_hooked(const lull_mutator *m) {
@@ -35,7 +35,7 @@ lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
     lull_ref value = is_hooked(m) && hooks(thread)->load_weak
                          ? hooks(thread)->load_weak(thread, slot)
                          : lull_load(m, slot);
-    if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, value);
+    if (m->barriers & LULL_BARRIER_SNAPSHOT) satb_enqueue(thread, value);
     return value;
 }
 
@@ -43,7 +43,7 @@ lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
  * stored after the snapshot, so it does not depend on this slot to be marked. */
 void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
     lull_thread *thread = lull_thread_of(m);
-    if (m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, lull_slot_read(slot));
+    if (m->barriers & LULL_BARRIER_SNAPSHOT) satb_enqueue(thread, lull_slot_read(slot));
     snoop(m, value);
     lull_interleave("store");
     if (m->barriers & LULL_BARRIER_HOOK_STORE)
@@ -67,7 +67,7 @@ bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lu
     bool swapped = is_hooked(m)
                        ? hooks(thread)->compare_and_swap(thread, holder, slot, expected, desired)
                        : lull_swap_and_watch(m, slot, expected, desired);
-    if (swapped && m->barriers & LULL_BARRIER_SNAPSHOT) keep_in_snapshot(thread, *expected);
+    if (swapped && m->barriers & LULL_BARRIER_SNAPSHOT) satb_enqueue(thread, *expected);
     if (swapped) snoop(m, desired);
     return swapped;
 }
@@ -100,7 +100,7 @@ void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from,
         return;
     }
     for (size_t i = 0; m->barriers & LULL_BARRIER_SNAPSHOT && i < count; i++)
-        keep_in_snapshot(thread, lull_slot_read(&to[i]));
+        satb_enqueue(thread, lull_slot_read(&to[i]));
     if (is_hooked(m))
         hooks(thread)->copy(thread, holder, to, from, count);
     else

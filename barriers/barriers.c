@@ -1,14 +1,14 @@
 /* The collector's end of the barriers. */
 #include "logs.h"
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 #include <lull/kit/verifier.h>
 
 static void keep_unmarked_old(lull_thread *thread) {
     const lull_heap *heap = thread->heap;
-    lull_packet *log = thread->logs[SNAPSHOT_LOG];
+    lull_packet *log = thread->logs[SATB_LOG];
     uintptr_t *kept = log->items,
               no_object = (uintptr_t)lull_root_table_slots(heap, LULL_GLOBALS).first;
-    for (const uintptr_t *item = kept; item < thread->mutator.snapshot_cursor; item++) {
+    for (const uintptr_t *item = kept; item < thread->mutator.satb_cursor; item++) {
         lull_ref object = (lull_ref)(*kept = lull_is_object((lull_ref)*item) ? *item : no_object);
         size_t old = lull_kind_at(&heap->blocks, object) / LULL_BLOCK_OLD & 1;
         kept += old & (size_t)!lull_bitmap_test(heap->marks, object); /* No branch to mispredict. */
@@ -16,17 +16,17 @@ static void keep_unmarked_old(lull_thread *thread) {
     log->count = (size_t)(kept - log->items);
 }
 
-void lull_snapshot_make_room(lull_thread *thread) {
-    lull_packet **log = &thread->logs[SNAPSHOT_LOG];
+void lull_satb_make_room(lull_thread *thread) {
+    lull_packet **log = &thread->logs[SATB_LOG];
     lull_queue *inbox = thread->heap->barriers->inbox;
     if (*log) keep_unmarked_old(thread);
     if (*log && (*log)->count > LULL_PACKET_ITEMS / 2) lull_log_flush(log, inbox);
     if (LULL_GET(inbox->length) > inbox->budget) lull_request_collection(thread);
     if (!*log) *log = lull_packet_new(thread->heap);
-    thread->mutator.snapshot_cursor = (*log)->items + (*log)->count;
+    thread->mutator.satb_cursor = (*log)->items + (*log)->count;
     /* A scheduler may switch threads only on the slow path, so then each store takes it. */
-    thread->mutator.snapshot_limit = lull_thread_scheduler ? thread->mutator.snapshot_cursor + 1
-                                                           : (*log)->items + LULL_PACKET_ITEMS;
+    thread->mutator.satb_limit =
+        lull_thread_scheduler ? thread->mutator.satb_cursor + 1 : (*log)->items + LULL_PACKET_ITEMS;
 }
 
 /* Of the slots that have been logged since it last looked. */
@@ -72,12 +72,12 @@ void lull_remembered_flush(lull_thread *thread) {
 
 /* A pause flushes before it moves anything, so no young reference in a log goes stale. */
 static void flush_logs(lull_thread *thread) {
-    if (thread->logs[SNAPSHOT_LOG]) keep_unmarked_old(thread);
-    thread->mutator.snapshot_cursor = thread->mutator.snapshot_limit = NULL;
+    if (thread->logs[SATB_LOG]) keep_unmarked_old(thread);
+    thread->mutator.satb_cursor = thread->mutator.satb_limit = NULL;
     lull_barriers *barriers = thread->heap->barriers;
     lull_remembered_flush(thread);
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);
-    lull_log_flush(&thread->logs[SNAPSHOT_LOG], barriers->inbox);
+    lull_log_flush(&thread->logs[SATB_LOG], barriers->inbox);
     lull_log_flush(&thread->logs[WEAK_LOG], &thread->heap->references->weak_slots);
     lull_log_flush(&thread->logs[LATE_KEY_LOG], &thread->heap->references->late_keys);
 }
@@ -92,7 +92,7 @@ bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *in
     barriers->cards =
         lull_side_table_new(heap, card_table_bytes(heap), heap->blocks.reserved_bytes);
     heap->barriers = barriers;
-    heap->flush_logs = flush_logs;
+    heap->up.flush_logs = flush_logs;
     if (!barriers->cards || !lull_bitmap_init(&heap->logged_slots, heap) ||
         !lull_queue_init(&barriers->remembered, heap) ||
         !lull_queue_init(&barriers->dirty_cards, heap))

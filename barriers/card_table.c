@@ -29,7 +29,7 @@ bool lull_card_table_init(lull_barriers *barriers, lull_heap *heap) {
     if (!lull_barriers_init(barriers, heap, NULL)) return false;
     barriers->cards_remember = true;
     barriers->remembered.limit = barriers->dirty_cards.limit = SIZE_MAX / 2;
-    heap->flush_cards = flush_cards;
+    heap->up.flush_cards = flush_cards;
     lull_set_barriers(heap, 0, LULL_BLOCK_YOUNG);
     return true;
 }

@@ -2,10 +2,11 @@
 #ifndef LULL_BARRIERS_LOGS_H
 #define LULL_BARRIERS_LOGS_H
 
+#include "memory/memory.h"
 #include <lull/kit/barriers.h>
 #include <lull/kit/marker.h>
 
-enum { REMEMBERED_LOG, CARD_LOG, SNAPSHOT_LOG, WEAK_LOG, LATE_KEY_LOG };
+enum { REMEMBERED_LOG, CARD_LOG, SATB_LOG, WEAK_LOG, LATE_KEY_LOG };
 
 /* Dirties the cards of a packet of slots, and frees it. */
 void lull_cards_remember(lull_thread *thread, lull_packet *slots);
@@ -38,12 +39,12 @@ LULL_INLINE void dirty_card(lull_thread *thread, const lull_slot *slot) {
 
 /* Drops what the marker has no use for: young objects, because marking starts with none and
  * promotion marks them, and marked ones. In a batch, the tests' cache misses overlap. */
-void lull_snapshot_make_room(lull_thread *thread);
+void lull_satb_make_room(lull_thread *thread);
 
-LULL_INLINE void keep_in_snapshot(lull_thread *thread, lull_ref value) {
+LULL_INLINE void satb_enqueue(lull_thread *thread, lull_ref value) {
     lull_mutator *m = &thread->mutator;
-    if (LULL_UNLIKELY(m->snapshot_cursor == m->snapshot_limit)) lull_snapshot_make_room(thread);
-    *m->snapshot_cursor++ = (uintptr_t)value;
+    if (LULL_UNLIKELY(m->satb_cursor == m->satb_limit)) lull_satb_make_room(thread);
+    *m->satb_cursor++ = (uintptr_t)value;
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* The mutator's end of weak vectors. It follows the stages in <lull/kit/references.h>. */
 #include "logs.h"
 #include <lull/access.h>
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 #include <lull/weak_vectors.h>
 
 lull_ref lull_weak_peek(lull_mutator *m, lull_ref vector, lull_slot *slot) {
@@ -73,7 +73,7 @@ void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref v
     if (slot == its_value && !LULL_GET(refs->has_ephemerons)) LULL_SET(refs->has_ephemerons, true);
     /* A dead key takes the value with it first. Once the marking has ended, that cannot be left to
      * the collector, which would take the new value. */
-    bool is_marking = LULL_ACQUIRE(refs->stage) == LULL_REFERENCES_LISTING;
+    bool is_marking = LULL_ACQUIRE(refs->stage) == LULL_REFERENCES_DISCOVERING;
     lull_weak_peek(m, vector, slot);
     if (slot != its_value && is_marking) {
         /* The marker may have the value waiting for the key that is being replaced. */

@@ -2,7 +2,7 @@
 #include "built_in.h"
 #include <lull/hotspot.h>
 #include <lull/kit/collector.h>
-#include <lull/kit/options.h>
+#include <lull/kit/detail/words.h>
 #include <string.h>
 
 #define DECLARE(name) extern const lull_collector lull_##name;

@@ -1,8 +1,9 @@
 /* Creating a heap, whose collector and options the environment or the tool may choose. */
 #include <lull/hotspot.h>
 #include <lull/kit/collector.h>
-#include <lull/kit/measuring.h>
-#include <lull/kit/options.h>
+#include <lull/kit/detail/measuring.h>
+#include <lull/kit/detail/words.h>
+#include <lull/policy.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,12 +89,30 @@ static char *append(char *end, const mention *each) {
     return mempcpy(end, each->raw, each->raw_length);
 }
 
-/* An overridden option is left out, since it would contradict another name for itself. */
+/* The word that chooses the policy whose own option `each` is; or else `each`. */
+static mention with_its_policy(mention each, const char *options, const lull_collector *original) {
+    for (mention other; next_mention(&options, &other);) {
+        const lull_option *row =
+            lull_option_find(lull_collector_options(original), other.name.text);
+        const lull_policy *policy = row && row->type == LULL_OPTION_POLICY
+                                        ? lull_policy_find(row->name, other.value, NULL)
+                                        : NULL;
+        if (policy && lull_option_find(lull_policy_options(policy), each.name.text)) return other;
+    }
+    return each;
+}
+
+/* An overridden option is left out, since it would contradict another name for itself. A policy's
+ * own options stay or go with it. */
 static void merge(char *end, const char *options, const char *overrides,
-                  const lull_collector *replacement) {
-    for (mention each; next_mention(&options, &each);)
-        if (!is_overridden(&each, overrides) && (!replacement || suits(&each, replacement)))
+                  const lull_collector *original, const lull_collector *chosen) {
+    const char *rest = options;
+    for (mention each; next_mention(&rest, &each);) {
+        mention decisive = original ? with_its_policy(each, options, original) : each;
+        if (!is_overridden(&each, overrides) && !is_overridden(&decisive, overrides) &&
+            (chosen == original || suits(&decisive, chosen)))
             end = append(end, &each);
+    }
     for (mention each; next_mention(&overrides, &each);)
         if (!names_collector(&each)) end = append(end, &each);
     *end = '\0';
@@ -109,7 +128,7 @@ static lull_heap *create_overridden(const lull_collector *collector, const char 
         lull_fail(error, LULL_SYSTEM, "cannot get the memory for a heap's options");
         return NULL;
     }
-    merge(merged, options, overrides, chosen == collector ? NULL : chosen);
+    merge(merged, options, overrides, collector, chosen);
     lull_heap *heap = lull_heap_create_as_given(chosen, merged, error);
     free(merged);
     return heap;

@@ -1,6 +1,7 @@
 /* The end of a round: with nothing reachable, everything must go, and in the right order. */
 #include "dialect.h"
 #include <inttypes.h>
+#include <lull/kit/detail/measuring.h>
 
 void collect_as_declared(const client *self) {
     lull_await_cycle(self->m);

@@ -4,8 +4,8 @@
 #define LULL_CHECK_MODEL_H
 
 #include "journal.h"
+#include <lull/kit/detail/references.h>
 #include <lull/kit/marker.h>
-#include <lull/kit/references.h>
 #include <lull/lull.h>
 
 typedef enum shape { NODE, WIDE, VECTOR, BLOB, SHAPES } shape;

@@ -70,8 +70,8 @@ static void store_while_marking(lull_benchmark_run *run) {
     }
     lull_root *holder = hold_old_pair(run->m);
     marking = 0;
-    heap->yield_context = &marking;
-    heap->yield_hook = hold_marking;
+    heap->up.yield_context = &marking;
+    heap->up.yield = hold_marking;
     lull_collect(run->m, LULL_COLLECT_CONCURRENT);
     for (unsigned turns = 0; !LULL_ACQUIRE(marking) && lull_cycle_is_running(heap->cycle);
          lull_relax(&turns))

@@ -171,7 +171,7 @@ static void add_in_force(json_t *object, const lull_option *table, const void *v
     for (const lull_option *option = table; option && option->name; option++) {
         uint64_t value =
             values ? *lull_option_place(option, values) : lull_heap_option(heap, option);
-        g_autofree char *text = option->type >= LULL_OPTION_PATH && value
+        g_autofree char *text = lull_option_is_text(option) && value
                                     ? g_utf8_make_valid(lull_option_path(value), -1)
                                     : g_strdup(lull_option_format(option, value).text);
         json_object_set_new(object, option->name, json_string(text));

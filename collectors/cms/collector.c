@@ -37,7 +37,6 @@ static void declare_invariants(lull_verifier *verifier) {
     verifier->black_never_hides_white = gc->marking;
     lull_barriers_declare(&gc->barriers, verifier);
     lull_marker_declare_grey(&gc->marker, verifier);
-    lull_free_lists_declare(&gc->old, verifier);
 }
 
 LULL_COLLECTOR = {

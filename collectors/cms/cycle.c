@@ -9,17 +9,17 @@ void lull_cms_set_marking(lull_heap *heap, bool marking) {
     lull_set_barriers(heap, 0, LULL_BLOCK_YOUNG | (marking ? LULL_BLOCK_OLD : 0));
 }
 
-static size_t mark_step(void *context, unsigned lane, bool alone) {
+static size_t mark_step(void *context, unsigned worker, bool alone) {
     cms *gc = context;
     if (LULL_GET(gc->barriers.dirty_cards.length) > MAX_WAITING_CARD_PACKETS)
         lull_cards_clean(&gc->barriers);
-    return lull_marker_step(&gc->marker, lane, alone);
+    return lull_marker_step(&gc->marker, worker, alone);
 }
 
-static size_t preclean_step(void *context, unsigned lane, bool alone) {
+static size_t preclean_step(void *context, unsigned worker, bool alone) {
     cms *gc = context;
     size_t cleaned = lull_cards_clean(&gc->barriers);
-    return cleaned + lull_marker_step(&gc->marker, lane, alone);
+    return cleaned + lull_marker_step(&gc->marker, worker, alone);
 }
 
 bool lull_cms_run_cycle(lull_heap *heap) {

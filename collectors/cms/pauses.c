@@ -1,6 +1,7 @@
 /* Young collections, the initial mark, the fallback to a compaction, and the sizing after each. */
 #include "cms.h"
 #include <lull/kit/evacuate_loop.h>
+#include <lull/kit/references.h>
 
 /* Holes are no use to eden, and old blocks rarely empty, so whole blocks are held back for it. */
 static size_t eden_reserve(const cms *gc) {
@@ -77,11 +78,8 @@ static void compact(cms *gc, lull_pause *pause) {
     lull_cycle_abort(&gc->cycle);
     lull_cms_set_marking(pause->heap, false);
     lull_barriers_clear(&gc->barriers);
-    lull_free_lists_clear(&gc->old);
     gc->took_from_eden = false;
-
     lull_compact(&gc->compactor, pause);
-    lull_young_forget(&gc->young);
 }
 
 static bool short_of_room(const cms *gc, size_t wanted) {
@@ -89,9 +87,16 @@ static bool short_of_room(const cms *gc, size_t wanted) {
            lull_young_room(&gc->young) < lull_young_min_room(&gc->young) / 2;
 }
 
+static void grey_if_unmarked(lull_heap *heap, lull_packet **log, lull_ref value) {
+    if (!lull_bitmap_test(heap->marks, value)) lull_log_append(log, &heap->marker->inbox, value);
+}
+
 /* Returns false if it had to compact. */
 static bool collect_young(cms *gc, lull_pause *pause, lull_young_request request) {
     request.watched_kinds = gc->marking ? LULL_BLOCK_OLD : 0;
+    /* What is promoted in place is left to the marker, so not once the marking is ending. */
+    if (gc->marking && !request.promote_all && !lull_marking_has_ended(pause->heap))
+        request.shade_in_place = grey_if_unmarked;
     while (!lull_young_is_guaranteed(&gc->young) && lull_free_lists_sweep_step(&gc->old, 0, true)) {
     }
     bool guaranteed = lull_young_is_guaranteed(&gc->young);

@@ -21,13 +21,13 @@ static double value_of(const g1 *gc, const g1_candidate *region) {
     return (double)garbage_in(gc, region) / (double)work_of(gc, region);
 }
 
-static double rank_of(g1 *gc, const g1_candidate *region) {
-    switch ((g1_choice)gc->choice) {
-    case G1_AT_RANDOM: return (double)lull_random(&gc->random_state);
-    case G1_OLDEST_FIRST: return -(double)gc->young.heap->blocks.table[region->block].born;
-    case G1_BY_VALUE: break;
-    }
-    return value_of(gc, region);
+static double rank_of(const g1 *gc, const g1_candidate *region, uint64_t now) {
+    const lull_heap *heap = gc->young.heap;
+    return lull_rank_region(heap,
+                            &(lull_region_input){region->live_bytes, garbage_in(gc, region),
+                                                 LULL_GET(gc->remsets.sets[region->block].slots),
+                                                 work_of(gc, region),
+                                                 now - heap->blocks.table[region->block].born});
 }
 
 static int by_rank(const void *a, const void *b) {
@@ -37,8 +37,9 @@ static int by_rank(const void *a, const void *b) {
 
 /* Sorts at a safepoint, so that no pause waits for it. Returns false if the cycle was aborted. */
 bool lull_g1_rank_candidates(g1 *gc) {
+    uint64_t now = LULL_GET(gc->young.heap->blocks.clock);
     for (uint32_t i = 0; i < gc->candidate_count; i++)
-        gc->candidates[i].rank = rank_of(gc, &gc->candidates[i]);
+        gc->candidates[i].rank = rank_of(gc, &gc->candidates[i], now);
     lull_mutator *leader = &gc->cycle.leader->mutator;
     lull_enter_blocking(leader);
     qsort(gc->candidates, gc->candidate_count, sizeof *gc->candidates, by_rank);

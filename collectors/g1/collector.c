@@ -2,18 +2,13 @@
 #include "g1.h"
 #include <lull/kit/verifier.h>
 
-static const char *const choices[] = {
-    [G1_BY_VALUE] = "value", [G1_AT_RANDOM] = "random", [G1_OLDEST_FIRST] = "oldest", NULL};
-
 static const lull_option options[] = {
     LULL_YOUNG_OPTIONS(g1, "15"),
     LULL_IN_PLACE_OPTIONS(g1),
     LULL_CHAIN_OPTION(g1),
     LULL_CYCLE_OPTIONS(g1),
     LULL_MARKER_OPTIONS(g1),
-    {"region-choice", LULL_OPTION_CHOICE, offsetof(g1, choice), "value",
-     .help = "Which old regions go first. Value: bytes reclaimed for each unit of predicted time",
-     .choices = choices},
+    LULL_REGION_CHOICE_OPTION(offsetof(g1, choice)),
     {"live-threshold", LULL_OPTION_PERCENT, offsetof(g1, live_threshold), "85", 1, 100,
      "An old region that is fuller than this is never evacuated"},
     {"waste", LULL_OPTION_PERCENT, offsetof(g1, waste), "25", 0, 99,
@@ -55,7 +50,6 @@ static void declare_invariants(lull_verifier *verifier) {
     if (heap->allocate_marked && !(heap->world.barriers & LULL_BARRIER_SNAPSHOT))
         verifier->marked_until = UINT64_MAX;
     lull_barriers_declare(&gc->barriers, verifier);
-    lull_remsets_declare(&gc->remsets, verifier);
 }
 
 LULL_COLLECTOR = {

@@ -1,6 +1,5 @@
 /* Steps 2 to 7 of a cycle. */
 #include "g1.h"
-#include <lull/kit/stacks.h>
 
 enum { ROOT_SLOTS_PER_STEP = 2048, CLEARED_PER_STEP = 64, TRACKED_PER_POLL = 1024 };
 
@@ -18,8 +17,8 @@ static void consider(void *context, uint32_t block, size_t live_bytes) {
             (g1_candidate){.block = block, .live_bytes = (uint32_t)live_bytes};
 }
 
-static size_t reclaim_step(void *gc, unsigned lane, bool alone) {
-    (void)lane, (void)alone;
+static size_t reclaim_step(void *gc, unsigned worker, bool alone) {
+    (void)worker, (void)alone;
     return lull_sweep_step(&((g1 *)gc)->sweep, consider, gc);
 }
 
@@ -34,8 +33,8 @@ static bool track_candidates(g1 *gc) {
 }
 
 /* The cursor counts through the heap's blocks, and then through pieces of each root table. */
-static size_t rebuild_step(void *context, unsigned lane, bool alone) {
-    (void)lane;
+static size_t rebuild_step(void *context, unsigned worker, bool alone) {
+    (void)worker;
     g1 *gc = context;
     const lull_heap *heap = gc->young.heap;
     size_t index = 0;
@@ -67,8 +66,8 @@ static bool rebuild_sets(g1 *gc) {
 }
 
 /* Only old blocks have marks, and no block becomes old with marks any more. */
-static size_t clear_step(void *context, unsigned lane, bool alone) {
-    (void)lane, (void)alone;
+static size_t clear_step(void *context, unsigned worker, bool alone) {
+    (void)worker, (void)alone;
     g1 *gc = context;
     const lull_heap *heap = gc->young.heap;
     size_t first = 0, count = lull_cursor_claim(&gc->cursor, CLEARED_PER_STEP, &first);

@@ -2,16 +2,17 @@
  * cycle finds the old ones that are worth evacuating with them:
  *
  * 1. Initial mark (pause). A young collection promotes everything; the roots are greyed; the
- *    snapshot barrier goes on.
+ *    snapshot-at-the-beginning (SATB) barrier goes on.
  * 2. Mark (concurrent). Young collections go on, and mark what they promote.
- * 3. Remark (pause). The last snapshot logs are drained, and the barrier goes off.
+ * 3. Remark (pause). The last SATB logs are drained, and the barrier goes off.
  * 4. Reclaim (concurrent). Empty regions are freed. Of the rest, candidates are picked and tracked;
  *    after a handshake, every store into one is logged.
  * 5. Rebuild (concurrent). The marked objects and the root tables are scanned for references into
  *    the candidates.
  * 6. Cleanup (pause). The remembered sets are now complete, and promotion stops marking.
  * 7. Clear (concurrent). The marks are cleared, and the candidates ranked.
- * 8. Mixed collections each take the best candidates that fit the pause target.
+ * 8. Mixed collections each add the best candidates that fit the pause target to the collection
+ *    set.
  *
  * The invariant is the snapshot at the beginning: all that was reachable at step 1 gets marked, and
  * all that is newer is young or marked. From step 6, each reference into a candidate from an old
@@ -30,8 +31,6 @@
 #include <lull/kit/young.h>
 
 #pragma GCC visibility push(hidden)
-
-typedef enum g1_choice { G1_BY_VALUE, G1_AT_RANDOM, G1_OLDEST_FIRST } g1_choice;
 
 typedef struct g1_candidate {
     double rank; /* The highest goes first. */
@@ -56,7 +55,6 @@ typedef struct g1 {
     uint32_t candidate_count, next_candidate;
     bool sets_complete, mixing;
     size_t room_before_mixing;
-    uint64_t random_state;
 
     lull_region_job *jobs;
     lull_region_details *predictions; /* One for each job. */

@@ -35,10 +35,7 @@ static void compact(g1 *gc, lull_pause *pause) {
     lull_g1_set_marking(heap, false);
     lull_barriers_clear(&gc->barriers);
     gc->mixing = gc->sets_complete = false;
-    for (uint32_t block = 0; block < heap->blocks.extent; block++)
-        lull_remsets_untrack(&gc->remsets, block);
     lull_compact(&gc->compactor, pause);
-    lull_young_forget(&gc->young);
 }
 
 static void initial_mark(g1 *gc, lull_pause *pause) {

@@ -12,7 +12,6 @@
 #include <lull/kit/marker.h>
 #include <lull/kit/packs.h>
 #include <lull/kit/references.h>
-#include <lull/kit/verifier.h>
 
 /* A slice takes this share of the pause target: more slices cost little. */
 enum { SLICES_PER_TARGET = 5 };
@@ -164,11 +163,6 @@ static bool start(lull_heap *heap, lull_error *error) {
     return true;
 }
 
-static void declare_invariants(lull_verifier *verifier) {
-    incremental *gc = verifier->heap->state;
-    lull_free_lists_declare(&gc->space, verifier);
-}
-
 LULL_COLLECTOR = {
     LULL_THIS_VERSION,
     .name = "incremental",
@@ -184,6 +178,5 @@ LULL_COLLECTOR = {
     .admit_large = admit_large,
     .collect = collect,
     .is_in_cycle = is_in_cycle,
-    .declare_invariants = declare_invariants,
     .unused_options = "workers",
 };

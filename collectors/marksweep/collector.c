@@ -4,7 +4,6 @@
 #include <lull/kit/free_lists.h>
 #include <lull/kit/marker.h>
 #include <lull/kit/packs.h>
-#include <lull/kit/verifier.h>
 
 typedef struct marksweep {
     lull_free_lists space;
@@ -28,11 +27,6 @@ static void collect(lull_pause *pause, lull_collection collection) {
     lull_free_lists_collect(&gc->space, &gc->compactor, pause, collection == LULL_COLLECT_YOUNG);
 }
 
-static void declare_invariants(lull_verifier *verifier) {
-    marksweep *gc = verifier->heap->state;
-    lull_free_lists_declare(&gc->space, verifier);
-}
-
 LULL_COLLECTOR = {
     LULL_THIS_VERSION,
     .name = "marksweep",
@@ -47,6 +41,5 @@ LULL_COLLECTOR = {
     .refill_thread = lull_free_lists_refill_thread,
     .admit_large = lull_free_lists_admit_large,
     .collect = collect,
-    .declare_invariants = declare_invariants,
     .unused_options = "pause-target",
 };

@@ -15,8 +15,6 @@
 #include <lull/kit/flight.h>
 #include <lull/kit/free_lists.h>
 #include <lull/kit/packs.h>
-#include <lull/kit/stacks.h>
-#include <lull/kit/verifier.h>
 #include <lull/roots.h>
 
 #define SNOOPING (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_SNOOP)
@@ -80,9 +78,9 @@ static void retire(lull_thread *thread, void *context) {
 }
 
 /* Mutators mark their spans meanwhile, so no step is ever alone. */
-static size_t mark_step(void *marker, unsigned lane, bool alone) {
+static size_t mark_step(void *marker, unsigned worker, bool alone) {
     (void)alone;
-    return lull_marker_step(marker, lane, false);
+    return lull_marker_step(marker, worker, false);
 }
 
 static bool run_cycle(lull_heap *heap) {
@@ -137,13 +135,7 @@ static void collect(lull_pause *pause, lull_collection collection) {
     lull_cycle_abort(&gc->cycle);
     lull_set_barriers(pause->heap, 0, 0);
     LULL_SET(pause->heap->blocks.black_until, 0);
-    lull_free_lists_clear(&gc->space);
     lull_compact(&gc->compactor, pause);
-}
-
-static void declare_invariants(lull_verifier *verifier) {
-    onthefly *gc = verifier->heap->state;
-    lull_free_lists_declare(&gc->space, verifier);
 }
 
 LULL_COLLECTOR = {
@@ -160,5 +152,4 @@ LULL_COLLECTOR = {
     .refill_thread = lull_free_lists_refill_thread,
     .admit_large = lull_free_lists_admit_large,
     .collect = collect,
-    .declare_invariants = declare_invariants,
 };

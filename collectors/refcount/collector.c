@@ -39,7 +39,6 @@ static bool start(lull_heap *heap, lull_error *error) {
 
 static void declare_invariants(lull_verifier *verifier) {
     const refcount *gc = verifier->heap->state;
-    lull_malloc_declare(&gc->space, verifier);
     LULL_EACH_THREAD (thread, verifier->heap) {
         const refcount_thread *own = thread->own_data;
         if (own) lull_malloc_declare_cache(&gc->space, &own->cache, verifier);

@@ -49,16 +49,16 @@ LULL_INLINE void decrement(counting *self, lull_ref object) {
 /* Takes up to `most` references from the stack, each of which waits in a short queue while its
  * count and its object are fetched. Returns how many. */
 LULL_INLINE uint64_t drain(counting *self, void (*apply)(counting *, lull_ref), uint64_t most) {
-    uintptr_t fetching[FETCH_DISTANCE];
-    for (uint64_t in = 0, out = 0;;) {
-        for (uintptr_t object;
-             in - out < FETCH_DISTANCE && in < most && lull_stack_pop(&self->stack, &object);) {
-            fetching[in++ % FETCH_DISTANCE] = object;
+    LULL_PREFETCH_QUEUE(uintptr_t, FETCH_DISTANCE) fetching;
+    for (fetching.in = fetching.out = 0;;) {
+        for (uintptr_t object; LULL_PREFETCH_HAS_ROOM(fetching) && fetching.in < most &&
+                               lull_stack_pop(&self->stack, &object);) {
+            LULL_PREFETCH_PUT(fetching, object);
             __builtin_prefetch(count_of(self->gc, (lull_ref)object), 1);
             __builtin_prefetch((lull_ref)object);
         }
-        if (in == out) return out;
-        apply(self, (lull_ref)fetching[out++ % FETCH_DISTANCE]);
+        if (LULL_PREFETCH_IS_EMPTY(fetching)) return fetching.out;
+        apply(self, (lull_ref)LULL_PREFETCH_TAKE(fetching));
     }
 }
 
@@ -100,7 +100,7 @@ void lull_refcount_flag_roots(refcount *gc) {
     begin(&self, gc, &gc->increments);
     gc->root_count = 0;
     LULL_EACH_THREAD (thread, gc->heap) {
-        for (const lull_root *root = thread->root_base; root != thread->mutator.root_top; root++) {
+        LULL_EACH_ROOT (root, thread) {
             flag_root(&self, root->raw);
             gc->root_count++;
         }

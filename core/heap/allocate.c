@@ -1,16 +1,13 @@
 /* Allocation's slow path: pace, ask the collector for memory, and make an object of it. */
-#include "heap/runtime.h"
-#include "numa/numa.h"
-#include <lull/kit/packs.h>
-#include <lull/kit/young.h>
+#include "heap/heap.h"
 #include <string.h>
 
-/* A span stays in the first-level cache between being zeroed and being used. */
-#define SPAN_BYTES (16 * LULL_KIB)
+/* A TLAB stays in the first-level cache between being zeroed and being used. */
+#define TLAB_BYTES (16 * LULL_KIB)
 /* One that is not zeroed can be longer. */
-#define LENT_SPAN_BYTES (64 * LULL_KIB)
-/* A larger object gets memory of its own, rather than waste the rest of the thread's span. */
-#define MAX_SPAN_OBJECT (2 * LULL_KIB)
+#define LENT_TLAB_BYTES (64 * LULL_KIB)
+/* A larger object gets memory of its own, rather than waste the rest of the thread's TLAB. */
+#define MAX_TLAB_OBJECT (2 * LULL_KIB)
 /* Zeroing more than this would keep a pause waiting. */
 #define MAX_ZEROED_WHILE_RUNNING (128 * LULL_KIB)
 
@@ -19,25 +16,16 @@
 /* A thread helps a cycle in proportion to its bytes, whatever the length of its spans. */
 #define PACED_EVERY (12 * LULL_KIB)
 
-void lull_report_allocation(lull_thread *thread) {
-    LULL_ADD(thread->heap->stats.allocated_bytes, (uint64_t)thread->unreported_bytes);
-    lull_numa *numa = thread->heap->blocks.numa;
-    if (LULL_UNLIKELY(numa))
-        LULL_ADD(numa->figures[thread->span_node].of.allocated_bytes,
-                 (uint64_t)thread->unreported_bytes);
-    thread->unreported_bytes = 0;
-}
-
 LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
     lull_heap *heap = thread->heap;
     lull_blocks *blocks = &heap->blocks;
     if (!lull_is_large(blocks, bytes)) {
         /* The inline path tests only for room, so its span must have none for a large object. */
-        size_t span_bytes = LULL_HOSTED_MODEL ? lull_min(LENT_SPAN_BYTES, blocks->size)
-                                              : lull_min(SPAN_BYTES, blocks->size / 2);
-        bool alone = bytes > MAX_SPAN_OBJECT || heap->settings.stress_every;
+        size_t span_bytes = LULL_HOSTED_MODEL ? lull_min(LENT_TLAB_BYTES, blocks->size)
+                                              : lull_min(TLAB_BYTES, blocks->size / 2);
+        bool alone = bytes > MAX_TLAB_OBJECT || heap->settings.stress_every;
         size_t most = alone ? bytes : span_bytes;
-        lull_span gap = LULL_UNLIKELY(runtime_of(heap)->salvaging)
+        lull_span gap = LULL_UNLIKELY(heap->parts.salvaging)
                             ? lull_salvage_refill(heap, bytes, most)
                             : (lull_span){0};
         if (gap.cursor) return gap;
@@ -76,29 +64,20 @@ static lull_span claim_by_collecting(lull_thread *thread, lull_layout layout, si
     return room;
 }
 
-/* No pause touches a large object's blocks until it is adopted, so one may come meanwhile. */
-LULL_INLINE void zero(lull_mutator *m, lull_span span) {
-    runtime *rt = runtime_of(lull_heap_of(m));
+LULL_INLINE void zero(lull_thread *thread, lull_span span) {
     size_t bytes = lull_span_bytes(span);
     /* Under stress, every large object takes the longer way, so that a small heap tests it. */
-    bool brief = bytes <= MAX_ZEROED_WHILE_RUNNING && !rt->heap.settings.poison;
-    if (brief || !lull_is_large(&rt->heap.blocks, bytes)) {
+    bool brief = bytes <= MAX_ZEROED_WHILE_RUNNING && !thread->heap->settings.poison;
+    if (brief || !lull_is_large(&thread->heap->blocks, bytes))
         memset(span.cursor, 0, bytes);
-        return;
-    }
-    __atomic_fetch_add(&rt->zeroing, 1, __ATOMIC_SEQ_CST);
-    bool blocking = !__atomic_load_n(&rt->zeroing_closed, __ATOMIC_SEQ_CST);
-    if (blocking) lull_enter_blocking(m);
-    memset(span.cursor, 0, bytes);
-    lull_interleave("zeroing");
-    if (blocking) lull_leave_blocking(m);
-    __atomic_fetch_sub(&rt->zeroing, 1, __ATOMIC_SEQ_CST);
+    else
+        lull_zero_large(thread, span);
 }
 
 /* With this option there are no spans, so every allocation comes this way. */
 static void stress(lull_thread *thread) {
-    runtime *rt = runtime_of(thread->heap);
-    if ((LULL_ADD(rt->stressed_allocations, 1) + 1) % rt->heap.settings.stress_every == 0)
+    whole_heap *self = whole(thread->heap);
+    if ((LULL_ADD(self->stressed_allocations, 1) + 1) % self->heap.settings.stress_every == 0)
         lull_collect_because(thread, LULL_COLLECT_YOUNG, "stress");
 }
 
@@ -122,9 +101,8 @@ LULL_INLINE void do_chores(lull_thread *thread) {
     lull_poll(&thread->mutator);
     if (heap->settings.stress_every) stress(thread);
     if (heap->settings.census) lull_take_census_if_due(thread);
-    if (heap->cycle && thread->unpaced_bytes >= PACED_EVERY) lull_cycle_pace(thread);
-    if (LULL_UNLIKELY(LULL_GET(runtime_of(heap)->unreleased_blocks)))
-        lull_heap_release_some(thread);
+    if (heap->cycle && thread->unpaced_bytes >= PACED_EVERY) lull_cycles_pace(thread);
+    if (LULL_UNLIKELY(LULL_GET(heap->blocks.unreleased))) lull_heap_release_some(thread);
     lull_unload_dead_loaders(thread);
 }
 
@@ -171,7 +149,7 @@ LULL_INLINE lull_ref allocate(lull_mutator *m, uint64_t header, size_t length, s
     else if (!may_collect)
         memset(span.cursor, 0, lull_span_bytes(span));
     else
-        zero(m, span);
+        zero(thread, span);
 
     lull_array_header *object = (lull_array_header *)span.cursor;
     *object = (lull_array_header){{header}, length};

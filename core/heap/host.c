@@ -1,11 +1,9 @@
 /* The calls of <lull/host.h> that hand out memory. */
-#include "heap/runtime.h"
-#include <lull/kit/young.h>
+#include "heap/heap.h"
 
 void lull_heap_set_host(lull_heap *heap, const lull_host *host) {
     heap->host = *host;
-    /* The leader of cycles is running already, and looks at this while it waits. */
-    LULL_SET(runtime_of(heap)->overdue.host_has_roots, host->visit_roots != NULL);
+    lull_overdue_note_host_roots(heap, host->visit_roots != NULL);
 }
 
 lull_heap_geometry lull_geometry_of(const lull_heap *heap) {
@@ -36,14 +34,10 @@ void lull_room_adopt(lull_mutator *m, void *room, size_t filled_bytes) {
     uint32_t index = lull_block_index(blocks, room);
     if (heap->young)
         lull_young_count_born_old(heap->young, (size_t)blocks->table[index].run << blocks->shift);
-    if (lull_is_large(blocks, lull_size_at(heap, room))) {
+    if (lull_is_large(blocks, lull_size_at(heap, room)))
         lull_adopt_large_old(heap, room);
-        return;
-    }
-    if (heap->allocate_marked) lull_bitmap_set(heap->marks, room, filled_bytes, true);
-    lull_block_make_old(blocks, index, 0);
-    if (lull_allocates_black_at(blocks, room))
-        lull_bitmap_set(heap->marks, room, filled_bytes, true);
+    else
+        lull_blocks_adopt_old(heap, room, filled_bytes, 0);
 }
 
 void lull_room_abandon(lull_mutator *m, void *room) {

@@ -1,7 +1,7 @@
 /* An allocation that finds no room: collect, collect fully, give up. */
-#include "heap/runtime.h"
-#include "numa/numa.h"
-#include <lull/kit/cycle.h>
+#include "heap/finalizers.h"
+#include "heap/heap.h"
+#include "memory/numa/numa.h"
 #include <stdio.h>
 
 /* The overhead limit: so many full collections in a row, each longer than the time since the last
@@ -28,13 +28,13 @@ static bool is_scarce(const lull_heap *heap) {
 }
 
 static bool hit_overhead_limit(const lull_pause *pause) {
-    runtime *rt = runtime_of(pause->heap);
+    whole_heap *self = whole(pause->heap);
     uint64_t start = pause->event.start_ns, now = lull_now_ns();
-    bool futile = is_scarce(&rt->heap) && start - rt->last_full_ns < now - start;
-    rt->last_full_ns = now;
-    rt->futile_collections = futile ? rt->futile_collections + 1 : 0;
-    if (rt->futile_collections < FUTILE_COLLECTIONS) return false;
-    rt->futile_collections = 0;
+    bool futile = is_scarce(&self->heap) && start - self->last_full_ns < now - start;
+    self->last_full_ns = now;
+    self->futile_collections = futile ? self->futile_collections + 1 : 0;
+    if (self->futile_collections < FUTILE_COLLECTIONS) return false;
+    self->futile_collections = 0;
     return true;
 }
 
@@ -79,44 +79,33 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, prospects *le
     }
     if (span.cursor && lull_is_large(&heap->blocks, bytes))
         pause.claimed_bytes = lull_round_up(bytes, heap->blocks.size);
-    *left = (prospects){!span.cursor && LULL_GET(runtime_of(heap)->zeroing),
+    *left = (prospects){!span.cursor && lull_is_anyone_zeroing(heap),
                         !span.cursor && lull_finalizers_waiting(heap), lull_markings_ended(heap)};
-    LULL_SET(runtime_of(heap)->zeroing_closed, false);
+    lull_open_zeroing(heap);
     lull_pause_end(&pause);
     return span;
-}
-
-/* With the world lock held. Until the next pause, threads zero without letting one begin. The
- * accesses here and in allocation's zero() are sequentially consistent, so one side sees the other.
- */
-static void close_zeroing(lull_thread *thread) {
-    runtime *rt = runtime_of(thread->heap);
-    lull_stall stall = lull_stall_begin(thread);
-    __atomic_store_n(&rt->zeroing_closed, true, __ATOMIC_SEQ_CST);
-    while (__atomic_load_n(&rt->zeroing, __ATOMIC_SEQ_CST)) lull_sleep(50 * LULL_MICROSECOND);
-    lull_stall_end(thread, stall, "waiting");
 }
 
 static lull_span collect_until_hopeless(lull_thread *thread, size_t bytes) {
     if (thread->heap->blocks.numa) lull_numa_await_run(thread->heap->blocks.numa, bytes);
     lull_span span = {0};
-    const lull_cycle *cycle = thread->heap->cycle;
+    const lull_driver *driver = thread->heap->parts.driver;
     /* Cycles that each free a little would go on for ever, out of the overhead limit's sight. */
     bool worth_a_cycle = LULL_GET(thread->heap->stats.live_bytes) / (100 - FUTILE_FREE_PERCENT) <
                          thread->heap->blocks.capacity / 100;
-    if (cycle && cycle->in_flight && worth_a_cycle &&
-        (span = lull_flight_await_memory(thread, bytes)).cursor)
+    if (driver->await_memory && worth_a_cycle &&
+        (span = driver->await_memory(thread, bytes, lull_claim)).cursor)
         return span;
     prospects left = {0};
     unsigned waits = 0, overtaken = 0;
     do {
         lull_world_lock(thread);
         if ((span = lull_claim(thread, bytes)).cursor) {
-            lull_lock_drop(&thread->heap->world.lock);
+            lull_world_unlock(thread->heap);
             break;
         }
         if (left.obstructed)
-            close_zeroing(thread);
+            lull_close_zeroing(thread);
         else if (left.awaits_finalizers)
             ++*(left.markings == lull_markings_ended(thread->heap) ? &waits : &overtaken);
         span = collect_locked(thread, bytes, &left);
@@ -159,6 +148,12 @@ static size_t pinned_bytes(const lull_blocks *blocks) {
     return count << blocks->shift;
 }
 
+static bool has_holes(const lull_heap *heap) {
+    const lull_space *space = heap->spaces;
+    while (space && !space->spare_bytes) space = space->next;
+    return space;
+}
+
 static void explain(lull_thread *thread, const char *what, size_t bytes) {
     const lull_heap *heap = thread->heap;
     lull_text whole = lull_format_size(heap->blocks.capacity), pins = {""}, finalizers = {""},
@@ -171,7 +166,7 @@ static void explain(lull_thread *thread, const char *what, size_t bytes) {
         snprintf(finalizers.text, sizeof finalizers.text,
                  "; %zu objects are still waiting for their finalizers", waiting);
     size_t unused = lull_minus(heap->blocks.capacity, lull_used_bytes(heap));
-    if (!pinned && !waiting && heap->listed_bytes && unused > bytes &&
+    if (!pinned && !waiting && has_holes(heap) && unused > bytes &&
         unused > heap->blocks.capacity / 16)
         snprintf(pins.text, sizeof pins.text, ", and %.20s is free but fragmented",
                  lull_format_size(unused).text);
@@ -197,18 +192,18 @@ static void explain(lull_thread *thread, const char *what, size_t bytes) {
 }
 
 void lull_on_out_of_memory(lull_heap *heap, lull_out_of_memory_handler *handler, void *context) {
-    runtime_of(heap)->on_out_of_memory = handler;
-    runtime_of(heap)->out_of_memory_context = context;
+    whole(heap)->on_out_of_memory = handler;
+    whole(heap)->out_of_memory_context = context;
 }
 
 lull_ref lull_out_of_memory(lull_thread *thread, const char *what, size_t bytes) {
-    const runtime *rt = runtime_of(thread->heap);
+    const whole_heap *self = whole(thread->heap);
     explain(thread, what, bytes);
     lull_report_failure(&thread->error);
-    if (!rt->on_out_of_memory || thread->handling_shortage) return NULL;
+    if (!self->on_out_of_memory || thread->handling_shortage) return NULL;
     lull_error error = thread->error;
     thread->handling_shortage = true;
-    rt->on_out_of_memory(&thread->mutator, &error, rt->out_of_memory_context);
+    self->on_out_of_memory(&thread->mutator, &error, self->out_of_memory_context);
     thread->handling_shortage = false;
     thread->error = error;
     return NULL;

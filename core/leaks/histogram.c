@@ -1,4 +1,5 @@
 #include "leaks/survey.h"
+#include "objects/types.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,8 +46,7 @@ lull_histogram *lull_histogram_take(lull_mutator *m) {
     const lull_heap *heap = lull_heap_of(m);
     survey live;
     if (!lull_survey_begin(&live, m, NULL)) return NULL;
-    lull_histogram *result =
-        new_histogram(lull_thread_of(m), LULL_ACQUIRE(runtime_of(heap)->type_count));
+    lull_histogram *result = new_histogram(lull_thread_of(m), lull_type_count(heap));
     for (const sighting *each = live.sightings; result && each < live.sightings + live.count;
          each++) {
         const lull_type *type = lull_type_at(heap, each->object);

@@ -1,5 +1,5 @@
 #include "leaks/survey.h"
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 #include "leaks/survey.h"
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 #include <lull/roots.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -55,8 +55,7 @@ static void walk(survey *self) {
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         lull_visit_range(lull_root_table_slots(heap, table), sight_root, self);
     LULL_EACH_THREAD (thread, heap) {
-        for (const lull_root *root = thread->root_base; root != thread->mutator.root_top; root++)
-            sight(self, root->raw, (uintptr_t)root + FROM_ROOT);
+        LULL_EACH_ROOT (root, thread) sight(self, root->raw, (uintptr_t)root + FROM_ROOT);
     }
     self->strong_count = SIZE_MAX;
     for (size_t strong = 0, soft = 0; soft < self->count;) {

@@ -2,7 +2,7 @@
 #ifndef LULL_CORE_SURVEY_H
 #define LULL_CORE_SURVEY_H
 
-#include "heap/runtime.h"
+#include "control/control.h"
 #include <lull/leaks.h>
 
 #pragma GCC visibility push(hidden)

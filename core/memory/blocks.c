@@ -1,5 +1,5 @@
 /* The pool of free blocks. */
-#include "numa/numa.h"
+#include "memory/numa/numa.h"
 #include <string.h>
 #include <sys/mman.h>
 
@@ -231,11 +231,15 @@ lull_span lull_blocks_take_old(lull_blocks *blocks) {
     return lull_block_span(blocks, index);
 }
 
+/* A pause's kind of black comes first, so that no marker finds the block old and unmarked. */
+void lull_blocks_adopt_old(lull_heap *heap, void *start, size_t bytes, unsigned also) {
+    if (heap->allocate_marked) lull_bitmap_set(heap->marks, start, bytes, true);
+    lull_block_make_old(&heap->blocks, lull_block_index(&heap->blocks, start), also);
+    if (lull_allocates_black_at(heap, start)) lull_bitmap_set(heap->marks, start, bytes, true);
+}
+
 void lull_adopt_large_old(lull_heap *heap, lull_ref object) {
-    if (heap->allocate_marked) lull_mark(heap, object, lull_size_at(heap, object), true);
-    lull_block_make_old(&heap->blocks, lull_block_index(&heap->blocks, object), LULL_BLOCK_LARGE);
-    if (lull_allocates_black_at(&heap->blocks, object))
-        lull_mark(heap, object, lull_size_at(heap, object), true);
+    lull_blocks_adopt_old(heap, object, LULL_MIN_OBJECT_BYTES, LULL_BLOCK_LARGE);
 }
 
 /* More births than any one cycle sees. The clock jumps past the limit in one step, so no block can

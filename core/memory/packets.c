@@ -1,23 +1,30 @@
-#include "heap/runtime.h"
+#include "memory/memory.h"
+
+typedef struct lull_packet_pool {
+    lull_pile free;
+    lull_packet *all;
+    size_t carved;
+} lull_packet_pool;
 
 /* An evacuation's stack is no larger than the slots that it copies, and a marker's is cut to the
  * heap's size. Queues, remembered sets and each thread's logs fit in the rest. */
-bool lull_packets_init(runtime *rt) {
-    rt->packets = lull_table_new(&rt->heap, 4 * rt->heap.blocks.reserved_bytes + 256 * LULL_MIB);
-    return rt->packets;
+bool lull_packets_init(lull_heap *heap) {
+    lull_packet_pool *pool = heap->parts.packets = lull_metadata_new(heap, sizeof *pool);
+    return pool &&
+           (pool->all = lull_table_new(heap, 4 * heap->blocks.reserved_bytes + 256 * LULL_MIB));
 }
 
 lull_packet *lull_packet_new(lull_heap *heap) {
-    runtime *rt = runtime_of(heap);
-    lull_packet *packet = lull_pile_pop(&rt->free_packets);
-    if (!packet) packet = &rt->packets[LULL_ADD(rt->packets_carved, 1)];
+    lull_packet_pool *pool = heap->parts.packets;
+    lull_packet *packet = lull_pile_pop(&pool->free);
+    if (!packet) packet = &pool->all[LULL_ADD(pool->carved, 1)];
     packet->next = NULL;
     packet->count = 0;
     return packet;
 }
 
 void lull_packet_free(lull_heap *heap, lull_packet *packet) {
-    lull_pile_push(&runtime_of(heap)->free_packets, packet);
+    lull_pile_push(&heap->parts.packets->free, packet);
 }
 
 void lull_packet_free_chain(lull_heap *heap, lull_packet *first) {

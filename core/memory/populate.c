@@ -1,6 +1,6 @@
 /* The first touch of a huge page can take longer than a pause may. So a cycle's thread touches the
  * pages that promotion will come to next. */
-#include "heap/runtime.h"
+#include "memory/memory.h"
 #include <sys/mman.h>
 
 bool lull_blocks_plan_population(lull_blocks *blocks, size_t bytes) {

@@ -1,5 +1,5 @@
 /* Lays out the heap's reservation and the side tables that every collector has. */
-#include "numa/numa.h"
+#include "memory/numa/numa.h"
 #include <sys/mman.h>
 
 #define SMALLEST_PAGE (4 * LULL_KIB)
@@ -54,7 +54,7 @@ static bool reserve(lull_heap *heap) {
     lull_slot *slots = (lull_slot *)(blocks->base + blocks->capacity);
     for (unsigned i = 0; i < LULL_ROOT_TABLES; slots += root_table_slots[i++])
         heap->root_tables[i] = (lull_root_table){.slots = slots, .capacity = root_table_slots[i]};
-    lull_numa *numa = runtime_of(heap)->numa;
+    lull_numa *numa = heap->parts.numa;
     return lull_at_destroy(heap, forget_poison, blocks) && (!numa || lull_numa_divide_heap(numa));
 }
 
@@ -64,21 +64,21 @@ bool lull_blocks_init(lull_heap *heap) {
         !lull_bitmap_init(&heap->pin_handles, heap))
         return false;
     size_t entries = blocks->reserved_bytes >> blocks->shift;
-    uint8_t *kinds = lull_side_table_new(heap, entries, blocks->reserved_bytes);
+    uint16_t *kinds = lull_side_table_new(heap, entries * sizeof *kinds, blocks->reserved_bytes);
     blocks->table =
         lull_side_table_new(heap, entries * sizeof *blocks->table, blocks->reserved_bytes);
     blocks->free = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->free);
     blocks->spared = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->spared);
     if (!kinds || !blocks->table || !blocks->free || !blocks->spared) return false;
-    blocks->kinds = (uint8_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift));
+    blocks->kinds =
+        (uint16_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift) * sizeof *kinds);
 
     /* Each node has its own range of the whole reservation. */
-    if (!runtime_of(heap)->sizes_itself || blocks->numa) lull_blocks_extend(blocks, blocks->count);
+    if (!heap->sizes_itself || blocks->numa) lull_blocks_extend(blocks, blocks->count);
     lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));
 
     prepare(heap, blocks->base, 1);
     /* A heap that sizes itself is often too small to fill a huge page with marks. */
-    if (!runtime_of(heap)->sizes_itself)
-        prepare(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
+    if (!heap->sizes_itself) prepare(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
     return true;
 }

@@ -1,7 +1,6 @@
 /* The type registry. Its entries never move, and one is reused only when no instance is left, so it
  * is read without a lock. */
-#include "heap/runtime.h"
-#include <lull/kit/references.h>
+#include "objects/types.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +13,13 @@ typedef struct type_details {
     uint32_t previous; /* Of the same loader. */
     uint32_t words[];
 } type_details;
+
+typedef struct lull_type_table {
+    lull_type *types;
+    type_details **details;
+    uint32_t count, first_free, in_use;
+    lull_lock lock;
+} type_table;
 
 static bool register_built_in(lull_heap *heap) {
     static const size_t slots[] = {offsetof(lull_reference, referent),
@@ -40,11 +46,19 @@ static bool register_built_in(lull_heap *heap) {
     return true;
 }
 
-bool lull_types_init(runtime *rt) {
-    rt->heap.types = rt->types = lull_table_new(&rt->heap, TABLE_ENTRIES * sizeof(lull_type));
-    rt->type_details = lull_table_new(&rt->heap, TABLE_ENTRIES * sizeof(type_details *));
-    rt->type_count = 1; /* Zeroed memory is no object. */
-    return rt->types && rt->type_details && register_built_in(&rt->heap);
+bool lull_types_init(lull_heap *heap) {
+    type_table *table = heap->parts.types = lull_metadata_new(heap, sizeof *table);
+    if (!table) return false;
+    heap->types = table->types = lull_table_new(heap, TABLE_ENTRIES * sizeof(lull_type));
+    table->details = lull_table_new(heap, TABLE_ENTRIES * sizeof(type_details *));
+    table->count = 1; /* Zeroed memory is no object. */
+    return table->types && table->details && register_built_in(heap);
+}
+
+uint32_t lull_type_count(const lull_heap *heap) { return LULL_ACQUIRE(heap->parts.types->count); }
+
+bool lull_is_type_index(const lull_heap *heap, uint32_t index) {
+    return index && index < lull_type_count(heap) && heap->types[index].name;
 }
 
 static bool check_spec(const lull_type_spec *spec, lull_error *error) {
@@ -100,47 +114,47 @@ static bool describe_refs(lull_type *type, const lull_type_spec *spec, uint32_t 
     return true;
 }
 
-static const lull_type *publish(runtime *rt, lull_type *type, type_details *details,
+static const lull_type *publish(type_table *table, lull_type *type, type_details *details,
                                 lull_error *error) {
-    lull_lock_take(&rt->types_lock);
-    uint32_t index = rt->free_type ? rt->free_type : rt->type_count;
+    lull_lock_take(&table->lock);
+    uint32_t index = table->first_free ? table->first_free : table->count;
     if (index < TABLE_ENTRIES) {
-        rt->free_type = rt->types[index].far_count;
+        table->first_free = table->types[index].far_count;
         type->header = (uint64_t)index << LULL_HEADER_TYPE_SHIFT;
         if (type->loader || lull_is_reference(type) || index == LULL_TABLE_TYPE)
             type->header |= LULL_HEADER_NOTABLE;
-        rt->types[index] = *type;
-        LULL_ADD(rt->types_in_use, 1);
-        rt->type_details[index] = details;
+        table->types[index] = *type;
+        LULL_ADD(table->in_use, 1);
+        table->details[index] = details;
         if (type->loader) {
             details->previous = type->loader->last_type;
             type->loader->last_type = index;
         }
-        /* Pairs with the verifier's acquire. Others learn of a type through its instances. */
-        if (index == rt->type_count) LULL_RELEASE(rt->type_count, index + 1);
+        /* Pairs with lull_type_count. Others learn of a type through its instances. */
+        if (index == table->count) LULL_RELEASE(table->count, index + 1);
     }
-    lull_lock_drop(&rt->types_lock);
-    if (index < TABLE_ENTRIES) return &rt->types[index];
+    lull_lock_drop(&table->lock);
+    if (index < TABLE_ENTRIES) return &table->types[index];
     lull_fail(error, LULL_INVALID, "a heap holds at most %zu types", LULL_MAX_TYPES);
     return NULL;
 }
 
 size_t lull_types_left(const lull_heap *heap) {
-    return TABLE_ENTRIES - LULL_GET(runtime_of(heap)->types_in_use);
+    return TABLE_ENTRIES - LULL_GET(heap->parts.types->in_use);
 }
 
 /* A free entry has no name, and its `far_count` is the next one's index. */
 void lull_types_unload(lull_heap *heap, lull_loader_record *loader) {
-    runtime *rt = runtime_of(heap);
-    lull_lock_take(&rt->types_lock);
+    type_table *table = heap->parts.types;
+    lull_lock_take(&table->lock);
     for (uint32_t index = loader->last_type, previous; index; index = previous) {
-        previous = rt->type_details[index]->previous;
-        lull_metadata_free(rt->type_details[index]);
-        rt->types[index] = (lull_type){.far_count = rt->free_type};
-        rt->free_type = index;
-        LULL_SUB(rt->types_in_use, 1);
+        previous = table->details[index]->previous;
+        lull_metadata_free(table->details[index]);
+        table->types[index] = (lull_type){.far_count = table->first_free};
+        table->first_free = index;
+        LULL_SUB(table->in_use, 1);
     }
-    lull_lock_drop(&rt->types_lock);
+    lull_lock_drop(&table->lock);
 }
 
 const lull_type *lull_type_register(lull_heap *heap, const lull_type_spec *spec,
@@ -167,7 +181,7 @@ const lull_type *lull_type_register_in(lull_heap *heap, lull_loader_record *load
                       .name = memcpy(details->words + spec->ref_count, spec->name, name_bytes),
                       .loader = loader};
     const lull_type *entry = describe_refs(&type, spec, details->words, error)
-                                 ? publish(runtime_of(heap), &type, details, error)
+                                 ? publish(heap->parts.types, &type, details, error)
                                  : NULL;
     if (!entry) lull_metadata_free(details);
     if (entry && loader) {

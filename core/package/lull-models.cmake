@@ -34,7 +34,7 @@ function(lull_add_model target model)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/core/*.c" "${root}/barriers/*.c")
   # Types, and what is built on them, belong to the default model.
   list(FILTER sources EXCLUDE REGEX
-       "/(core/objects/[^/]*|core/leaks/[^/]*|core/references/typed_[^/]*|barriers/references/[^/]*)$")
+       "/core/(objects/(types|hash)\\.c|(leaks|library)/[^/]*|tracing/references/typed_[^/]*)$")
   add_library(${target} STATIC ${sources})
   lull_add_built_in_collectors(${target} "${root}/collectors")
 

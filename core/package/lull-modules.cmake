@@ -1,5 +1,6 @@
 # lull_add_collector(NAME SOURCE... [MODELS MODEL...] [INLINE_BARRIER HEADER])
 # lull_add_workload(NAME SOURCE...)
+# lull_add_policy(NAME SOURCE...)
 #
 # Each builds NAME.so, as the target NAME.module. With INLINE_BARRIER, the module also carries the
 # built-in workloads with the hooks that HEADER names inlined; NAME must be the descriptor's name.
@@ -19,6 +20,11 @@ function(lull_add_module name)
   add_library(${name}.module MODULE ${ARGN})
   lull_compile_as_built_in(${name}.module lull::lull)
   set_target_properties(${name}.module PROPERTIES OUTPUT_NAME ${name} PREFIX "")
+endfunction()
+
+# One module serves every object model, since a policy sees no object.
+function(lull_add_policy name)
+  lull_add_module(${name} ${ARGN})
 endfunction()
 
 function(lull_add_workload name)

@@ -1,7 +1,7 @@
 /* If the old generation grows by g bytes a second and a marking covers s, then E bytes of headroom
  * over L live ones cost L·g / (s·E) of the time. Weighing that against memory gives
  * E = sqrt(W·L·g / s). */
-#include <lull/kit/policy.h>
+#include "policy/policy.h"
 #include <math.h>
 
 /* W: this much memory is worth as much as all of the time. */

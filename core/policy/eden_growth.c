@@ -1,4 +1,4 @@
-#include <lull/kit/policy.h>
+#include "policy/policy.h"
 
 /* A mutator's share of a last-level cache. */
 #define CACHED_EDEN_BYTES (2 * LULL_MIB)

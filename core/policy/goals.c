@@ -1,4 +1,4 @@
-#include <lull/kit/policy.h>
+#include "policy/policy.h"
 
 /* Long enough a memory to spread a full collection over the young ones that follow it. */
 #define KEPT_SHARE 0.9

@@ -1,4 +1,4 @@
-#include <lull/kit/policy.h>
+#include "policy/policy.h"
 #include <math.h>
 
 /* A pause is planned to take this share of the target. The rest absorbs what cannot be foreseen. */

@@ -1,4 +1,4 @@
-#include <lull/kit/policy.h>
+#include "policy/policy.h"
 
 static size_t held(const lull_series *series) {
     return lull_min(series->added, LULL_SERIES_SAMPLES);

@@ -1,4 +1,4 @@
-#include <lull/kit/policy.h>
+#include "policy/policy.h"
 #include <math.h>
 
 /* If more than this share of the survivors survive again, ageing them is only copying them twice.

@@ -1,3 +1,4 @@
+#include "memory/memory.h"
 #include <lull/kit/bump.h>
 
 lull_span lull_bump_take_block(const lull_bump_space *space, lull_heap *heap) {
@@ -12,7 +13,7 @@ lull_span lull_bump_take_block(const lull_bump_space *space, lull_heap *heap) {
 lull_span lull_bump_refill(lull_bump_space *space, lull_heap *heap, size_t min_bytes,
                            size_t max_bytes) {
     lull_lock_take(&space->lock);
-    if (heap->blocks.homes > 1) lull_open_at_home(&heap->blocks, &space->parked, &space->open);
+    if (heap->blocks.homes > 1) lull_open_at_home(&heap->blocks, &space->other_homes, &space->open);
     if (lull_span_bytes(space->open) < min_bytes) space->open = lull_bump_take_block(space, heap);
     lull_span span = lull_span_cut(&space->open, max_bytes);
     lull_lock_drop(&space->lock);

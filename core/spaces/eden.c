@@ -1,7 +1,6 @@
 /* Allocation in the young generation. */
-#include "numa/numa.h"
-#include <lull/kit/packs.h>
-#include <lull/kit/young.h>
+#include "spaces/spaces.h"
+#include "tracing/evacuation_on_nodes.h"
 
 #define MOST_FOR_A_GAP (8 * LULL_KIB)
 
@@ -84,7 +83,7 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
     /* The inline path tests only for room. */
     if (pretenures) max_bytes = lull_min(max_bytes, young->settings.pretenure_bytes & ~(size_t)7);
     lull_lock_take(&young->lock);
-    if (heap->blocks.homes > 1) lull_open_at_home(&heap->blocks, &young->parked, &young->open);
+    if (heap->blocks.homes > 1) lull_open_at_home(&heap->blocks, &young->other_homes, &young->open);
     /* Beside a marking, a small object could be seen marked before it has a header. */
     if (pretenures && is_pretenured(young, min_bytes) && !heap->allocate_marked) {
         if (admits(young, min_bytes))

@@ -1,6 +1,5 @@
 /* Sweeping blocks into free lists. */
 #include "spaces/holes.h"
-#include <lull/kit/packs.h>
 #include <lull/kit/verifier.h>
 #include <string.h>
 
@@ -17,10 +16,15 @@ bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     return lists->caches && lists->holes && lists->indexes;
 }
 
+static void forget(void *lists) { lull_free_lists_clear(lists); }
+static void declare(void *lists, lull_verifier *verifier) {
+    lull_free_lists_declare(lists, verifier);
+}
+
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
     heap->free_lists = lists;
-    heap->listed_bytes = &lists->bytes;
     return lull_free_lists_init_apart(lists, heap) &&
+           lull_space_add(heap, (lull_space){lists, &lists->bytes, forget, declare}) &&
            lull_counter_publish(heap, "empty_block_bytes", &lists->sweep.freed_bytes) &&
            lull_counter_publish(heap, "holes", &lists->hole_count) &&
            lull_counter_publish(heap, "hole_bytes", &lists->hole_bytes) &&
@@ -62,7 +66,6 @@ void lull_free_lists_collect(lull_free_lists *lists, lull_compactor *compactor, 
                              bool lazily) {
     lull_marker *marker = compactor->marker;
     if (pause->is_last_resort) {
-        lull_free_lists_clear(lists);
         lull_compact(compactor, pause);
         return;
     }
@@ -162,8 +165,8 @@ void lull_free_lists_open_sweep(lull_free_lists *lists) {
     LULL_RELEASE(cursor->end, LULL_GET(lists->heap->blocks.extent));
 }
 
-size_t lull_free_lists_sweep_step(void *context, unsigned lane, bool alone) {
-    (void)lane, (void)alone;
+size_t lull_free_lists_sweep_step(void *context, unsigned worker, bool alone) {
+    (void)worker, (void)alone;
     lull_free_lists *lists = context;
     size_t covered = lull_sweep_step(&lists->sweep, sweep_block, lists);
     if (!covered) LULL_SET(lists->heap->unswept_garbage, 0);

@@ -156,7 +156,7 @@ LULL_INLINE void keep_rest_of_span(const lull_free_lists *lists, lull_hole_cache
     const lull_blocks *blocks = &lists->heap->blocks;
     if (lull_span_bytes(rest) >= MIN_HOLE &&
         LULL_GET(lull_block_at(blocks, rest.cursor)->born) > LULL_GET(lists->sweep.horizon) &&
-        !(shared && lull_allocates_black_at(blocks, rest.cursor)))
+        !(shared && lull_allocates_black_at(lists->heap, rest.cursor)))
         put_in_bin(cache, rest);
 }
 
@@ -196,7 +196,7 @@ lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, s
                            : cut_shared_span(lists, min_bytes, max_bytes, thread);
     /* Until its stack is scanned, only an instance that is traced keeps the thread's loaders. */
     if (span.cursor && !(thread->mutator.barriers & LULL_BARRIER_SNOOP) &&
-        (heap->allocate_marked || lull_allocates_black_at(&heap->blocks, span.cursor)))
+        lull_allocates_black_at(heap, span.cursor))
         lull_bitmap_set(heap->marks, span.cursor, lull_span_bytes(span), true);
     return span;
 }

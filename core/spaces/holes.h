@@ -2,7 +2,7 @@
 #ifndef LULL_CORE_HOLES_H
 #define LULL_CORE_HOLES_H
 
-#include <lull/kit/free_lists.h>
+#include "spaces/spaces.h"
 
 enum {
     MIN_HOLE = 24,         /* A smaller one waits until a neighbour dies. */

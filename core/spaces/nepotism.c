@@ -11,9 +11,8 @@
  *
  * Clearing a reference takes all that it refers to be old, so this marking traces them strongly. */
 #include "spaces/nepotism.h"
-#include "references/listing.h"
+#include "tracing/references/discovery.h"
 #include "tracing/suspects.h"
-#include <lull/kit/marker.h>
 
 /* A chain is likely when most of eden is promoted, through few slots, and then dies. */
 enum { PROMOTED_PERCENT = 50, BYTES_PER_SLOT = 512, PROMOTED_PER_LIVE = 4 };

@@ -1,13 +1,24 @@
 #include <lull/kit/remsets.h>
 #include <lull/kit/verifier.h>
 
+static void forget(void *context) {
+    lull_remsets *remsets = context;
+    for (uint32_t block = 0; block < remsets->heap->blocks.extent; block++)
+        lull_remsets_untrack(remsets, block);
+}
+
+static void declare(void *remsets, lull_verifier *verifier) {
+    lull_remsets_declare(remsets, verifier);
+}
+
 bool lull_remsets_init(lull_remsets *remsets, lull_heap *heap) {
     remsets->heap = heap;
     heap->remsets = remsets;
     remsets->packet_limit = lull_max(heap->blocks.capacity / 16, LULL_MIB) / sizeof(lull_packet);
     remsets->sets = lull_side_table_new(heap, heap->blocks.count * sizeof *remsets->sets,
                                         heap->blocks.capacity);
-    return remsets->sets && lull_counter_publish(heap, "regions_abandoned", &remsets->abandoned);
+    return remsets->sets && lull_space_add(heap, (lull_space){remsets, NULL, forget, declare}) &&
+           lull_counter_publish(heap, "regions_abandoned", &remsets->abandoned);
 }
 
 void lull_remsets_track(lull_remsets *remsets, uint32_t block) {

@@ -1,4 +1,4 @@
-#include <lull/kit/packs.h>
+#include "memory/memory.h"
 #include <lull/kit/sweep.h>
 
 enum { STEP_BLOCKS = 4 };

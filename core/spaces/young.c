@@ -1,9 +1,8 @@
 /* Collecting the young generation, and learning from it. */
 #include "spaces/in_place.h"
 #include "spaces/nepotism.h"
-#include <lull/kit/cycle.h>
+#include "spaces/spaces.h"
 #include <lull/kit/remsets.h>
-#include <lull/kit/young.h>
 #include <string.h>
 
 /* A helper must have more work than it takes to wake it: 512 KiB at the default step-size. It
@@ -12,12 +11,7 @@
 
 enum { WORK_PER_ROOT = 4 };
 
-const char *lull_promotion_counter(lull_promotion reason) {
-    static const char *const names[LULL_PROMOTIONS] = {
-        "promoted_by_age_bytes", "promoted_by_dynamic_age_bytes", "promoted_by_overflow_bytes",
-        "promoted_early_bytes",  "promoted_for_marking_bytes",    "promoted_in_place_bytes"};
-    return names[reason];
-}
+static void forget(void *young) { lull_young_forget(young); }
 
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,
                      lull_queue *inbox) {
@@ -28,6 +22,8 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
     young->promotion_ratio = 1;
     young->max_age = lull_min(young->max_age, LULL_OLDEST_AGE);
     young->eden_cap = SIZE_MAX;
+    young->has_news = true;
+    young->last_pause_ns = lull_now_ns();
     young->tenuring =
         (lull_tenuring){(unsigned)young->max_age, 0, (unsigned)young->settings.target_survivor,
                         !young->settings.early_tenuring};
@@ -36,6 +32,7 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
                                   &young->promoted_by[reason]))
             return false;
     return lull_evacuator_init(&young->evacuator, heap, remembered, inbox) &&
+           lull_space_add(heap, (lull_space){young, .forget = forget}) &&
            lull_counter_publish(heap, "young_copied_bytes", &young->copied_bytes) &&
            lull_counter_publish(heap, "promoted_bytes", &young->promoted_bytes) &&
            lull_counter_publish(heap, "pretenured_bytes", &young->pretenured_bytes) &&
@@ -186,6 +183,21 @@ static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
     return totals;
 }
 
+/* Promotion in place has looked at nothing, so all of eden counts as having survived it. */
+static void note_for_policy(lull_young *young, const lull_pause *pause,
+                            const lull_evacuation_totals *totals) {
+    uint64_t start = pause->event.start_ns, now = lull_now_ns();
+    lull_young_sizing_input *news = &young->news;
+    news->pause_ns = now - start;
+    news->mutator_ns = lull_minus(start, young->last_pause_ns);
+    news->allocated_bytes = young->eden_used;
+    news->promoted_bytes = lull_minus(totals->promoted, totals->from_old);
+    news->survived_bytes = totals->copy_ns ? totals->from_eden : young->eden_used;
+    memcpy(news->bytes_by_age, totals->survival.bytes_by_age, sizeof news->bytes_by_age);
+    young->has_news = true;
+    young->last_pause_ns = now;
+}
+
 lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
                                           lull_young_request request) {
     lull_heap *heap = young->heap;
@@ -193,16 +205,18 @@ lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
     bool near_marking = request.promote_all;
     pause->event.kind = mixed ? "mixed" : "young";
     lull_nepotism_adjust(young, &request);
+    young->news.last =
+        (lull_young_sizes){young->eden_budget, young->survivor_budget, young->tenuring.age};
     lull_evacuation_totals totals = !mixed && lull_may_promote_in_place(young, &request)
                                         ? lull_promote_in_place(young, pause, &request)
                                         : evacuate(young, pause, request);
-    young->last_pause_ns = lull_now_ns();
+    note_for_policy(young, pause, &totals);
     lull_nepotism_learn(young, &totals);
     size_t promoted = lull_minus(totals.promoted, totals.from_old);
     if (young->eden_used > young->born_old)
         young->promotion_ratio = (double)promoted / (double)(young->eden_used - young->born_old);
     lull_padded_add(&young->promotions, promoted);
-    if (heap->cycle) lull_cycle_learn_growth(heap->cycle, promoted + young->born_old);
+    if (heap->up.old_space_grew) heap->up.old_space_grew(heap, promoted + young->born_old);
     start_over(young, &totals.survival);
     young->just_compacted = false;
     if (near_marking) young->pretenured.open = (lull_span){0};

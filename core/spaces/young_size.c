@@ -1,7 +1,5 @@
 /* How large eden and the survivor space are: from the pause target, or by HotSpot's ratios. */
-#include "heap/runtime.h"
-#include <lull/kit/options.h>
-#include <lull/kit/young.h>
+#include "spaces/spaces.h"
 
 enum { USUAL_SURVIVOR_RATIO = 8 };
 
@@ -60,6 +58,11 @@ bool lull_young_check_sizes(const lull_young *young, lull_error *error) {
     if (is_set(set->bytes) && set->bytes > set->max_bytes)
         return lull_fail_contradiction(heap, "young", "max-young", "the size is above the most",
                                        error);
+    const char *fixer = exact_sizer(young);
+    if (!fixer && is_set(set->new_ratio)) fixer = "new-ratio";
+    if (fixer && lull_policy_is_loaded(heap, LULL_YOUNG_SIZING))
+        return lull_fail_contradiction(heap, fixer, "young-sizing",
+                                       "both size the young generation", error);
     return refuse_overruled_options(young, error);
 }
 
@@ -97,7 +100,7 @@ static size_t eden_for_target(const lull_young *young, size_t work) {
     const lull_blocks *blocks = &heap->blocks;
     unsigned running = (unsigned)lull_min(heap->world.active_mutators, heap->cores);
     /* Where the heap sizes itself, eden is memory that the program would not otherwise take. */
-    size_t most = runtime_of(heap)->sizes_itself
+    size_t most = heap->sizes_itself
                       ? lull_max(blocks->committed / 64, lull_max(running, 1) * LULL_MIB)
                       : blocks->committed / 2;
     if (young->settings.cache_eden)
@@ -110,6 +113,32 @@ static size_t eden_for_target(const lull_young *young, size_t work) {
                    lull_min(32 * LULL_KIB, blocks->size), lull_min(most, young->eden_cap));
     return lull_clamp(eden, eden_share(young, least_young(young)),
                       eden_share(young, young->settings.max_bytes));
+}
+
+/* A collector may resize twice in a pause, and a policy that keeps state must hear of it once. */
+static void follow_policy(lull_young *young, size_t max_bytes) {
+    const lull_heap *heap = young->heap;
+    lull_young_sizing_input *news = &young->news;
+    size_t most = heap->blocks.committed / 3, least = lull_min(4 * LULL_KIB, max_bytes);
+    news->built_in =
+        (lull_young_sizes){young->eden_budget, young->survivor_budget, young->tenuring.age};
+    news->most_eden_bytes = lull_min(most, max_bytes);
+    news->max_age = (unsigned)young->max_age;
+    news->target_ns = heap->settings.pause_target_ns;
+    if (young->has_news || !lull_policy_state(heap, LULL_YOUNG_SIZING))
+        young->chosen = lull_ask_young_sizing(heap, news);
+    young->has_news = false;
+
+    if (young->chosen.eden_bytes != young->eden_budget) {
+        young->wanted_bytes = lull_clamp(young->chosen.eden_bytes, least, most);
+        young->eden_budget = lull_min(young->wanted_bytes, max_bytes);
+    }
+    if (young->chosen.survivor_bytes != young->survivor_budget)
+        young->survivor_budget = lull_min(young->chosen.survivor_bytes, most);
+    young->tenuring.age = (unsigned)lull_min(young->chosen.tenuring_age, young->max_age);
+    /* Promotion in place follows early tenuring, which this has just overruled. */
+    if (young->tenuring.age && !news->built_in.tenuring_age)
+        young->tenuring.rest = young->in_place_left = 0;
 }
 
 void lull_young_resize(lull_young *young, size_t work, size_t max_bytes) {
@@ -129,6 +158,7 @@ void lull_young_resize(lull_young *young, size_t work, size_t max_bytes) {
         young->survivor_budget = eden / young->settings.survivor_ratio;
     else
         young->survivor_budget = lull_min(work / 4, eden / 4);
+    follow_policy(young, max_bytes);
 
     lull_queue *remembered = young->evacuator.remembered;
     size_t packets = fixed ? SIZE_MAX : work / 2 / LULL_SLOT_WORK / LULL_PACKET_ITEMS;
@@ -143,8 +173,8 @@ size_t lull_young_room(const lull_young *young) {
 size_t lull_young_old_room(const lull_young *young) {
     const lull_heap *heap = young->heap;
     size_t fixed = lull_young_fixed_bytes(young);
-    size_t holes = heap->listed_bytes ? LULL_GET(*heap->listed_bytes) : 0;
-    return lull_minus(lull_young_room(young) + holes, lull_max(fixed, LULL_GET(young->held)));
+    return lull_minus(lull_young_room(young) + lull_spare_bytes(heap),
+                      lull_max(fixed, LULL_GET(young->held)));
 }
 
 size_t lull_young_pending_bytes(const lull_young *young) {

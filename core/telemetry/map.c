@@ -1,5 +1,5 @@
 /* A map of the heap, from a sample of its blocks. */
-#include "heap/runtime.h"
+#include "telemetry/telemetry.h"
 
 static lull_cell cell_of(const lull_blocks *blocks, uint32_t index) {
     unsigned kind = lull_kind_of(blocks, index);

@@ -1,5 +1,5 @@
 /* Running totals. */
-#include "heap/runtime.h"
+#include "telemetry/telemetry.h"
 #include <errno.h>
 
 lull_stats lull_stats_read(const lull_heap *heap) {
@@ -17,19 +17,38 @@ lull_stats lull_stats_read(const lull_heap *heap) {
                         .events_dropped = LULL_GET(stats->events_dropped)};
 }
 
+typedef struct lull_counter_table {
+    size_t count;
+    struct published_counter {
+        const char *name;
+        const uint64_t *value;
+    } entries[LULL_MAX_COUNTERS];
+} counter_table;
+
+bool lull_counters_init(lull_heap *heap) {
+    return (heap->parts.counters = lull_metadata_new(heap, sizeof(counter_table)));
+}
+
 bool lull_counter_publish(lull_heap *heap, const char *name, const uint64_t *value) {
-    runtime *rt = runtime_of(heap);
-    if (rt->counter_count == LULL_MAX_COUNTERS) {
+    counter_table *table = heap->parts.counters;
+    if (table->count == LULL_MAX_COUNTERS) {
         errno = ENOSPC;
         return false;
     }
-    rt->counters[rt->counter_count++] = (struct published_counter){name, value};
+    table->entries[table->count++] = (struct published_counter){name, value};
     return true;
 }
 
 size_t lull_counters_read(const lull_heap *heap, lull_counter counters[LULL_MAX_COUNTERS]) {
-    const runtime *rt = runtime_of(heap);
-    for (size_t i = 0; i < rt->counter_count; i++)
-        counters[i] = (lull_counter){rt->counters[i].name, LULL_GET(*rt->counters[i].value)};
-    return rt->counter_count;
+    const counter_table *table = heap->parts.counters;
+    for (size_t i = 0; i < table->count; i++)
+        counters[i] = (lull_counter){table->entries[i].name, LULL_GET(*table->entries[i].value)};
+    return table->count;
+}
+
+const char *lull_promotion_counter(lull_promotion reason) {
+    static const char *const names[LULL_PROMOTIONS] = {
+        "promoted_by_age_bytes", "promoted_by_dynamic_age_bytes", "promoted_by_overflow_bytes",
+        "promoted_early_bytes",  "promoted_for_marking_bytes",    "promoted_in_place_bytes"};
+    return names[reason];
 }

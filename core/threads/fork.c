@@ -1,38 +1,51 @@
-/* After fork, the child has a heap's memory but none of its threads. Each process therefore has a
- * generation: a heap from an earlier one refuses to collect, unless its host has taken it along
- * (see inheritance.c), and a lock from one counts as free. */
-#include "heap/runtime.h"
-#include <pthread.h>
+/* The safepoint protocol's part in a fork. */
+#include "threads/safepoints.h"
 
-uint32_t lull_generation;
-
-/* hwloc has a lock of its own, which a child would find taken for ever. */
-static pthread_mutex_t in_hwloc = PTHREAD_MUTEX_INITIALIZER;
-
-void lull_forks_hold(void) { pthread_mutex_lock(&in_hwloc); }
-void lull_forks_release(void) { pthread_mutex_unlock(&in_hwloc); }
-
-static void enter_child(void) {
-    lull_generation += LULL_LOCK_STATES;
-    lull_forks_release();
+/* A thread that holds the world lock and waits for this one is between two steps, and stays there.
+ */
+bool lull_world_hold_for_fork(lull_thread *thread) {
+    lull_stall stall = lull_stall_begin(thread);
+    bool stops;
+    for (unsigned turns = 0; !(stops = lull_lock_try(&safepoints_of(thread->heap)->lock));) {
+        if (__atomic_load_n(&thread->mutator.poll, __ATOMIC_SEQ_CST) & (POLL_STOP | POLL_HANDSHAKE))
+            break;
+        lull_relax(&turns);
+    }
+    if (stops) lull_world_stop(thread);
+    lull_stall_end(thread, stall, "waiting");
+    return stops;
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(lull_forks_hold, lull_forks_release, enter_child);
+void lull_world_release_after_fork(lull_thread *thread) {
+    bool wanted_a_collection = LULL_GET(thread->mutator.poll) & POLL_COLLECT;
+    lull_world_release(thread);
+    lull_world_unlock(thread->heap);
+    if (wanted_a_collection) lull_request_collection(thread);
 }
 
-bool lull_fail_forked(lull_error *error) {
-    return lull_fail(
-        error, LULL_INVALID,
-        "this heap was created before a fork, and its threads are not in this process: "
-        "the child may read it, but needs a heap of its own to allocate or collect");
+void lull_world_reset_in_child(lull_thread *thread) {
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
+    thread->heap->parts.generation = lull_generation;
+    safepoints->lock = (lull_lock){0};
+    safepoints->awaited = 0;
+    safepoints->awaited_since_ns = safepoints->pause_clock = 0;
+    LULL_EACH_THREAD (each, thread->heap) each->mutator.poll = POLL_AT_SAFEPOINT;
+    thread->mutator.poll = POLL_FORKED;
+    lull_pass_on_poll(thread);
+}
+
+void lull_restart_if_forked(lull_thread *thread) {
+    if (!(LULL_GET(thread->mutator.poll) & POLL_FORKED)) return;
+    __atomic_fetch_and(&thread->mutator.poll, ~(uint32_t)POLL_FORKED, __ATOMIC_SEQ_CST);
+    thread->heap->up.restart_after_fork(thread);
 }
 
 void lull_resume_in_child(lull_thread *thread) {
     uint32_t word = __atomic_exchange_n(&thread->mutator.poll, 0, __ATOMIC_RELAXED);
     thread->mutator.watched_kinds = 0; /* A handshake may have left its log half flushed. */
     lull_fail_forked(&thread->error);
-    if (!(word & POLL_AT_SAFEPOINT && LULL_GET(thread->heap->world.pause_clock) & 1)) return;
+    if (!(word & POLL_AT_SAFEPOINT && LULL_GET(safepoints_of(thread->heap)->pause_clock) & 1))
+        return;
     lull_error error;
     lull_fail(&error, LULL_CORRUPT,
               "the process forked in a blocking region, in the middle of a pause");

@@ -1,16 +1,16 @@
 /* The helpers of a pause. The leader puts out seats, and a helper that wakes in time takes one.
  * Where workers belong to nodes, each node has a bench of its own; otherwise there is one. */
-#include "numa/numa.h"
+#include "threads/nodes.h"
 #include <unistd.h>
 
 typedef struct bench {
-    LULL_CACHE_ALIGNED struct gang *crew;
+    LULL_CACHE_ALIGNED struct lull_gang *crew;
     unsigned helpers, seats;
     unsigned workers_before; /* Its seats are numbered from here. */
     lull_signal seats_out;
 } bench;
 
-typedef struct gang {
+typedef struct lull_gang {
     lull_heap *heap;
     lull_task *task;
     void *context;
@@ -49,37 +49,35 @@ static void *helper_main(void *argument) {
     return NULL;
 }
 
-bool lull_gang_init(runtime *rt) {
-    const lull_numa *numa = rt->numa;
+bool lull_gang_init(lull_heap *heap) {
+    const lull_numa *numa = heap->parts.numa;
     bool by_node = numa && numa->routes;
     unsigned benches = by_node ? numa->map.count : 1;
-    gang *crew = rt->gang = lull_metadata_new(&rt->heap, sizeof *crew + benches * sizeof(bench));
+    gang *crew = heap->parts.gang = lull_metadata_new(heap, sizeof *crew + benches * sizeof(bench));
     if (!crew) return false;
-    crew->heap = &rt->heap;
+    crew->heap = heap;
     crew->bench_count = benches;
     for (unsigned i = 0; i < benches; i++) crew->benches[i].crew = crew;
-    unsigned workers = (unsigned)rt->heap.settings.workers;
+    unsigned workers = (unsigned)heap->settings.workers;
     /* The leader may be on any node, so with benches none can count on it. */
     for (unsigned helper = by_node && workers > 1 ? 0 : 1; helper < workers; helper++) {
         unsigned node = numa ? lull_numa_helper_node(numa, helper) : ANY_NODE;
         bench *own = &crew->benches[by_node ? node : 0];
         own->helpers++;
-        bool started = lull_spawn_on(&rt->heap, node, "lull-worker", helper_main, own);
-        rt->last_helper = rt->spawned;
-        if (!started) return false;
+        if (!lull_spawn_helper(heap, node, helper_main, own)) return false;
     }
     return true;
 }
 
 /* The signals order the store for the helpers. */
-void lull_gang_dismiss(runtime *rt) {
-    LULL_SET(rt->gang->dismissed, true);
-    for (unsigned i = 0; i < rt->gang->bench_count; i++)
-        lull_signal_raise(&rt->gang->benches[i].seats_out);
+void lull_gang_dismiss(lull_heap *heap) {
+    gang *crew = heap->parts.gang;
+    LULL_SET(crew->dismissed, true);
+    for (unsigned i = 0; i < crew->bench_count; i++) lull_signal_raise(&crew->benches[i].seats_out);
 }
 
 unsigned lull_gang_helpers_on(const lull_heap *heap, unsigned node) {
-    return runtime_of(heap)->gang->benches[node].helpers;
+    return heap->parts.gang->benches[node].helpers;
 }
 
 static void run(gang *crew, const unsigned *seats, bool all_run, lull_task *task, void *context) {
@@ -102,7 +100,7 @@ static void run(gang *crew, const unsigned *seats, bool all_run, lull_task *task
 }
 
 void lull_run_on_nodes(lull_heap *heap, const unsigned *seats, lull_task *task, void *context) {
-    run(runtime_of(heap)->gang, seats, true, task, context);
+    run(heap->parts.gang, seats, true, task, context);
 }
 
 void lull_run_parallel(lull_heap *heap, unsigned workers, lull_task *task, void *context) {
@@ -110,10 +108,10 @@ void lull_run_parallel(lull_heap *heap, unsigned workers, lull_task *task, void 
         task(context, 0);
         return;
     }
-    gang *crew = runtime_of(heap)->gang;
+    gang *crew = heap->parts.gang;
     unsigned seats[LULL_MAX_NODES] = {0};
     if (crew->bench_count == 1) seats[0] = workers - 1;
     for (unsigned helper = 1; crew->bench_count > 1 && helper < workers; helper++)
-        seats[lull_numa_helper_node(runtime_of(heap)->numa, helper)]++;
+        seats[lull_numa_helper_node(heap->parts.numa, helper)]++;
     run(crew, seats, false, task, context);
 }

@@ -1,10 +1,11 @@
 /* Handshakes: step 4 of safepoint.c, from the side of the thread that asks. */
-#include "heap/runtime.h"
+#include "threads/safepoints.h"
 
-void lull_shake(lull_thread *thread) {
+void lull_run_handshake(lull_thread *thread) {
     const lull_heap *heap = thread->heap;
     lull_thread_flush(thread, LULL_FLUSH_FOR_HANDSHAKE);
-    if (heap->world.handshake) heap->world.handshake(thread, heap->world.handshake_context);
+    if (safepoints_of(heap)->handshake)
+        safepoints_of(heap)->handshake(thread, safepoints_of(heap)->handshake_context);
 }
 
 /* Returns true if the thread will answer, and false if this has been done for it. */
@@ -12,7 +13,7 @@ static bool ask(lull_thread *thread, const lull_thread *caller) {
     lull_interleave("poll-word");
     uint32_t word = LULL_GET(thread->mutator.poll);
     if (thread == caller || word & POLL_PARKED) {
-        lull_shake(thread);
+        lull_run_handshake(thread);
         return false;
     }
     while (!LULL_CAS(thread->mutator.poll, word,
@@ -22,17 +23,17 @@ static bool ask(lull_thread *thread, const lull_thread *caller) {
         lull_pass_on_poll(thread);
         return true;
     }
-    lull_shake(thread);
+    lull_run_handshake(thread);
     __atomic_fetch_and(&thread->mutator.poll, ~(uint32_t)POLL_STOP, __ATOMIC_SEQ_CST);
-    lull_signal_raise(&thread->heap->world.released);
+    lull_signal_raise(&safepoints_of(thread->heap)->released);
     return false;
 }
 
 void lull_handshake_locked(lull_thread *caller, lull_thread_action *action, void *context,
                            bool one_at_a_time) {
     lull_heap *heap = caller->heap;
-    heap->world.handshake = action;
-    heap->world.handshake_context = context;
+    safepoints_of(heap)->handshake = action;
+    safepoints_of(heap)->handshake_context = context;
     uint32_t asked = 0;
     if (!action) {
         LULL_EACH_ACTIVE_THREAD (thread, heap)
@@ -50,5 +51,5 @@ void lull_handshake_locked(lull_thread *caller, lull_thread_action *action, void
 void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context) {
     lull_world_lock(caller);
     lull_handshake_locked(caller, action, context, true);
-    lull_lock_drop(&caller->heap->world.lock);
+    lull_lock_drop(&safepoints_of(caller->heap)->lock);
 }

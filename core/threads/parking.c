@@ -1,7 +1,7 @@
 /* Threads that have been blocked for several pauses are parked, and no pause looks at them. They
  * keep STOP in their poll word, and take the world lock to come back. Whoever needs their roots
  * visits them a few at a time, outside pauses; one that comes back first visits its own. */
-#include "heap/runtime.h"
+#include "threads/safepoints.h"
 #include <lull/kit/stacks.h>
 
 enum { IDLE_PAUSES = 4, ROOTS_PER_STEP = 4096, ROOTS_PER_THREAD = 64 };
@@ -11,12 +11,6 @@ static void move_to(lull_link *ring, lull_thread *thread) {
     lull_link_insert(ring, &thread->link);
 }
 
-void lull_parking_init(lull_world *world) {
-    world->active = (lull_link){&world->active, &world->active};
-    world->parked = (lull_link){&world->parked, &world->parked};
-    world->unvisited = (lull_link){&world->unvisited, &world->unvisited};
-}
-
 static bool has_young_roots(const lull_thread *thread) {
     return thread->heap->young && lull_has_changed_roots(thread);
 }
@@ -24,26 +18,29 @@ static bool has_young_roots(const lull_thread *thread) {
 /* The holder of the world lock may wait for a thread that is zeroing to come back, so that thread
  * must not need the lock. Its change of its poll word comes between its count and this read. */
 static bool may_be_zeroing(const lull_thread *thread) {
-    return LULL_GET(runtime_of(thread->heap)->zeroing);
+    return lull_is_anyone_zeroing(thread->heap);
 }
 
 bool lull_park_if_idle(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
     if (!world->parks || !lull_is_mutator(thread) || thread->heap->host.visit_roots ||
         thread->idle_pauses < IDLE_PAUSES || has_young_roots(thread) || may_be_zeroing(thread))
         return false;
     __atomic_fetch_or(&thread->mutator.poll, POLL_PARKED, __ATOMIC_SEQ_CST);
-    thread->visited_in = world->visits;
-    move_to(&world->parked, thread);
+    thread->visited_in = safepoints->visits;
+    move_to(&safepoints->parked, thread);
     LULL_SUB(world->active_mutators, 1);
     return true;
 }
 
 void lull_unpark(lull_thread *thread, bool stays_stopped) {
     lull_world *world = &thread->heap->world;
-    if (thread->visited_in != world->visits) {
-        if (world->unvisited.next == &thread->link) world->visited_roots = 0;
-        world->visitor(world->visitor_context, thread, thread->root_base, thread->mutator.root_top);
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
+    if (thread->visited_in != safepoints->visits) {
+        if (safepoints->unvisited.next == &thread->link) safepoints->visited_roots = 0;
+        safepoints->visitor(safepoints->visitor_context, thread, thread->root_base,
+                            thread->mutator.root_top);
     }
     thread->idle_pauses = 0;
     thread->mutator.barriers = world->barriers;
@@ -54,7 +51,7 @@ void lull_unpark(lull_thread *thread, bool stays_stopped) {
                        ~(uint32_t)(POLL_PARKED | (stays_stopped ? 0 : POLL_STOP)),
                        __ATOMIC_SEQ_CST);
     /* A waking thread that has seen STOP, and then does not see PARKED, waits for this. */
-    if (!stays_stopped) lull_signal_raise(&world->released);
+    if (!stays_stopped) lull_signal_raise(&safepoints->released);
 }
 
 void lull_reset_watermarks(lull_heap *heap) {
@@ -65,41 +62,41 @@ void lull_reset_watermarks(lull_heap *heap) {
 }
 
 void lull_visit_roots(lull_heap *heap, lull_roots_visitor *visitor, void *context) {
-    lull_world *world = &heap->world;
+    lull_safepoints *safepoints = safepoints_of(heap);
     LULL_EACH_ACTIVE_THREAD (thread, heap)
         if (lull_is_mutator(thread))
             visitor(context, thread, thread->root_base, thread->mutator.root_top);
-    world->visitor = visitor;
-    world->visitor_context = context;
-    world->visited_roots = 0;
-    world->visits++;
-    if (world->parked.next == &world->parked) return;
-    lull_link *first = world->parked.next, *last = world->parked.previous;
-    first->previous = world->unvisited.previous;
+    safepoints->visitor = visitor;
+    safepoints->visitor_context = context;
+    safepoints->visited_roots = 0;
+    safepoints->visits++;
+    if (safepoints->parked.next == &safepoints->parked) return;
+    lull_link *first = safepoints->parked.next, *last = safepoints->parked.previous;
+    first->previous = safepoints->unvisited.previous;
     first->previous->next = first;
-    last->next = &world->unvisited;
-    world->unvisited.previous = last;
-    world->parked = (lull_link){&world->parked, &world->parked};
+    last->next = &safepoints->unvisited;
+    safepoints->unvisited.previous = last;
+    lull_ring_clear(&safepoints->parked);
 }
 
 size_t lull_visit_parked_roots(lull_heap *heap, bool in_pause) {
-    lull_world *world = &heap->world;
+    lull_safepoints *safepoints = safepoints_of(heap);
     size_t work = 0;
     while (work < lull_min(ROOTS_PER_STEP, 2 * heap->settings.step_size) &&
-           world->unvisited.next != &world->unvisited) {
-        lull_thread *thread = lull_thread_at(world->unvisited.next);
-        lull_root *first = thread->root_base + world->visited_roots;
+           safepoints->unvisited.next != &safepoints->unvisited) {
+        lull_thread *thread = lull_thread_at(safepoints->unvisited.next);
+        lull_root *first = thread->root_base + safepoints->visited_roots;
         size_t count = lull_min((size_t)(thread->mutator.root_top - first), ROOTS_PER_STEP);
-        world->visitor(world->visitor_context, thread, first, first + count);
-        world->visited_roots += count;
+        safepoints->visitor(safepoints->visitor_context, thread, first, first + count);
+        safepoints->visited_roots += count;
         work += count + ROOTS_PER_THREAD;
         if (first + count < thread->mutator.root_top) continue;
-        world->visited_roots = 0;
-        thread->visited_in = world->visits;
+        safepoints->visited_roots = 0;
+        thread->visited_in = safepoints->visits;
         if (has_young_roots(thread))
             lull_unpark(thread, in_pause);
         else
-            move_to(&world->parked, thread);
+            move_to(&safepoints->parked, thread);
     }
     return work;
 }

@@ -1,17 +1,6 @@
 /* A pause, and the account of its time. */
-#include "heap/runtime.h"
-#include <lull/kit/cycle.h>
-#include <lull/kit/young.h>
+#include "threads/safepoints.h"
 #include <string.h>
-#include <time.h>
-
-uint64_t lull_thread_cpu_ns(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
-static size_t young_bytes(const lull_heap *heap) { return heap->young ? heap->young->held : 0; }
 
 /* A clock that stands still during pauses, in one word. With the low bit set, the rest is the time
  * at which it stands; otherwise, how far it is behind the real one. */
@@ -20,31 +9,34 @@ static uint64_t unpaused_at(uint64_t clock, uint64_t now) {
 }
 
 /* A pause may begin or end between the two readings. The acquires only keep them in order. */
-uint64_t lull_unpaused_now(const lull_world *world, uint64_t *now) {
-    for (uint64_t clock = LULL_ACQUIRE(world->pause_clock), again;; clock = again) {
+uint64_t lull_unpaused_now(const lull_heap *heap, uint64_t *now) {
+    const lull_safepoints *safepoints = safepoints_of(heap);
+    for (uint64_t clock = LULL_ACQUIRE(safepoints->pause_clock), again;; clock = again) {
         *now = lull_now_ns();
-        if ((again = LULL_ACQUIRE(world->pause_clock)) == clock) return unpaused_at(clock, *now);
+        if ((again = LULL_ACQUIRE(safepoints->pause_clock)) == clock)
+            return unpaused_at(clock, *now);
     }
 }
 
-static void stop_the_clock(lull_world *world, uint64_t now) {
-    LULL_SET(world->pause_clock, unpaused_at(world->pause_clock, now) << 1 | 1);
+static void stop_the_clock(lull_safepoints *safepoints, uint64_t now) {
+    LULL_SET(safepoints->pause_clock, unpaused_at(safepoints->pause_clock, now) << 1 | 1);
 }
 
 /* Until a heap's only mutator stops, nobody has been held up, so that is when the pause starts. */
 static void stop_the_world(lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_world *world = &heap->world;
+    lull_safepoints *safepoints = safepoints_of(heap);
     uint64_t *start_ns = &pause->event.start_ns;
     if (lull_is_mutator(pause->leader) || world->mutators != 1) {
-        stop_the_clock(world, *start_ns = lull_list_pause(heap, 0));
+        stop_the_clock(safepoints, *start_ns = lull_list_pause(heap, 0));
         lull_world_stop(pause->leader);
         return;
     }
-    LULL_SET(world->sole_mutator_stopped_ns, 0);
+    LULL_SET(safepoints->sole_mutator_stopped_ns, 0);
     lull_world_stop(pause->leader);
-    stop_the_clock(world,
-                   *start_ns = lull_list_pause(heap, LULL_GET(world->sole_mutator_stopped_ns)));
+    stop_the_clock(safepoints, *start_ns = lull_list_pause(
+                                   heap, LULL_GET(safepoints->sole_mutator_stopped_ns)));
 }
 
 void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char *cause) {
@@ -56,13 +48,11 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     pause->phase_start_ns = lull_now_ns();
     pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
     pause->event.pause.used_before = lull_used_bytes(heap);
-    pause->event.pause.young_before = young_bytes(heap);
     pause->event.pause.led_by_mutator = lull_is_mutator(leader);
-    pause->event.pause.last_thread = LULL_GET(heap->world.last_to_arrive);
+    pause->event.pause.last_thread = LULL_GET(safepoints_of(heap)->last_to_arrive);
     LULL_EACH_ACTIVE_THREAD (thread, heap) lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
-    lull_salvage_drop(heap);
-    if (heap->flush_cards) heap->flush_cards(heap);
-    if (heap->settings.verify) lull_verify_or_die(pause);
+    if (heap->up.flush_cards) heap->up.flush_cards(heap);
+    heap->up.pause_begun(pause);
 }
 
 void lull_pause_begin(lull_pause *pause, lull_thread *leader, const char *cause) {
@@ -94,37 +84,27 @@ bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, 
     return finished;
 }
 
-/* The pause may have read the log, and a slot must then be logged again. */
-static void forget_logged_slots(lull_heap *heap) {
-    if (!heap->has_logged_slots) return;
-    heap->has_logged_slots = false;
-    lull_table_wipe(lull_bitmap_word(heap->logged_slots, heap->blocks.base),
-                    heap->blocks.reserved_bytes / 64);
-}
-
 /* Waking the others can cost the leader its core. They run meanwhile, so that is a stall. */
 static lull_stall release_the_world(const lull_pause *pause, uint64_t end_ns) {
     lull_world *world = &pause->heap->world;
+    lull_safepoints *safepoints = safepoints_of(pause->heap);
     lull_list_pause_end(pause->heap, end_ns);
-    LULL_SET(world->pause_clock, (end_ns - unpaused_at(world->pause_clock, 0)) << 1);
+    LULL_SET(safepoints->pause_clock, (end_ns - unpaused_at(safepoints->pause_clock, 0)) << 1);
     lull_stall stall = world->first->next ? lull_stall_begin(pause->leader) : (lull_stall){0};
     stall.start = end_ns;
     lull_world_release(pause->leader);
-    lull_lock_drop(&world->lock);
+    lull_lock_drop(&safepoints->lock);
     return stall;
 }
 
 void lull_pause_end(lull_pause *pause) {
     lull_heap *heap = pause->heap;
     lull_event *event = &pause->event;
-    forget_logged_slots(heap);
-    if (heap->settings.verify) lull_verify_or_die(pause);
+    heap->up.pause_ending(pause);
     event->pause.used_after = lull_minus(lull_used_bytes(heap), pause->claimed_bytes);
-    event->pause.young_after = young_bytes(heap);
     event->pause.heap_bytes = heap->blocks.committed;
     if (heap->settings.map_heap) lull_record_map(pause);
     event->pause.cpu_ns = lull_thread_cpu_ns() - event->pause.cpu_ns;
-    event->pause.cycle = heap->cycle ? LULL_GET(heap->cycle->started) : 0;
     lull_pause_phase(pause, "other");
     event->duration_ns = pause->phase_start_ns - event->start_ns;
 

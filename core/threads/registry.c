@@ -1,7 +1,7 @@
-/* The list of a heap's threads. It changes under the world lock, and observers read it under RCU,
- * so that they can look even while a pause is stuck. */
-#include "heap/runtime.h"
-#include "numa/numa.h"
+/* The list of a heap's threads. It changes under the world lock, and observers read it under a lock
+ * of its own, so that they can look even while a pause is stuck. */
+#include "threads/nodes.h"
+#include "threads/safepoints.h"
 #include <errno.h>
 #include <lull/roots.h>
 #include <string.h>
@@ -11,6 +11,21 @@
 /* With its cards. */
 #define ROOT_STACK_BYTES                                                                           \
     (LULL_ROOT_STACK_SLOTS * sizeof(lull_root) / LULL_ROOT_CARD_BYTES * (LULL_ROOT_CARD_BYTES + 1))
+
+bool lull_world_init(lull_heap *heap) {
+    lull_safepoints *safepoints = heap->parts.safepoints =
+        lull_metadata_new(heap, sizeof *safepoints);
+    if (!safepoints) return false;
+    lull_ring_clear(&heap->world.active);
+    lull_ring_clear(&safepoints->parked);
+    lull_ring_clear(&safepoints->unvisited);
+    return lull_stalls_init(heap);
+}
+
+/* Pairs with the release in lull_detach. */
+unsigned lull_attached_users(const lull_heap *heap) {
+    return LULL_ACQUIRE(safepoints_of(heap)->users);
+}
 
 static lull_thread *new_thread(lull_heap *heap) {
     lull_thread *thread = lull_metadata_new(heap, sizeof *thread);
@@ -25,38 +40,40 @@ static lull_thread *new_thread(lull_heap *heap) {
 /* With the world lock held. An observer takes only the list's, since a pause may be stuck. */
 static void link_locked(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
-    thread->number = world->linked++;
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
+    thread->number = safepoints->linked++;
     lull_link_insert(&world->active, &thread->link);
-    lull_lock_take(&world->list_lock);
+    lull_lock_take(&safepoints->list_lock);
     thread->next = world->first;
     if (thread->next) thread->next->previous = thread;
     world->first = thread;
-    lull_lock_drop(&world->list_lock);
+    lull_lock_drop(&safepoints->list_lock);
 }
 
 static void unlink_locked(lull_thread *thread) {
     lull_thread **link = thread->previous ? &thread->previous->next : &thread->heap->world.first;
     lull_link_remove(&thread->link);
-    lull_lock_take(&thread->heap->world.list_lock);
+    lull_lock_take(&safepoints_of(thread->heap)->list_lock);
     if (thread->next) thread->next->previous = thread->previous;
     *link = thread->next;
-    lull_lock_drop(&thread->heap->world.list_lock);
+    lull_lock_drop(&safepoints_of(thread->heap)->list_lock);
 }
 
 static bool admit(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
-    lull_lock_take(&world->lock);
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
+    lull_lock_take(&safepoints->lock);
     bool admitted = world->mutators < LULL_MAX_MUTATORS;
     if (admitted) {
         thread->mutator.barriers = world->barriers;
         thread->mutator.watched_kinds = world->watched_kinds;
-        thread->hash_state = lull_random(&world->hash_seeds);
+        thread->hash_state = lull_random(&safepoints->hash_seeds);
         LULL_ADD(world->mutators, 1);
         LULL_ADD(world->active_mutators, 1);
-        LULL_ADD(world->users, !thread->is_own);
+        LULL_ADD(safepoints->users, !thread->is_own);
         link_locked(thread);
     }
-    lull_lock_drop(&world->lock);
+    lull_lock_drop(&safepoints->lock);
     if (thread->heap->settings.stress_cycles) lull_signal_raise(&thread->heap->attention);
     return admitted;
 }
@@ -90,7 +107,7 @@ static lull_mutator *attach(lull_heap *heap, bool is_own, lull_error *error) {
     m->root_limit = thread->root_base + LULL_ROOT_STACK_SLOTS;
     thread->is_own = is_own;
     thread->id = (uint32_t)gettid();
-    if (runtime_of(heap)->numa && !is_own && !lull_numa_seat_mutator(thread, error)) {
+    if (heap->parts.numa && !is_own && !lull_numa_seat_mutator(thread, error)) {
         free_mutator(thread);
         return NULL;
     }
@@ -119,7 +136,7 @@ lull_mutator *lull_attach_own(lull_heap *heap) { return attach(heap, true, NULL)
 void lull_thread_flush(lull_thread *thread, lull_flush_reason reason) {
     const lull_heap *heap = thread->heap;
     if (heap->collector->flush && lull_is_mutator(thread)) heap->collector->flush(thread, reason);
-    if (heap->flush_logs) heap->flush_logs(thread);
+    if (heap->up.flush_logs) heap->up.flush_logs(thread);
 }
 
 void lull_thread_retire(lull_thread *thread, lull_flush_reason reason) {
@@ -131,6 +148,7 @@ void lull_thread_retire(lull_thread *thread, lull_flush_reason reason) {
 void lull_detach(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     lull_world *world = &thread->heap->world;
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
     if (lull_is_inherited(thread->heap)) return;
     unsigned is_user = !thread->is_own;
     lull_world_lock(thread);
@@ -138,25 +156,25 @@ void lull_detach(lull_mutator *m) {
     unlink_locked(thread);
     LULL_SUB(world->mutators, 1);
     LULL_SUB(world->active_mutators, 1);
-    lull_lock_drop(&world->lock);
+    lull_lock_drop(&safepoints->lock);
     free_mutator(thread);
     /* Pairs with the acquire in lull_heap_destroy: this thread is done with the heap. */
-    __atomic_fetch_sub(&world->users, is_user, __ATOMIC_RELEASE);
+    __atomic_fetch_sub(&safepoints->users, is_user, __ATOMIC_RELEASE);
 }
 
 size_t lull_mutators_read(lull_heap *heap, lull_mutator_info *infos, size_t max) {
     size_t count = 0;
-    lull_lock_take(&heap->world.list_lock);
+    lull_lock_take(&safepoints_of(heap)->list_lock);
     LULL_EACH_THREAD (thread, heap) {
         if (!lull_is_mutator(thread) || count++ >= max) continue;
         uint32_t word = LULL_GET(thread->mutator.poll);
         bool stopped = word & POLL_AT_SAFEPOINT;
         bool awaited = !stopped && word & (POLL_STOP | POLL_HANDSHAKE);
-        uint64_t since = LULL_GET(heap->world.awaited_since_ns);
+        uint64_t since = LULL_GET(safepoints_of(heap)->awaited_since_ns);
         infos[count - 1] = (lull_mutator_info){
             thread->id, stopped, awaited, awaited && since ? lull_minus(lull_now_ns(), since) : 0};
     }
-    lull_lock_drop(&heap->world.list_lock);
+    lull_lock_drop(&safepoints_of(heap)->list_lock);
     return count;
 }
 
@@ -175,10 +193,10 @@ void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kind
     unsigned covered = LULL_BLOCK_YOUNG | (heap->world.watched_kinds & LULL_BLOCK_TRACKED);
     if (watched_kinds & ~covered) lull_watch_down_to(&heap->blocks, 0);
     heap->world.barriers = (uint16_t)barriers;
-    heap->world.watched_kinds = (uint8_t)watched_kinds;
+    heap->world.watched_kinds = (uint16_t)watched_kinds;
     LULL_EACH_ACTIVE_THREAD (thread, heap) {
         thread->mutator.barriers = (uint16_t)barriers;
-        thread->mutator.watched_kinds = (uint8_t)watched_kinds;
+        thread->mutator.watched_kinds = (uint16_t)watched_kinds;
     }
 }
 
@@ -201,8 +219,8 @@ bool lull_thread_start(lull_heap *heap, const char *name, lull_thread_action *ma
     if (!self || !thread) return false;
     *self = (collector_thread){thread, main, context};
     thread->mutator.poll = POLL_AT_SAFEPOINT;
-    lull_lock_take(&heap->world.lock);
+    lull_lock_take(&safepoints_of(heap)->lock);
     link_locked(thread);
-    lull_lock_drop(&heap->world.lock);
+    lull_lock_drop(&safepoints_of(heap)->lock);
     return lull_spawn(heap, name, collector_main, self);
 }

@@ -8,7 +8,7 @@
  *
  * Every change is a sequentially consistent read-modify-write of that word, so what either side
  * wrote before its change is visible to the other after its own. */
-#include "heap/runtime.h"
+#include "threads/safepoints.h"
 
 /* Waking costs about as much as this. With more mutators than cores, a spinning thread would keep
  * the one that it waits for from running. */
@@ -29,26 +29,26 @@ static void clear_bits(lull_thread *thread, uint32_t bits) {
 
 /* The count may go below zero until the waiter has added what it waits for. */
 static void report(const lull_thread *thread) {
-    lull_world *world = &thread->heap->world;
-    LULL_SET(world->last_to_arrive, thread->id);
-    if (__atomic_sub_fetch(&world->awaited, 1, __ATOMIC_SEQ_CST) == 0)
-        lull_signal_raise(&world->arrived);
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
+    LULL_SET(safepoints->last_to_arrive, thread->id);
+    if (__atomic_sub_fetch(&safepoints->awaited, 1, __ATOMIC_SEQ_CST) == 0)
+        lull_signal_raise(&safepoints->arrived);
 }
 
 void lull_await_reports(lull_heap *heap, uint32_t count) {
-    lull_world *world = &heap->world;
+    lull_safepoints *safepoints = safepoints_of(heap);
     if (!count) return;
-    LULL_SET(world->awaited_since_ns, lull_now_ns());
-    __atomic_fetch_add(&world->awaited, count, __ATOMIC_SEQ_CST);
-    for (uint32_t seen; seen = lull_signal_read(&world->arrived),
-                        __atomic_load_n(&world->awaited, __ATOMIC_SEQ_CST);)
-        lull_signal_wait(&world->arrived, seen, spin_ns(heap));
-    LULL_SET(world->awaited_since_ns, 0);
+    LULL_SET(safepoints->awaited_since_ns, lull_now_ns());
+    __atomic_fetch_add(&safepoints->awaited, count, __ATOMIC_SEQ_CST);
+    for (uint32_t seen; seen = lull_signal_read(&safepoints->arrived),
+                        __atomic_load_n(&safepoints->awaited, __ATOMIC_SEQ_CST);)
+        lull_signal_wait(&safepoints->arrived, seen, spin_ns(heap));
+    LULL_SET(safepoints->awaited_since_ns, 0);
 }
 
 static void answer_handshake(lull_thread *thread) {
     lull_stall stall = lull_stall_begin(thread);
-    lull_shake(thread);
+    lull_run_handshake(thread);
     clear_bits(thread, POLL_HANDSHAKE);
     report(thread);
     lull_stall_end(thread, stall, "handshake");
@@ -62,8 +62,9 @@ static void reach_safepoint(lull_thread *thread, uint64_t since_ns) {
     } while (!LULL_CAS(thread->mutator.poll, word, word | POLL_AT_SAFEPOINT));
     if (!(word & POLL_STOP)) return;
     lull_world *world = &thread->heap->world;
+    lull_safepoints *safepoints = safepoints_of(thread->heap);
     if (lull_is_mutator(thread) && LULL_GET(world->mutators) == 1)
-        LULL_SET(world->sole_mutator_stopped_ns, since_ns ? since_ns : lull_now_ns());
+        LULL_SET(safepoints->sole_mutator_stopped_ns, since_ns ? since_ns : lull_now_ns());
     report(thread);
 }
 
@@ -97,15 +98,15 @@ void lull_leave_blocking(lull_mutator *m) {
         return;
     }
     if (try_to_leave(thread)) return;
-    lull_signal *released = &thread->heap->world.released;
+    lull_signal *released = &safepoints_of(thread->heap)->released;
     /* A collector thread gives its core to the pause's workers at once. */
     uint64_t spin = lull_is_mutator(thread) ? spin_ns(thread->heap) : 0;
     lull_stall stall = lull_stall_begin(thread);
     for (uint32_t seen; seen = lull_signal_read(released), !try_to_leave(thread);) {
         if (poll_word(thread) & POLL_PARKED) {
-            lull_lock_take(&thread->heap->world.lock);
+            lull_lock_take(&safepoints_of(thread->heap)->lock);
             leave_locked(thread);
-            lull_lock_drop(&thread->heap->world.lock);
+            lull_lock_drop(&safepoints_of(thread->heap)->lock);
             break;
         }
         lull_signal_wait(released, seen, spin);
@@ -116,7 +117,7 @@ void lull_leave_blocking(lull_mutator *m) {
 void lull_poll_slow(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     if (lull_is_inherited(thread->heap)) lull_resume_in_child(thread);
-    if (poll_word(thread) & POLL_FORKED) lull_restart_after_fork(thread);
+    if (poll_word(thread) & POLL_FORKED) lull_restart_if_forked(thread);
     if (poll_word(thread) & POLL_HANDSHAKE) answer_handshake(thread);
     if (poll_word(thread) & POLL_STOP) {
         /* The leader that this thread wakes may take its core until long after the pause. */
@@ -125,11 +126,11 @@ void lull_poll_slow(lull_mutator *m) {
         lull_leave_blocking(m);
         lull_stall_end(thread, stall, "resume");
     }
-    if (poll_word(thread) & POLL_COLLECT) lull_collect_requested(thread);
+    if (poll_word(thread) & POLL_COLLECT) thread->heap->up.collection_requested(thread);
 }
 
 void lull_world_lock(lull_thread *thread) {
-    lull_lock *lock = &thread->heap->world.lock;
+    lull_lock *lock = &safepoints_of(thread->heap)->lock;
     if (lull_lock_try(lock)) return;
     lull_stall stall = lull_stall_begin(thread);
     lull_enter_blocking(&thread->mutator);
@@ -138,10 +139,12 @@ void lull_world_lock(lull_thread *thread) {
     lull_stall_end(thread, stall, "waiting");
 }
 
+void lull_world_unlock(lull_heap *heap) { lull_lock_drop(&safepoints_of(heap)->lock); }
+
 void lull_world_stop(lull_thread *leader) {
     uint32_t running = 0;
     leader->idle_pauses = 0;
-    LULL_SET(leader->heap->world.last_to_arrive, 0);
+    LULL_SET(safepoints_of(leader->heap)->last_to_arrive, 0);
     LULL_EACH_ACTIVE_THREAD (thread, leader->heap) {
         if (thread == leader) continue;
         uint32_t word =
@@ -155,10 +158,27 @@ void lull_world_stop(lull_thread *leader) {
 
 void lull_world_release(lull_thread *leader) {
     lull_world *world = &leader->heap->world;
+    lull_safepoints *safepoints = safepoints_of(leader->heap);
     for (lull_link *link = world->active.next, *next; link != &world->active; link = next) {
         next = link->next;
         if (!lull_park_if_idle(lull_thread_at(link)))
             clear_bits(lull_thread_at(link), POLL_STOP | POLL_COLLECT);
     }
-    lull_signal_raise(&world->released);
+    lull_signal_raise(&safepoints->released);
+}
+
+void lull_request_collection(lull_thread *thread) {
+    __atomic_fetch_or(&thread->mutator.poll, POLL_COLLECT, __ATOMIC_RELAXED);
+    lull_pass_on_poll(thread);
+}
+
+bool lull_take_collection_request(lull_thread *thread) {
+    return __atomic_fetch_and(&thread->mutator.poll, ~(uint32_t)POLL_COLLECT, __ATOMIC_RELAXED) &
+           POLL_COLLECT;
+}
+
+void lull_nap(lull_thread *thread, uint64_t ns) {
+    lull_enter_blocking(&thread->mutator);
+    lull_sleep(ns);
+    lull_leave_blocking(&thread->mutator);
 }

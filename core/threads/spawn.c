@@ -1,27 +1,24 @@
 /* The heap's own threads. */
-#include "numa/numa.h"
+#include "threads/nodes.h"
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 
-typedef struct spawned {
-    struct spawned *next;
+typedef struct lull_spawned {
+    struct lull_spawned *next;
     pthread_t handle;
     const lull_numa *numa;
     unsigned node;
     void *(*main)(void *);
     void *argument;
     const char *name;
+    bool is_helper;
 } spawned;
 
 static void *begin(void *argument) {
     const spawned *thread = argument;
     if (thread->numa) lull_numa_pretend(thread->numa, thread->node);
     return thread->main(thread->argument);
-}
-
-bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument) {
-    return lull_spawn_on(heap, ANY_NODE, name, main, argument);
 }
 
 static bool launch(spawned *thread) {
@@ -37,37 +34,44 @@ static bool launch(spawned *thread) {
     return !failure;
 }
 
-static bool bind_to_its_node(const runtime *rt, const spawned *thread) {
-    return !rt->numa || lull_numa_bind_own_thread(rt->numa, thread->handle, thread->node);
+static bool bind_to_its_node(const spawned *thread) {
+    return !thread->numa || lull_numa_bind_own_thread(thread->numa, thread->handle, thread->node);
 }
 
-bool lull_spawn_on(lull_heap *heap, unsigned node, const char *name, void *(*main)(void *),
-                   void *argument) {
-    runtime *rt = runtime_of(heap);
+static bool spawn(lull_heap *heap, spawned plan) {
     spawned *thread = lull_metadata_new(heap, sizeof *thread);
     if (!thread) return false;
-    *thread = (spawned){.numa = rt->numa, node, main, argument, name};
+    *thread = plan;
     if (!launch(thread)) return false;
-    thread->next = LULL_GET(rt->spawned);
-    while (!LULL_CAS(rt->spawned, thread->next, thread)) {
+    thread->next = LULL_GET(heap->parts.spawned);
+    while (!LULL_CAS(heap->parts.spawned, thread->next, thread)) {
     }
-    return bind_to_its_node(rt, thread);
+    return bind_to_its_node(thread);
 }
 
-bool lull_spawn_again(runtime *rt) {
-    for (spawned *thread = rt->spawned; thread; thread = thread->next)
-        if (!launch(thread) || !bind_to_its_node(rt, thread)) return false;
+bool lull_spawn(lull_heap *heap, const char *name, void *(*main)(void *), void *argument) {
+    return spawn(heap, (spawned){.numa = heap->parts.numa, ANY_NODE, main, argument, name});
+}
+
+bool lull_spawn_helper(lull_heap *heap, unsigned node, void *(*main)(void *), void *argument) {
+    return spawn(heap,
+                 (spawned){.numa = heap->parts.numa, node, main, argument, "lull-worker", true});
+}
+
+bool lull_spawn_again(lull_heap *heap) {
+    for (spawned *thread = heap->parts.spawned; thread; thread = thread->next)
+        if (!launch(thread) || !bind_to_its_node(thread)) return false;
     return true;
 }
 
-void lull_join_spawned(runtime *rt) {
+void lull_join_spawned(lull_heap *heap) {
     /* The signals order this store for the threads that wait on them. */
-    LULL_SET(rt->heap.closing, true);
-    lull_signal_raise(&rt->heap.attention);
+    LULL_SET(heap->closing, true);
+    lull_signal_raise(&heap->attention);
     /* The newest end first. A cycle's thread may yet lead a pause that cannot do without helpers.
      */
-    for (const spawned *thread = rt->spawned; thread; thread = thread->next) {
-        if (thread == rt->last_helper) lull_gang_dismiss(rt);
+    for (const spawned *thread = heap->parts.spawned; thread; thread = thread->next) {
+        if (thread->is_helper) lull_gang_dismiss(heap);
         pthread_join(thread->handle, NULL);
     }
 }

@@ -3,22 +3,22 @@
  *
  * A pause is listed before its start is stamped, and the first to need the stamp makes it. So a
  * thread that reads the clock, and then finds no pause listed, knows that none had begun. */
-#include "heap/runtime.h"
+#include "threads/safepoints.h"
 
 #define NOT_YET UINT64_MAX
 
 /* While a thread runs, at most one more pause begins and takes the oldest place. */
 enum { RECENT_PAUSES = 4096, READABLE_PAUSES = RECENT_PAUSES - 1 };
 
-typedef struct pause_list {
+typedef struct lull_pause_list {
     uint64_t count;
     struct listed_pause {
         uint64_t start_ns, end_ns;
     } recent[RECENT_PAUSES];
 } pause_list;
 
-bool lull_stalls_init(runtime *rt) {
-    return (rt->pauses = lull_table_new(&rt->heap, sizeof *rt->pauses));
+bool lull_stalls_init(lull_heap *heap) {
+    return (heap->parts.pauses = lull_table_new(heap, sizeof(pause_list)));
 }
 
 static struct listed_pause *pause_at(pause_list *list, uint64_t number) {
@@ -34,7 +34,7 @@ static uint64_t start_of(struct listed_pause *pause) {
 }
 
 uint64_t lull_list_pause(lull_heap *heap, uint64_t start_ns) {
-    pause_list *list = runtime_of(heap)->pauses;
+    pause_list *list = heap->parts.pauses;
     struct listed_pause *pause = pause_at(list, list->count);
     LULL_SET(pause->start_ns, start_ns ? start_ns : NOT_YET);
     LULL_SET(pause->end_ns, NOT_YET);
@@ -43,7 +43,7 @@ uint64_t lull_list_pause(lull_heap *heap, uint64_t start_ns) {
 }
 
 void lull_list_pause_end(lull_heap *heap, uint64_t end_ns) {
-    pause_list *list = runtime_of(heap)->pauses;
+    pause_list *list = heap->parts.pauses;
     LULL_SET(pause_at(list, list->count - 1)->end_ns, end_ns);
 }
 
@@ -62,7 +62,7 @@ static void record_piece(const lull_thread *thread, const char *kind, uint64_t f
 void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
     if (!stall.counts) return;
     thread->stalled = false;
-    pause_list *list = runtime_of(thread->heap)->pauses;
+    pause_list *list = thread->heap->parts.pauses;
     uint64_t now = lull_now_ns(), from = stall.start;
     uint64_t count = __atomic_load_n(&list->count, __ATOMIC_SEQ_CST), first = count;
     while (first && count - first < READABLE_PAUSES &&

@@ -1,7 +1,7 @@
 /* Where each object goes. The objects that start in one stride of the mark bitmap move together,
  * so one table entry and a count of mark bits give any object's new address. Only the place at
  * which a block's objects are split between two others takes a look at the objects. */
-#include "numa/numa.h"
+#include "memory/numa/numa.h"
 #include "tracing/compaction.h"
 
 enum { DENSITIES = 64 };

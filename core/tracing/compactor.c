@@ -4,9 +4,9 @@
  *    until the blocks that its objects go to have been vacated, and moves them. No destination is
  *    above its source, so the worker with the lowest block never waits.
  * 4. Rebuild the block table. */
-#include "heap/runtime.h"
 #include "tracing/compaction.h"
-#include <lull/kit/packs.h>
+#include "tracing/tracing.h"
+#include <lull/kit/detail/references.h>
 #include <string.h>
 
 bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker) {
@@ -138,10 +138,8 @@ static void update_roots(lull_compactor *self) {
     update_host_roots(self);
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         lull_visit_range(lull_root_table_slots(heap, table), update_slot, self);
-    LULL_EACH_THREAD (thread, heap) {
-        for (lull_root *root = thread->root_base; root != thread->mutator.root_top; root++)
-            root->raw = forwarded(self, root->raw);
-    }
+    LULL_EACH_THREAD (thread, heap)
+        LULL_EACH_ROOT (root, thread) root->raw = forwarded(self, root->raw);
 }
 
 /* The blocks pass through the pool with their objects in them, so it must not poison them. */
@@ -152,7 +150,7 @@ static void free_what_moved(lull_heap *heap) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
         if (blocks->table[index].pins && !(kind & LULL_BLOCK_LARGE) && !blocks->table[index].packed)
-            lull_salvage_block(heap, index);
+            heap->up.salvage_block(heap, index);
         else
             lull_clear_marks(heap, index);
         if (kind & LULL_BLOCK_FIXED)
@@ -185,7 +183,7 @@ void lull_compact_loosely(lull_compactor *compactor, lull_pause *pause, unsigned
     lull_marker *marker = compactor->marker;
     pause->event.pause.predicted_ns = 0;
     lull_references_settle(heap);
-    lull_salvage_drop(heap);
+    lull_spaces_forget(heap);
     lull_packs_retire(heap);
     lull_queue_clear(&heap->references->weak_slots);
     heap->allocate_marked = heap->logs_lost = false;

@@ -1,12 +1,10 @@
 /* What comes before and after the evacuator's loop, and the loop's slow paths. */
-#include "heap/runtime.h"
-#include "numa/numa.h"
-#include "references/host_roots.h"
-#include "references/listing.h"
+#include "tracing/evacuation_on_nodes.h"
+#include "tracing/references/discovery.h"
+#include "tracing/references/host_roots.h"
 #include "tracing/suspects.h"
+#include "tracing/tracing.h"
 #include <lull/kit/evacuate_loop.h>
-#include <lull/kit/marker.h>
-#include <lull/kit/packs.h>
 
 enum { LEAST_GAP = 256 };
 
@@ -30,7 +28,7 @@ void lull_evacuator_retire_spans(lull_evacuator *evacuator) {
     lull_packs_retire(evacuator->heap);
     if (evacuator->nodes) lull_nodes_retire_spans(evacuator);
     for (unsigned worker = 0; worker < evacuator->heap->settings.workers; worker++) {
-        evacuator->copiers[worker].old = (lull_span){0};
+        evacuator->copiers[worker].old_plab = (lull_span){0};
         evacuator->copiers[worker].old_start = NULL;
     }
 }
@@ -82,8 +80,8 @@ bool lull_copier_refill_survivor(lull_copier *copier) {
         evacuator->survivor_blocks++;
         lull_set_kind(blocks, index, LULL_BLOCK_YOUNG);
         lull_block_list_push(blocks, &evacuator->survivors, index);
-        lull_end_block_at(copier->survivor);
-        copier->survivor = lull_block_span(blocks, index);
+        lull_end_block_at(copier->survivor_plab);
+        copier->survivor_plab = lull_block_span(blocks, index);
     }
     lull_lock_drop(&evacuator->lock);
     copier->survivor_space_full = index == LULL_NO_BLOCK;
@@ -91,7 +89,7 @@ bool lull_copier_refill_survivor(lull_copier *copier) {
 }
 
 /* The mark is how the object is found again to restore its header. */
-void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes) {
+void lull_copier_self_forward(lull_copier *copier, lull_ref object, size_t bytes) {
     lull_heap *heap = copier->evacuator->heap;
     lull_block *block = lull_block_at(&heap->blocks, object);
     unsigned kind = lull_kind_at(&heap->blocks, object);
@@ -131,7 +129,7 @@ static lull_ref place_large(lull_copier *copier, lull_ref object, uint64_t heade
         copier->totals.survival.bytes_by_age[age + 1] += bytes;
     }
     *(age ? &copier->totals.large_again : &copier->totals.large) += bytes;
-    lull_copier_keep(copier, object, bytes);
+    lull_copier_self_forward(copier, object, bytes);
     return object;
 }
 
@@ -139,12 +137,12 @@ lull_ref lull_copier_forward_large(lull_copier *copier, lull_ref object) {
     lull_heap *heap = copier->evacuator->heap;
     lull_lock_take(&copier->evacuator->lock);
     uint64_t header = lull_header_of(object);
-    if (!(header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT))) {
+    if (!(header & (LULL_HEADER_FORWARDED | LULL_HEADER_SELF_FORWARDED))) {
         lull_loader_record *loader = lull_loader_in(lull_layout_at(heap, object));
         if (loader && heap->allocate_marked) lull_touch_loader(heap, loader);
         lull_ref copy = place_large(copier, object, header);
-        header =
-            copy == object ? header | LULL_HEADER_KEPT : (uintptr_t)copy + LULL_HEADER_FORWARDED;
+        header = copy == object ? header | LULL_HEADER_SELF_FORWARDED
+                                : (uintptr_t)copy + LULL_HEADER_FORWARDED;
         LULL_RELEASE(((lull_header *)object)->bits, header); /* Pairs with the loop's acquire. */
     }
     lull_lock_drop(&copier->evacuator->lock);
@@ -182,7 +180,7 @@ static void condemn(lull_evacuator *evacuator, uint32_t index) {
     unsigned kind = lull_kind_of(blocks, index) & (LULL_BLOCK_OLD | LULL_BLOCK_LARGE);
     uint64_t fails_every = evacuator->heap->settings.stress_failures;
     bool must_fail = fails_every && evacuator->evacuations % fails_every == 0 &&
-                     evacuator->condemned.count % 2 == 0;
+                     evacuator->collection_set.count % 2 == 0;
     /* Slots that refer to it must be remembered before it is known whether there is room. */
     if (kind == LULL_BLOCK_LARGE &&
         !lull_has_slots(lull_layout_at(evacuator->heap, lull_block_start(blocks, index))) &&
@@ -192,12 +190,12 @@ static void condemn(lull_evacuator *evacuator, uint32_t index) {
     if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins || must_fail) kind |= LULL_BLOCK_FIXED;
     if (kind & LULL_BLOCK_OLD) blocks->table[index].incarnation++;
     lull_set_kind(blocks, index, kind | LULL_BLOCK_CONDEMNED);
-    lull_block_list_push(blocks, &evacuator->condemned, index);
+    lull_block_list_push(blocks, &evacuator->collection_set, index);
 }
 
 LULL_INLINE void restore_header(void *context, lull_ref object, lull_layout layout, size_t bytes) {
     (void)context, (void)layout, (void)bytes;
-    lull_set_header(object, lull_header_of(object) & ~LULL_HEADER_KEPT);
+    lull_set_header(object, lull_header_of(object) & ~LULL_HEADER_SELF_FORWARDED);
 }
 
 static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_totals *totals) {
@@ -221,7 +219,7 @@ static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_t
         return;
     }
     if (evacuator->whole_heap && block->pins && !(kind & LULL_BLOCK_LARGE))
-        lull_salvage_block(heap, index);
+        heap->up.salvage_block(heap, index);
     else if (!heap->allocate_marked || block->stays_young)
         lull_clear_marks(heap, index);
     if (block->stays_young) {
@@ -257,8 +255,8 @@ static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
         sum->survival.bytes_by_age[age] += part->survival.bytes_by_age[age];
     }
     copier->totals = (lull_evacuation_totals){0};
-    lull_end_block_at(copier->survivor);
-    copier->survivor = (lull_span){0};
+    lull_end_block_at(copier->survivor_plab);
+    copier->survivor_plab = (lull_span){0};
     copier->survivor_space_full = false;
 }
 
@@ -337,8 +335,8 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
 
     for (unsigned worker = 0; worker < workers; worker++)
         gather(&evacuator->copiers[worker], &totals);
-    while (evacuator->condemned.count)
-        release(evacuator, lull_block_list_pop(blocks, &evacuator->condemned), &totals);
+    while (evacuator->collection_set.count)
+        release(evacuator, lull_block_list_pop(blocks, &evacuator->collection_set), &totals);
     if (evacuator->kept_suspects) grey_from_kept_suspects(evacuator);
     *young = evacuator->survivors;
     return totals;
@@ -353,14 +351,10 @@ static void process_references(lull_heap *heap, lull_pause *pause) {
 }
 
 static void remember_root_tables(lull_evacuator *evacuator) {
-    lull_packet *packet = NULL;
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++) {
         lull_slots slots = lull_root_table_slots(evacuator->heap, table);
-        for (lull_slot *slot = slots.first; slot < slots.end; slot++) {
-            if (!packet || packet->count == LULL_PACKET_ITEMS)
-                lull_pile_push(&evacuator->logged, packet = lull_packet_new(evacuator->heap));
-            packet->items[packet->count++] = (uintptr_t)slot;
-        }
+        for (lull_slot *slot = slots.first; slot < slots.end; slot++)
+            lull_chain_append(evacuator->heap, &evacuator->logged.top, slot);
     }
 }
 

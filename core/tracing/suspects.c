@@ -1,5 +1,5 @@
 #include "tracing/suspects.h"
-#include <lull/kit/marker.h>
+#include "tracing/tracing.h"
 
 /* A mark covers its whole object, but for one that has a run. A root table is not old. */
 static bool has_unmarked_holder(const lull_heap *heap, const lull_slot *slot) {

@@ -1,9 +1,9 @@
-#include "heap/runtime.h"
+#include "objects/types.h"
+#include "tracing/tracing.h"
 #include <lull/kit/stacks.h>
 #include <lull/kit/verifier.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { FETCH_DISTANCE = 16 };
 
@@ -56,8 +56,7 @@ static const char *type_name(const lull_heap *heap, lull_ref object) {
 }
 
 static bool has_valid_type(const lull_heap *heap, lull_ref object) {
-    uint32_t index = lull_header_type(lull_header_of(object));
-    return index && index < LULL_ACQUIRE(runtime_of(heap)->type_count) && heap->types[index].name;
+    return lull_is_type_index(heap, lull_header_type(lull_header_of(object)));
 }
 
 static bool has_sane_length(lull_layout type, lull_ref object, size_t room) {
@@ -145,7 +144,8 @@ LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
     if (lull_bitmap_test(verifier->extents, object))
         return "is on a free list or inside another reachable object";
     uint64_t header = lull_header_of(object);
-    if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_KEPT)) return "has a forwarding header";
+    if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_SELF_FORWARDED))
+        return "has a forwarding header";
     if (!has_valid_type(heap, object)) return "has no valid type";
 
     lull_layout layout = lull_layout_at(heap, object);
@@ -241,7 +241,7 @@ static void check_roots(lull_verifier *verifier) {
                          &(scan){verifier, NULL, true, verifier->black_never_hides_white});
     LULL_EACH_THREAD (thread, heap) {
         const lull_mutator *m = &thread->mutator;
-        for (const lull_root *root = thread->root_base; root != m->root_top; root++) {
+        LULL_EACH_ROOT (root, thread) {
             edge at = {NULL, root, root->raw};
             if (reach(verifier, at) & verifier->remembered_kinds && !lull_root_has_changed(m, root))
                 fail_unremembered(verifier, at, "root watermark");
@@ -265,15 +265,15 @@ LULL_INLINE void check_object(lull_verifier *verifier, edge at) {
 static void trace(lull_verifier *verifier) {
     verifier->depth = 0;
     check_roots(verifier);
-    edge fetching[FETCH_DISTANCE];
-    for (size_t in = 0, out = 0; verifier->error.status == LULL_OK;) {
-        while (in - out < FETCH_DISTANCE && verifier->depth) {
-            edge next = fetching[in++ % FETCH_DISTANCE] = verifier->stack[--verifier->depth];
+    LULL_PREFETCH_QUEUE(edge, FETCH_DISTANCE) fetching = {0};
+    while (verifier->error.status == LULL_OK) {
+        while (LULL_PREFETCH_HAS_ROOM(fetching) && verifier->depth) {
+            edge next = LULL_PREFETCH_PUT(fetching, verifier->stack[--verifier->depth]);
             __builtin_prefetch(next.value);
             __builtin_prefetch(lull_bitmap_word(verifier->extents, next.value));
         }
-        if (in == out) return;
-        check_object(verifier, fetching[out++ % FETCH_DISTANCE]);
+        if (LULL_PREFETCH_IS_EMPTY(fetching)) return;
+        check_object(verifier, LULL_PREFETCH_TAKE(fetching));
     }
 }
 
@@ -296,15 +296,15 @@ static lull_verifier *new_verifier(lull_heap *heap) {
     return ready ? verifier : NULL;
 }
 
-const lull_verifier *lull_verifier_of(const lull_heap *heap) { return runtime_of(heap)->verifier; }
+const lull_verifier *lull_verifier_of(const lull_heap *heap) { return heap->parts.verifier; }
 
-bool lull_verifier_init(runtime *rt) {
-    if (!rt->verifier) rt->verifier = new_verifier(&rt->heap);
-    return rt->verifier;
+bool lull_verifier_init(lull_heap *heap) {
+    if (!heap->parts.verifier) heap->parts.verifier = new_verifier(heap);
+    return heap->parts.verifier;
 }
 
 static bool verify_stopped(lull_heap *heap, lull_error *error) {
-    lull_verifier *verifier = runtime_of(heap)->verifier;
+    lull_verifier *verifier = heap->parts.verifier;
     verifier->error.status = LULL_OK;
     verifier->remembered_kinds = 0;
     verifier->black_never_hides_white = false;
@@ -313,8 +313,10 @@ static bool verify_stopped(lull_heap *heap, lull_error *error) {
     verifier->marked_until = 0;
     /* Once logs are lost, a full collection is due and nothing relies on them. Forwarding
      * is as it was last declared. */
-    if (heap->collector->declare_invariants && !heap->logs_lost)
-        heap->collector->declare_invariants(verifier);
+    if (!heap->logs_lost) {
+        lull_spaces_declare(heap, verifier);
+        if (heap->collector->declare_invariants) heap->collector->declare_invariants(verifier);
+    }
     lull_queue_visit(&heap->references->weak_slots, declare_slot, verifier);
     trace(verifier);
 
@@ -334,27 +336,12 @@ bool lull_verify(lull_mutator *m, lull_error *error) {
     lull_pause pause;
     lull_pause_begin(&pause, lull_thread_of(m), "request");
     pause.event.kind = "verify";
-    bool sound = lull_verifier_init(runtime_of(pause.heap))
+    bool sound = lull_verifier_init(pause.heap)
                      ? verify_stopped(pause.heap, error)
                      : lull_fail(error, LULL_SYSTEM, "cannot get the memory for the verifier");
     lull_pause_phase(&pause, "verify");
     lull_pause_end(&pause);
     return sound;
-}
-
-void lull_on_corruption(lull_heap *heap, lull_corruption_handler *handler, void *context) {
-    runtime_of(heap)->on_corruption = handler;
-    runtime_of(heap)->corruption_context = context;
-}
-
-void lull_die_corrupt(const lull_heap *heap, const lull_error *error) {
-    const runtime *rt = runtime_of(heap);
-    lull_report_failure(error);
-    if (rt->on_corruption)
-        rt->on_corruption(error, rt->corruption_context);
-    else
-        fprintf(stderr, "lull: the heap is corrupt: %s\n", error->message);
-    abort();
 }
 
 void lull_verify_or_die(lull_pause *pause) {

@@ -56,10 +56,10 @@ static void count_step(lull_thread *leader, const char *point, void *steps) {
 static size_t steps_for_a_chain(scene *s, size_t links) {
     size_t steps = 0;
     build_chain(s, links);
-    s->heap->yield_hook = count_step;
-    s->heap->yield_context = &steps;
+    s->heap->up.yield = count_step;
+    s->heap->up.yield_context = &steps;
     run_cycle(s);
-    s->heap->yield_hook = NULL;
+    s->heap->up.yield = NULL;
     assert_int_equal(count_whole_links(s, links), links);
     return steps;
 }

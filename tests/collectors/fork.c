@@ -1,7 +1,8 @@
 /* After fork, the parent goes on. The child can read the heap, gets an error where it would need
  * the heap's threads, and can have a heap of its own. */
+#include "platform/rcu.h"
 #include "support/shapes.h"
-#include "threads/rcu.h"
+#include "threads/safepoints.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,13 +117,13 @@ static bool linger_in_pause(scene *s, void *context) {
 
 static bool linger_in_locks(scene *s, void *context) {
     lull_lock *handles = &s->heap->root_tables[LULL_HANDLES].lock;
-    lull_lock_take(&s->heap->world.lock);
+    lull_lock_take(&safepoints_of(s->heap)->lock);
     lull_lock_take(handles);
-    lull_lock_take(&s->heap->world.list_lock);
+    lull_lock_take(&safepoints_of(s->heap)->list_lock);
     linger(context);
-    lull_lock_drop(&s->heap->world.list_lock);
+    lull_lock_drop(&safepoints_of(s->heap)->list_lock);
     lull_lock_drop(handles);
-    lull_lock_drop(&s->heap->world.lock);
+    lull_lock_drop(&safepoints_of(s->heap)->lock);
     return true;
 }
 

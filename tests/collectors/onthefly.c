@@ -1,7 +1,7 @@
 /* The cycle that has no pauses. Its leader is held before a handshake: the first turns snooping on,
  * and each of the next scans a slice of every stack. */
 #include "support/shapes.h"
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 
 #define HEAP_BYTES (4 * LULL_MIB)
 
@@ -209,10 +209,10 @@ static void a_listed_block_that_empties_goes_back_to_the_pool(void **state) {
         make_garbage(s, LULL_KIB);
     }
     run_cycle(s);
-    assert_true(LULL_GET(*s->heap->listed_bytes) > 0);
+    assert_true(lull_spare_bytes(s->heap) > 0);
     set_root(s, KEPT, NULL);
     run_cycle(s);
-    assert_int_equal(LULL_GET(*s->heap->listed_bytes), 0);
+    assert_int_equal(lull_spare_bytes(s->heap), 0);
     assert_int_equal(lull_used_bytes(s->heap), 0);
     scene_close(s);
 }

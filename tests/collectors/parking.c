@@ -1,7 +1,7 @@
 /* A thread that stays blocked, with a deep stack whose objects are spread thinly over old blocks.
  */
-#include "heap/runtime.h"
 #include "support/shapes.h"
+#include "threads/safepoints.h"
 #include <sys/mman.h>
 
 enum { ROOTS = 16384, KEPT_EVERY = 4, PAUSES_TO_PARK = 6 };
@@ -104,7 +104,7 @@ static void a_parked_threads_objects_survive_every_kind_of_collection(void **sta
 static void a_thread_that_wakes_half_visited_loses_nothing(void **state) {
     sleeper one;
     scene *s = open_with_parked(state, &one, "poison");
-    lull_world *world = &s->heap->world;
+    lull_safepoints *world = safepoints_of(s->heap);
     run_cycle_to(s, "mark");
     lull_lock_take(&world->lock);
     lull_visit_parked_roots(s->heap, false);
@@ -137,10 +137,10 @@ static void a_thread_that_may_be_zeroing_is_not_parked(void **state) {
     scene *s = scene_open(*state, "");
     sleeper one;
     put_to_sleep(s, &one);
-    LULL_ADD(runtime_of(s->heap)->zeroing, 1);
+    LULL_ADD(safepoints_of(s->heap)->zeroing, 1);
     collect_enough_to_park(s);
     assert_false(is_parked(&one));
-    LULL_SUB(runtime_of(s->heap)->zeroing, 1);
+    LULL_SUB(safepoints_of(s->heap)->zeroing, 1);
     dismiss_and_close(s, &one);
 }
 

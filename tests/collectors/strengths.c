@@ -1,6 +1,6 @@
 /* Soft, weak and phantom references, their queues, and finalizers. */
 #include "support/everywhere.h"
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 
 enum { SOFT, WEAK, PHANTOM, OTHER, ITEMS };
 enum { MANY = 1500 };

@@ -1,6 +1,6 @@
 /* Loaders, and what keeps them and their types. */
 #include "support/everywhere.h"
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Threads that wait for a cycle with no pauses, or help it. The main thread's scheduler lets the
  * others act at the worst moments. */
+#include "control/cycle.h"
 #include "support/clock.h"
 #include "support/shapes.h"
-#include "threads/phases.h"
 #include <lull/kit/free_lists.h>
 #include <string.h>
 
@@ -85,7 +85,7 @@ static void await_closed_door(const char *point) {
     release_leader(host);
     for (size_t turn = 0; turn < PATIENCE && !door_closed; turn++) {
         lull_sleep(NAP_NS);
-        door_closed = LULL_GET(host->heap->cycle->steppers) == EXCLUSIVE + 1;
+        door_closed = LULL_GET(host->heap->cycle->state->steppers) == EXCLUSIVE + 1;
     }
 }
 

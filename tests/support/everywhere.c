@@ -1,6 +1,7 @@
 #include "everywhere.h"
+#include <lull/kit/detail/measuring.h>
+#include <lull/kit/detail/references.h>
 #include <lull/kit/marker.h>
-#include <lull/kit/references.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

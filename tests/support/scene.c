@@ -1,7 +1,7 @@
 #include "scene.h"
 #include "shapes.h"
 #include <errno.h>
-#include <lull/kit/options.h>
+#include <lull/kit/detail/words.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,8 +54,8 @@ scene *scene_open_bare(const lull_collector *collector, const char *base, const 
     lull_error error = {LULL_OK};
     scene *s = required(calloc(1, sizeof *s), "no memory");
     s->heap = required(lull_heap_create(collector, all, &error), error.message);
-    s->heap->yield_hook = hold_leader;
-    s->heap->yield_context = s;
+    s->heap->up.yield = hold_leader;
+    s->heap->up.yield_context = s;
     s->random = test_seed();
     sem_init(&s->arrived, 0, 0);
     register_shapes(s);

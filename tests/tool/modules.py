@@ -7,6 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDES = [f"-I{ROOT / folder / 'include'}" for folder in ("core", "barriers", "workloads")]
+# Some planted faults reach into the state of reference processing.
+INSIDES = ["-include", "lull/kit/detail/references.h"]
 SOURCES = {path.name: path for parent in ("collectors", "docs/examples")
            for path in (ROOT / parent).iterdir() if path.is_dir()}
 
@@ -14,7 +16,7 @@ SOURCES = {path.name: path for parent in ("collectors", "docs/examples")
 def compile_module(folder: Path) -> str:
     module = folder / "module.so"
     subprocess.run([os.environ["CC"], "-shared", "-fPIC", "-w", "-D_GNU_SOURCE", f"-I{folder}",
-                    *INCLUDES, *folder.glob("*.c"), "-o", module], check=True)
+                    *INCLUDES, *INSIDES, *folder.glob("*.c"), "-o", module], check=True)
     return str(module)
 
 
@@ -22,8 +24,8 @@ def altered(scratch: str, collector: str, old: str, new: str, kit_header: str = 
     """A copy of a collector, or of a kit header for it, with the one `old` replaced by `new`."""
     folder = Path(shutil.copytree(SOURCES[collector], Path(scratch) / collector))
     if kit_header:
-        (folder / "lull/kit").mkdir(parents=True)
-        shutil.copy(ROOT / "core/include/lull/kit" / kit_header, folder / "lull/kit")
+        (folder / "lull/kit" / kit_header).parent.mkdir(parents=True)
+        shutil.copy(ROOT / "core/include/lull/kit" / kit_header, folder / "lull/kit" / kit_header)
     return altered_again(str(folder / "module.so"), old, new)
 
 

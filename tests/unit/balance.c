@@ -1,6 +1,6 @@
 /* The headroom of a heap that sizes itself, on simulated programs. */
+#include "policy/policy.h"
 #include "support/unit_kit.h"
-#include <lull/kit/policy.h>
 
 enum { TRIALS = 500, MARKINGS = 12 };
 

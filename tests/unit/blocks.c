@@ -1,4 +1,5 @@
 /* The pool of blocks, against a table of who holds each. */
+#include "memory/memory.h"
 #include "support/unit_kit.h"
 
 enum { MAX_BLOCKS = 256 };

@@ -1,5 +1,5 @@
 /* The limits of control groups, read from imitations of the kernel's files. */
-#include "memory/machine.h"
+#include "platform/machine/machine.h"
 #include "support/unit_kit.h"
 #include <ftw.h>
 #include <limits.h>

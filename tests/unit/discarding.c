@@ -1,4 +1,5 @@
 /* Giving pages back must spare whatever shares a page with them. */
+#include "memory/memory.h"
 #include "support/unit_kit.h"
 #include <string.h>
 

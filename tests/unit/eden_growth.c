@@ -1,6 +1,6 @@
 /* Eden grows past the cache only for loads whose objects die as they age. */
+#include "policy/policy.h"
 #include "support/unit_kit.h"
-#include <lull/kit/policy.h>
 #include <math.h>
 
 enum { COLLECTIONS = 2000 };

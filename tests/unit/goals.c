@@ -1,6 +1,6 @@
 /* The padded mean of the promotion guarantee, and adaptive sizing. */
+#include "policy/policy.h"
 #include "support/unit_kit.h"
-#include <lull/kit/policy.h>
 
 enum { TRIALS = 2000 };
 

@@ -1,6 +1,6 @@
 /* The trigger and the pacer, against a simulated old generation. */
+#include "policy/policy.h"
 #include "support/unit_kit.h"
-#include <lull/kit/policy.h>
 #include <stdlib.h>
 
 /* One thread marks 100 MB of live objects in 100 ticks. */
@@ -15,7 +15,7 @@ typedef struct load {
 } load;
 
 typedef struct generation {
-    lull_trigger trigger;
+    lull_cycle_history history;
     size_t used, used_at_start;
     bool collecting;
     double progress;
@@ -26,7 +26,7 @@ typedef struct generation {
 static void advance_cycle(generation *old, double ns) {
     old->progress += ns / TICK_NS / CYCLE_TICKS;
     if (old->progress < 1) return;
-    lull_trigger_learn_cycle(&old->trigger, old->used_at_start, old->cycle_ns);
+    lull_history_add_cycle(&old->history, old->used_at_start, old->cycle_ns);
     old->used -= old->used_at_start - LIVE; /* What came during the cycle survives it. */
     old->collecting = false;
     old->cycles++;
@@ -41,6 +41,24 @@ static void promote(generation *old, size_t bytes) {
     old->used += bytes;
 }
 
+static lull_pace pace(double progress, size_t headroom, size_t at_start, uint64_t target_ns) {
+    return lull_built_in_pacer.pace(NULL,
+                                    &(lull_pacer_input){progress, headroom, at_start, target_ns});
+}
+
+static uint64_t slice_ns(double progress, size_t headroom, size_t at_start, uint64_t target_ns) {
+    return pace(progress, headroom, at_start, target_ns).slice_ns;
+}
+
+static double share_at(double progress, size_t headroom, size_t at_start) {
+    return pace(progress, headroom, at_start, TARGET_NS).share;
+}
+
+static bool is_due(const lull_cycle_history *history, lull_occupancy now) {
+    lull_trigger_input input = lull_trigger_input_from(history, now);
+    return lull_built_in_trigger.is_due(NULL, &input);
+}
+
 /* The mutator asks the pacer before each of a tick's allocations, and the marker runs meanwhile. */
 static uint64_t run_tick(generation *old, size_t growth, load given, uint64_t *seed) {
     enum { STEPS = 8 };
@@ -48,8 +66,8 @@ static uint64_t run_tick(generation *old, size_t growth, load given, uint64_t *s
     for (unsigned step = 0; step < STEPS; step++) {
         uint64_t slice = 0;
         if (old->collecting && given.paced)
-            slice = lull_pacer_slice_ns(old->progress, CAPACITY - old->used,
-                                        CAPACITY - old->used_at_start, TARGET_NS);
+            slice = slice_ns(old->progress, CAPACITY - old->used, CAPACITY - old->used_at_start,
+                             TARGET_NS);
         uint64_t ns = TICK_NS / STEPS + slice;
         old->assist_ns += slice;
         old->cycle_ns += ns;
@@ -67,9 +85,9 @@ static generation simulate(load given) {
     for (unsigned tick = 0; tick < TICKS; tick++) {
         double rate = given.rates[given.period ? tick / given.period % 2 : 0];
         size_t growth = (size_t)jittered(&seed, rate, given.jitter_percent);
-        lull_trigger_learn_growth(&old.trigger, growth, run_tick(&old, growth, given, &seed));
+        lull_history_add_growth(&old.history, growth, run_tick(&old, growth, given, &seed));
         lull_occupancy now = {old.used, CAPACITY - old.used, growth};
-        if (old.collecting || !lull_trigger_due(&old.trigger, now)) continue;
+        if (old.collecting || !is_due(&old.history, now)) continue;
         old.collecting = true;
         old.used_at_start = old.used;
         old.progress = 0;
@@ -122,11 +140,11 @@ static void a_light_load_hardly_pays_the_pacer(void **state) {
 
 static void a_cycle_that_is_due_stays_due_as_the_heap_fills(void **state) {
     (void)state;
-    const lull_trigger triggers[] = {{{{0}}}, simulate((load){{500e3}}).trigger};
-    for (size_t i = 0; i < LULL_COUNT_OF(triggers); i++) {
+    const lull_cycle_history histories[] = {{{{0}}}, simulate((load){{500e3}}).history};
+    for (size_t i = 0; i < LULL_COUNT_OF(histories); i++) {
         bool was_due = false;
         for (size_t used = 0; used < CAPACITY; used += CAPACITY / 100) {
-            bool due = lull_trigger_due(&triggers[i], (lull_occupancy){used, CAPACITY - used});
+            bool due = is_due(&histories[i], (lull_occupancy){used, CAPACITY - used});
             assert_true(used ? due >= was_due : !due);
             was_due = due;
         }
@@ -142,16 +160,16 @@ static void slices_grow_with_the_lag_and_keep_the_target(void **state) {
         size_t start = random_between(&seed, LULL_MIB, CAPACITY),
                left = random_between(&seed, 0, start);
         double progress = (double)random_between(&seed, 0, 100) / 100;
-        uint64_t slice = lull_pacer_slice_ns(progress, left, start, target);
-        assert_in_range(lull_pacer_slice_ns(progress, left / 2, start, target), slice, target);
-        assert_in_range(lull_pacer_slice_ns(progress / 2, left, start, target), slice, target);
-        assert_int_equal(lull_pacer_slice_ns(progress, start + left, start, target), 0);
-        assert_true(lull_pacer_slice_ns(progress / 2, 0, start, target) > 0);
+        uint64_t slice = slice_ns(progress, left, start, target);
+        assert_in_range(slice_ns(progress, left / 2, start, target), slice, target);
+        assert_in_range(slice_ns(progress / 2, left, start, target), slice, target);
+        assert_int_equal(slice_ns(progress, start + left, start, target), 0);
+        assert_true(slice_ns(progress / 2, 0, start, target) > 0);
     }
 }
 
 enum { SHARE_PERCENT = 42, MOST_CREDIT_NS = 500000 };
-#define SHARE lull_pacer_share(0, CAPACITY, CAPACITY)
+#define SHARE share_at(0, CAPACITY, CAPACITY)
 
 static void credit_is_bounded_and_grows_only_with_unpaused_time(void **state) {
     (void)state;
@@ -174,7 +192,7 @@ static void short_pauses_and_help_take_their_share_and_no_more(void **state) {
     uint64_t seed = test_seed();
     for (unsigned round = 0; round < 100; round++) {
         uint64_t target = random_between(&seed, 200, 100000) * LULL_MICROSECOND;
-        uint64_t slice = lull_pacer_slice_ns(0, CAPACITY / 2, CAPACITY, target);
+        uint64_t slice = slice_ns(0, CAPACITY / 2, CAPACITY, target);
         uint64_t total = 0, taken = 0, helped = 0;
         int64_t credit = 0;
         for (unsigned turn = 1; turn <= 5000; turn++) {
@@ -198,8 +216,7 @@ static void an_overload_slows_the_mutator_without_stopping_it(void **state) {
     for (unsigned overload = 1; overload <= 8; overload++) {
         double used = 0;
         for (unsigned tick = 0; tick < 1000; tick++) {
-            double left =
-                1 - lull_pacer_share(tick / 1000.0, (size_t)(CAPACITY * (1 - used)), CAPACITY);
+            double left = 1 - share_at(tick / 1000.0, (size_t)(CAPACITY * (1 - used)), CAPACITY);
             assert_true(left * overload > 0.25);
             used += left * overload / 1000;
         }
@@ -209,10 +226,10 @@ static void an_overload_slows_the_mutator_without_stopping_it(void **state) {
 
 static void help_is_unrationed_before_the_headroom_is_gone(void **state) {
     (void)state;
-    assert_false(lull_pacer_is_critical(CAPACITY / 8, CAPACITY));
-    assert_true(lull_pacer_is_critical(CAPACITY / 12, CAPACITY));
-    assert_true(lull_pacer_slice_ns(1, CAPACITY / 12, CAPACITY, TARGET_NS) > 0);
-    assert_true(lull_pacer_is_critical(0, 0));
+    assert_true(share_at(1, CAPACITY / 8, CAPACITY) < 1);
+    assert_true(share_at(1, CAPACITY / 12, CAPACITY) >= 1);
+    assert_true(slice_ns(1, CAPACITY / 12, CAPACITY, TARGET_NS) > 0);
+    assert_true(share_at(1, 0, 0) >= 1);
 }
 
 int main(void) {

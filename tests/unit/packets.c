@@ -1,4 +1,5 @@
 /* Packets, logs, and the queue from mutators to the collector. */
+#include "memory/memory.h"
 #include "support/unit_kit.h"
 
 static lull_queue queue_of(lull_heap *heap) {

@@ -1,6 +1,6 @@
 /* The series and the pause predictor, against simulated evacuations. */
+#include "policy/policy.h"
 #include "support/unit_kit.h"
-#include <lull/kit/policy.h>
 
 static void a_series_gives_the_ninth_decile_of_its_recent_samples(void **state) {
     (void)state;

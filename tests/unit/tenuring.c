@@ -1,6 +1,6 @@
 /* The age of promotion, against a simulated survivor space. */
+#include "policy/policy.h"
 #include "support/unit_kit.h"
-#include <lull/kit/policy.h>
 
 enum { BUDGET = 1000000, MAX_AGE = 6, COLLECTIONS = 1000 };
 

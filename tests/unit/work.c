@@ -43,8 +43,7 @@ static void every_node_of_any_tree_is_done_once(void **state) {
         nodes.root_claims = 0;
         lull_run_parallel(*state, 1 + round % WORKERS, walk, &nodes);
         assert_each_once(nodes.visits, NODES);
-        assert_int_equal(nodes.work.packets, 0);
-        assert_int_equal(nodes.work.busy, 0);
+        assert_int_equal(nodes.work.unfinished, 0);
     }
 }
 

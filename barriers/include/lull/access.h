@@ -14,7 +14,7 @@ void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref
 void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) LULL_COLD;
 void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value);
 
-LULL_INLINE uint8_t lull_block_kind_at(const lull_mutator *m, const void *address) {
+LULL_INLINE unsigned lull_block_kind_at(const lull_mutator *m, const void *address) {
     /* Relaxed: a change that matters to a mutator is followed by a pause or a handshake. */
     return __atomic_load_n(&m->block_kinds[(uintptr_t)address >> m->block_shift], __ATOMIC_RELAXED);
 }
@@ -91,9 +91,8 @@ LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot 
 /* Returns false if the store must take the slow path. What is no object is dropped later, so that
  * no branch waits for the slot to be fetched. */
 LULL_INLINE bool lull_logged_inline(lull_mutator *m, lull_slot *slot) {
-    if (m->barriers != LULL_BARRIER_SNAPSHOT || m->snapshot_cursor == m->snapshot_limit)
-        return false;
-    *m->snapshot_cursor++ = (uintptr_t)__atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
+    if (m->barriers != LULL_BARRIER_SNAPSHOT || m->satb_cursor == m->satb_limit) return false;
+    *m->satb_cursor++ = (uintptr_t)__atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
     return true;
 }
 

@@ -5,7 +5,7 @@
  * No safepoint comes between reading a reference and judging it, so no marking ends there, unless
  * it has no pause and has had this thread's last handshake. */
 #include "extras.h"
-#include <lull/kit/references.h>
+#include <lull/kit/detail/references.h>
 
 enum { EPHEMERON = LULL_PHANTOM + 1, KINDS };
 

@@ -2,7 +2,7 @@
  *
  * A runtime that has objects of its own names its header in LULL_MODEL_HEADER, and links the copy
  * of lull that lull_add_model builds. docs/hosting.md lists what that header defines. Otherwise
- * the model is the default one: <lull/object.h> and <lull/kit/default_model.h>. */
+ * the model is the default one: <lull/object.h> and <lull/kit/detail/default_model.h>. */
 #ifndef LULL_MODEL_H
 #define LULL_MODEL_H
 

@@ -16,18 +16,18 @@ typedef struct lull_root {
 
 /* What the inline fast paths read. Embedders do not touch it. */
 struct lull_mutator {
-    char *cursor, *limit;   /* The zeroed span that the thread allocates from. */
+    char *cursor, *limit;   /* Its TLAB: the zeroed span that it allocates from. */
     uintptr_t to_next_span; /* From this span to the likely next one, which is fetched meanwhile. */
     lull_root *root_top, *root_limit;
     /* A root below the watermark has changed since the collector saw it only if its card is set. */
     lull_root *root_watermark;
-    const uintptr_t *watch_floor;                /* No watched block lies below this address. */
-    const uint8_t *block_kinds;                  /* Indexed by address >> block_shift. */
-    uintptr_t *log_cursor, *log_limit;           /* Room for remembered slots. */
-    uintptr_t *snapshot_cursor, *snapshot_limit; /* And for overwritten references. */
-    uint32_t poll;                               /* Not 0: go to a safepoint. */
-    uint16_t barriers;                           /* LULL_BARRIER_* */
-    uint8_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
+    const uintptr_t *watch_floor;        /* No watched block lies below this address. */
+    const uint16_t *block_kinds;         /* Indexed by address >> block_shift. */
+    uintptr_t *log_cursor, *log_limit;   /* Room for remembered slots. */
+    uintptr_t *satb_cursor, *satb_limit; /* And for overwritten references: the SATB log. */
+    uint32_t poll;                       /* Not 0: go to a safepoint. */
+    uint16_t barriers;                   /* LULL_BARRIER_* */
+    uint16_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
     uint8_t block_shift;
     uint8_t *root_cards;  /* Indexed by address / LULL_ROOT_CARD_BYTES. */
     bool uses_root_cards; /* Once the collector has shown that it reads them. */

@@ -15,6 +15,8 @@ typedef enum lull_option_type {
     LULL_OPTION_CHOICE,  /* An index into `choices`. */
     LULL_OPTION_PATH,    /* A file to read, or "none": see lull_option_path. For workloads only. */
     LULL_OPTION_TEXT,    /* For its owner to parse. lull_option_path gives it. */
+    LULL_OPTION_REAL,    /* A double, from `low` to `high`: 0.25, 1e-3. See LULL_REAL_OPTION. */
+    LULL_OPTION_POLICY,  /* One of `choices`, or a module's path, as text. See <lull/policy.h>. */
 } lull_option_type;
 
 /* A table ends with a row that has no name. */
@@ -27,7 +29,12 @@ typedef struct lull_option {
     const char *help;
     const char *const *choices; /* Ends with NULL. */
     bool takes_auto;            /* Though that is not its default. */
+    double low, high;           /* In place of `min` and `max`, for a real number. */
 } lull_option;
+
+/* The row for a `double` at `offset`. */
+#define LULL_REAL_OPTION(name, offset, default_text, low, high, help)                              \
+    { name, LULL_OPTION_REAL, offset, default_text, 0, 0, help, NULL, false, low, high }
 
 /* The value of an option that is "auto". */
 #define LULL_AUTO UINT64_MAX
@@ -39,6 +46,19 @@ LULL_INLINE uint64_t *lull_option_place(const lull_option *option, const void *v
 
 /* The value of a path option: the very text that was parsed, or NULL for "none". */
 LULL_INLINE const char *lull_option_path(uint64_t value) { return (const char *)(uintptr_t)value; }
+
+/* Whether the option's value is such a text. */
+LULL_INLINE bool lull_option_is_text(const lull_option *option) {
+    return option->type == LULL_OPTION_PATH || option->type == LULL_OPTION_TEXT ||
+           option->type == LULL_OPTION_POLICY;
+}
+
+/* The value of a real option, whose bits it has. */
+LULL_INLINE double lull_option_real(uint64_t value) {
+    double real;
+    __builtin_memcpy(&real, &value, sizeof real);
+    return real;
+}
 
 /* A short text, returned by value so that it can be an argument of printf. */
 typedef struct lull_text {

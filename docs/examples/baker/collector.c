@@ -117,8 +117,7 @@ static void flip(collector *gc, lull_pause *pause) {
     gc->live_bytes = 0;
     gc->root_tables = (lull_cursor){0, LULL_ROOT_TABLES};
     LULL_EACH_THREAD (thread, heap) {
-        for (lull_root *root = thread->root_base; root != thread->mutator.root_top; root++)
-            root->raw = forward(heap, root->raw);
+        LULL_EACH_ROOT (root, thread) root->raw = forward(heap, root->raw);
     }
     lull_set_barriers(heap, LULL_BARRIER_HOOK_LOAD, 0);
     lull_cycle_start(&gc->cycle);

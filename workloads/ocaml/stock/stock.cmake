@@ -12,9 +12,9 @@ if(NOT EXISTS ${stock_runtime_folder}/caml/freelist.h)
 endif()
 
 add_library(lull_ocaml_probe OBJECT ${CMAKE_CURRENT_LIST_DIR}/probe.c
-                                    ${PROJECT_SOURCE_DIR}/core/telemetry/stream_writer.c)
+                                    ${PROJECT_SOURCE_DIR}/core/platform/stream_writer.c)
 target_link_libraries(lull_ocaml_probe PRIVATE lull_headers)
-target_include_directories(lull_ocaml_probe PRIVATE ${PROJECT_SOURCE_DIR}/core/telemetry)
+target_include_directories(lull_ocaml_probe PRIVATE ${PROJECT_SOURCE_DIR}/core/platform)
 target_include_directories(lull_ocaml_probe SYSTEM PRIVATE ${stock_runtime_folder})
 # The OCaml compiler links it, and knows nothing of a sanitizer's library.
 target_compile_options(lull_ocaml_probe PRIVATE -fno-sanitize=all)

@@ -20,6 +20,9 @@ enum {
     LULL_BLOCK_RESERVED = 1 << 7,  /* Taken from the pool, and in no space yet. */
 };
 
+/* Kinds 0 to 7 are the collector's own. They go when a block is freed, condemned or made old. */
+#define LULL_BLOCK_OWN(n) (1U << (8 + (n)))
+
 #define LULL_NO_BLOCK UINT32_MAX
 
 typedef struct lull_block {
@@ -29,7 +32,7 @@ typedef struct lull_block {
     uint32_t head; /* Of the run that this block is part of. */
     uint32_t pins;
     uint16_t incarnation; /* Changes when its old objects are evacuated. */
-    bool has_kept;        /* An evacuation left an object in place here. */
+    bool has_kept;        /* An evacuation left an object here, self-forwarded. */
     bool stays_young;     /* It is large or pinned, and its objects age there. */
     bool is_crowded;      /* It is young and pinned, and half of it has been kept. */
     bool packed;          /* See <lull/kit/packs.h>. */
@@ -48,7 +51,7 @@ typedef struct lull_blocks {
     uint32_t count;
     uint32_t extent; /* No block from here on has been used. It is `count` unless heap=auto. */
     bool poison;     /* The option. */
-    uint8_t *kinds;  /* Biased: indexed by address >> shift. */
+    uint16_t *kinds; /* Biased: indexed by address >> shift. */
     lull_block *table;
     struct lull_numa *numa; /* NULL unless the heap is placed on a machine of several nodes. */
     uint8_t *nodes;         /* With `numa`: each block's. */
@@ -68,6 +71,7 @@ typedef struct lull_blocks {
     uint64_t black_until; /* What is allocated in a block that was born by then is marked. */
     /* How far from the base pages have been asked for, and how much of that is still to do. */
     size_t populated, unpopulated;
+    uint32_t unreleased; /* The free blocks below this have yet to be given back. */
 } lull_blocks;
 
 LULL_INLINE size_t lull_extent_bytes(const lull_blocks *blocks) {
@@ -98,7 +102,7 @@ LULL_INLINE unsigned lull_kind_at(const lull_blocks *blocks, const void *address
     return LULL_GET(blocks->kinds[(uintptr_t)address >> blocks->shift]);
 }
 
-LULL_INLINE uint8_t *lull_kind_cell(const lull_blocks *blocks, uint32_t index) {
+LULL_INLINE uint16_t *lull_kind_cell(const lull_blocks *blocks, uint32_t index) {
     return &blocks->kinds[((uintptr_t)blocks->base >> blocks->shift) + index];
 }
 
@@ -119,7 +123,7 @@ LULL_INLINE void lull_watch_down_to(lull_blocks *blocks, uint32_t index) {
 
 LULL_INLINE void lull_set_kind(lull_blocks *blocks, uint32_t index, unsigned kind) {
     if (kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED)) lull_watch_down_to(blocks, index);
-    LULL_RELEASE(*lull_kind_cell(blocks, index), (uint8_t)kind);
+    LULL_RELEASE(*lull_kind_cell(blocks, index), (uint16_t)kind);
 }
 
 LULL_INLINE lull_ref lull_packed_object(const lull_blocks *blocks, uint32_t index, unsigned half) {
@@ -145,8 +149,6 @@ LULL_INLINE size_t lull_free_bytes(const lull_blocks *blocks) {
  * ones go last, so that a heap that moves nothing old has room for the next. */
 uint32_t lull_blocks_take_high(lull_blocks *blocks);
 uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run);
-bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run);
-void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run);
 
 /* Neither an object's header nor a reference into any heap. */
 #define LULL_POISON_BYTE 0xdc
@@ -157,23 +159,11 @@ void lull_discard(const lull_blocks *blocks, void *start, size_t bytes);
 /* Frees the run that starts at `index`. Its marks must be clear. */
 void lull_blocks_free(lull_blocks *blocks, uint32_t index);
 
-/* Sets `committed`, but never below what is in use. */
-void lull_blocks_commit(lull_blocks *blocks, size_t bytes);
-
-/* Gives the pages of the free blocks in [first, end) back to the system. */
-void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end);
-
 /* `also` is 0 or LULL_BLOCK_LARGE. */
 void lull_block_make_old(lull_blocks *blocks, uint32_t index, unsigned also);
 
-/* For a cycle with no pauses. The first makes all allocation black. The second makes it white in
- * the blocks that become old, or are swept, from now on, and returns the time that divides them. */
+/* For a cycle with no pauses: makes all allocation black, until lull_free_lists_retire. */
 void lull_blocks_allocate_black(lull_blocks *blocks);
-uint64_t lull_blocks_allocate_white(lull_blocks *blocks);
-
-LULL_INLINE bool lull_allocates_black_at(const lull_blocks *blocks, const void *address) {
-    return LULL_GET(lull_block_at(blocks, address)->born) <= LULL_GET(blocks->black_until);
-}
 
 /* A fresh old block to bump through; empty if there is none. */
 lull_span lull_blocks_take_old(lull_blocks *blocks);

@@ -9,7 +9,7 @@ typedef struct lull_bump_space {
     lull_lock lock;
     lull_span open; /* Empty it in a pause that moves or frees objects. */
     bool from_top;
-    lull_parked_spans parked;
+    lull_node_spans other_homes;
 } lull_bump_space;
 
 /* A whole block, from the space's end of the heap. */

@@ -16,8 +16,8 @@ typedef struct lull_compactor {
 
 bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker);
 
-/* Makes the pause a full collection, and counts it. Whatever describes the old layout (block
- * lists, free lists, remembered sets, logs) is the caller's to drop. */
+/* Makes the pause a full collection, and counts it. Each space forgets the old layout. Whatever
+ * else describes it, such as a barrier's logs, is the caller's to drop. */
 void lull_compact(lull_compactor *compactor, lull_pause *pause);
 
 /* The same, but unless memory is scarce, large objects and the fullest blocks stay in place, with

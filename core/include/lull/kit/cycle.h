@@ -28,31 +28,10 @@ typedef struct lull_cycle_hooks {
 
 typedef struct lull_cycle {
     lull_heap *heap;
-    uint64_t start_occupancy, predicts, threads, pacing; /* The options. */
-    lull_cycle_hooks hooks;
+    uint64_t start_occupancy, predicts, threads, pacing, pacer, trigger; /* The options. */
     lull_thread *leader;
-
-    lull_trigger trigger;
-    lull_occupancy at_start;
-    uint64_t start_ns, last_growth_ns;
-
-    uint64_t started, ended; /* Cycles, aborted ones too. */
-    bool aborted;
-    size_t headroom_at_start; /* For mutators to read. */
-    uint64_t slice_ns; /* Of a mutator's help, if it is not to follow from the pause target. */
-
-    bool in_flight; /* See <lull/kit/flight.h>. Then this lock is over the trigger and the start. */
-    lull_lock start_lock;
-    uint64_t allocated_at_sample;
-    uint64_t claimed_bytes; /* By mutators, with what was taken back from them unused. */
-
-    lull_concurrent_phase phase;
-    LULL_CACHE_ALIGNED uint32_t steppers; /* How many are in a step, or that nobody may enter. */
-    bool phase_open, crowded;
-    size_t done;
-    uint32_t progress_before, progress; /* In millionths. */
-    uint32_t nappers;
-    lull_signal relief; /* Raised when pacing ends, and when the cycle does. */
+    struct lull_cycle *next; /* Another of the heap's. */
+    struct lull_cycle_state *state;
 } lull_cycle;
 
 /* Rows for the option table of `owner`, a struct whose member `cycle` is a lull_cycle. */
@@ -66,15 +45,22 @@ typedef struct lull_cycle {
         LULL_ROW("concurrent-threads", LULL_OPTION_COUNT, offsetof(owner, cycle.threads), "auto",  \
                  1, 256, "Collector threads beside the mutators. Auto: a quarter of the workers"), \
         LULL_ROW("pacing", LULL_OPTION_FLAG, offsetof(owner, cycle.pacing), "on", 0, 1,            \
-                 "Make allocating threads help a cycle that has fallen behind")
+                 "Make allocating threads help a cycle that has fallen behind"),                   \
+        LULL_POLICY_OPTION("pacer", offsetof(owner, cycle.pacer),                                  \
+                           "The policy for how long they help", "built-in", NULL),                 \
+        LULL_POLICY_OPTION("trigger", offsetof(owner, cycle.trigger),                              \
+                           "The policy for when a cycle starts", "built-in", NULL)
 
+/* For cycles that begin in a pause. See also <lull/kit/flight.h>. */
 bool lull_cycle_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks);
+
+/* A further cycle, whose phases may be open while those of `first` are: a young generation's, say.
+ * It has threads of its own and the options of `first`, and mutators help both. Only the collector
+ * starts it, aborts it and counts it. */
+bool lull_cycle_init_beside(lull_cycle *cycle, lull_cycle *first, lull_cycle_hooks hooks);
 
 /* In a pause. */
 bool lull_cycle_is_running(const lull_cycle *cycle);
-void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes);
-/* The hook's, less a reserve for the large objects that have lately been allocated. Any thread. */
-lull_occupancy lull_cycle_occupancy(const lull_cycle *cycle);
 bool lull_cycle_is_due(const lull_cycle *cycle);
 void lull_cycle_start(lull_cycle *cycle);
 void lull_cycle_abort(lull_cycle *cycle);

@@ -1,7 +1,8 @@
-/* The evacuator: copies what is live out of condemned blocks, in a pause, with work stealing.
+/* The evacuator: copies what is live out of the collection set, whose blocks are condemned, in a
+ * pause, with work stealing.
  *
  * It starts from the roots that changed, the remembered slots, and each old block's remembered set.
- * An object that is pinned or large, or that finds no room, is kept: it forwards to itself and its
+ * An object that is pinned or large, or that finds no room, is self-forwarded: it stays, and its
  * block becomes old. So an evacuation always leaves a sound heap. Only a large object that fits in
  * the survivor space stays young.
  *
@@ -42,12 +43,13 @@ typedef struct lull_gap {
     char *limit;
 } lull_gap;
 
-/* One worker's state. Its old span lasts from pause to pause. */
+/* One worker's state. It copies into two promotion-local allocation buffers, or PLABs, of which the
+ * old one lasts from pause to pause. */
 typedef struct lull_copier {
     LULL_CACHE_ALIGNED struct lull_evacuator *evacuator;
     unsigned worker;
     bool survivor_space_full;
-    lull_span survivor, old;
+    lull_span survivor_plab, old_plab;
     char *old_start; /* What lies from here to the cursor has yet to be counted and marked. */
     lull_packet *remembered_log, *marker_log;
     lull_packet *vectors; /* The weak vectors that it has copied, each followed by NULL. */
@@ -77,7 +79,7 @@ typedef struct lull_evacuator {
     uint64_t evacuations;
     bool parallel, whole_heap, traces_suspects;
     lull_packet *kept_suspects;
-    lull_block_list condemned;
+    lull_block_list collection_set;
     lull_pile logged;
     lull_pile weakly_held; /* Slots of weak vectors that are now to be traced like any other. */
     LULL_CACHE_ALIGNED lull_lock lock;
@@ -91,11 +93,6 @@ typedef struct lull_evacuator {
 bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue *remembered,
                          lull_queue *inbox);
 
-/* Evacuates `young`, which becomes the list of survivor blocks, and the regions. `loop` is the
- * collector's instance of lull_evacuate_loop; it gets the evacuator as its context. */
-lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
-                                     lull_block_list *young, lull_task *loop, unsigned workers);
-
 /* Evacuates every block, with all of the heap's workers, and counts that as a full collection. If
  * the heap has a marker, references are processed. */
 lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause *pause,
@@ -104,26 +101,16 @@ lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause 
 /* Abandons the workers' old spans, so that nothing more is promoted into their blocks. */
 void lull_evacuator_retire_spans(lull_evacuator *evacuator);
 
+/* Returns old memory for at least `bytes`, or an empty span. `rest` is the hook's to reuse. */
+typedef lull_span lull_refill_hook(lull_copier *copier, lull_span rest, size_t bytes);
+
+/* Optional. Sees each reference into a block of a watched kind. `slot` is NULL if no remembered set
+ * could need it: it is in a young object or a root stack. */
+typedef void lull_watched_hook(lull_copier *copier, lull_slot *slot, lull_ref value, bool parallel);
+
 /* Greys an object for the marking in progress. */
 LULL_INLINE void lull_copier_shade(lull_copier *copier, lull_ref object) {
     lull_log_append(&copier->marker_log, copier->evacuator->inbox, object);
-}
-
-/* The loop's slow paths. */
-lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator);
-bool lull_copier_refill_survivor(lull_copier *copier);
-lull_ref lull_copier_forward_large(lull_copier *copier,
-                                   lull_ref object); /* Young, without slots. */
-void lull_copier_keep(lull_copier *copier, lull_ref object, size_t bytes);
-
-/* Accounts for what was copied into the old span. */
-LULL_INLINE void lull_copier_settle(lull_copier *copier, bool parallel) {
-    const lull_heap *heap = copier->evacuator->heap;
-    size_t bytes = (uintptr_t)copier->old.cursor - (uintptr_t)copier->old_start;
-    if (heap->allocate_marked && bytes)
-        lull_bitmap_set(heap->marks, copier->old_start, bytes, parallel);
-    copier->totals.promoted += bytes;
-    copier->old_start = copier->old.cursor;
 }
 
 #endif

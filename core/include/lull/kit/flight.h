@@ -1,5 +1,6 @@
-/* Cycles that never stop the world. Threads change their barriers one by one, in handshakes, so
- * for a while they differ. docs/collectors/onthefly.md has the argument for why this is enough. */
+/* The driver of on-the-fly cycles, or flights, which never stop the world. Threads change their
+ * barriers one by one, in handshakes, so for a while they differ. docs/collectors/onthefly.md has
+ * the argument for why this is enough. */
 #ifndef LULL_KIT_FLIGHT_H
 #define LULL_KIT_FLIGHT_H
 

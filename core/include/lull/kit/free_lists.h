@@ -51,9 +51,6 @@ typedef struct lull_free_lists {
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap);
 
-/* Lists that are not the heap's: they publish nothing, and take no fresh blocks. */
-bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap);
-
 /* Forgets every hole, and the sweep if there is one. In a pause. */
 void lull_free_lists_clear(lull_free_lists *lists);
 
@@ -82,7 +79,7 @@ double lull_free_lists_usable_share(const lull_free_lists *lists);
 
 /* Sweeps a few blocks, on any thread, and clears their marks. Returns 0 at the end. It is a
  * lull_step, and `context` is the lists. */
-size_t lull_free_lists_sweep_step(void *context, unsigned lane, bool alone);
+size_t lull_free_lists_sweep_step(void *context, unsigned worker, bool alone);
 
 /* Lists the holes of a block with live objects in it, and clears its marks. Any thread. */
 void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block);

@@ -6,9 +6,12 @@
 #include <lull/kit/bitmap.h>
 #include <lull/kit/blocks.h>
 #include <lull/kit/collector.h>
+#include <lull/kit/detail/parts.h>
 #include <lull/kit/layout.h>
 #include <lull/kit/memory.h>
 #include <lull/kit/numa.h>
+#include <lull/kit/space.h>
+#include <lull/kit/stacks.h>
 #include <lull/kit/threads.h>
 
 enum { LULL_POLICY_LULL, LULL_POLICY_HOTSPOT };
@@ -32,13 +35,12 @@ typedef struct lull_root_table {
 
 enum { LULL_GLOBALS, LULL_HANDLES, LULL_ROOT_TABLES };
 
-typedef void lull_yield_hook(lull_thread *thread, const char *point, void *context);
-
 struct lull_heap {
     const lull_collector *collector;
     void *state; /* The collector's. */
     lull_heap_settings settings;
-    unsigned cores; /* That this process may really use. */
+    unsigned cores;    /* That this process may really use. */
+    bool sizes_itself; /* heap=auto. */
 
     const lull_type *types; /* By index. An entry changes only when no instance is left. */
     lull_root_table root_tables[LULL_ROOT_TABLES];
@@ -61,19 +63,17 @@ struct lull_heap {
     struct lull_packs *packs;
     struct lull_remsets *remsets;
     struct lull_free_lists *free_lists;
-    const size_t *listed_bytes; /* On free lists. */
-    size_t unswept_garbage;     /* What a lazy sweep has yet to find. */
-    size_t reserve_bytes;       /* Set aside for finalizers; a collector sees it as used. */
+    size_t unswept_garbage; /* What a lazy sweep has yet to find. */
+    size_t reserve_bytes;   /* Set aside for finalizers; a collector sees it as used. */
     struct lull_barriers *barriers;
-    void (*flush_logs)(lull_thread *thread);
-    void (*flush_cards)(lull_heap *heap); /* At the start of a pause. */
-    struct lull_cycle *cycle;
+    struct lull_cycle *cycle; /* The first, which serves requests. */
+    lull_space *spaces;
 
     bool closing;          /* The heap is being destroyed. */
     lull_signal attention; /* Raised then, and when there is news for a collector thread. */
 
-    lull_yield_hook *yield_hook;
-    void *yield_context;
+    lull_parts parts;
+    lull_upcalls up;
 
     lull_blocks blocks;
     lull_world world;
@@ -90,13 +90,6 @@ LULL_INLINE const lull_type *lull_type_at(const lull_heap *heap, lull_ref object
 }
 #endif
 
-/* Whether a host fills spans itself, as a hosted model may any that an allocation leaves it. Its
- * first stores then take no barrier, so where there is a young generation, each span must be in it.
- */
-LULL_INLINE bool lull_lends_spans(const lull_heap *heap) {
-    return LULL_HOSTED_MODEL || LULL_GET(heap->lends_spans);
-}
-
 LULL_INLINE size_t lull_size_at(const lull_heap *heap, lull_ref object) {
     return lull_bytes_of(lull_layout_at(heap, object), object);
 }
@@ -106,10 +99,18 @@ LULL_INLINE lull_slots lull_root_table_slots(const lull_heap *heap, unsigned tab
     return (lull_slots){roots->slots, roots->slots + LULL_GET(roots->used)};
 }
 
+/* What is free inside the spaces' blocks. */
+LULL_INLINE size_t lull_spare_bytes(const lull_heap *heap) {
+    size_t bytes = 0;
+    for (const lull_space *space = heap->spaces; space; space = space->next)
+        if (space->spare_bytes) bytes += LULL_GET(*space->spare_bytes);
+    return bytes;
+}
+
 LULL_INLINE size_t lull_used_bytes(const lull_heap *heap) {
-    size_t listed = heap->listed_bytes ? LULL_GET(*heap->listed_bytes) : 0;
-    return lull_minus(LULL_GET(heap->blocks.committed),
-                      lull_free_bytes(&heap->blocks) + listed + LULL_GET(heap->unswept_garbage));
+    return lull_minus(LULL_GET(heap->blocks.committed), lull_free_bytes(&heap->blocks) +
+                                                            lull_spare_bytes(heap) +
+                                                            LULL_GET(heap->unswept_garbage));
 }
 
 /* Marks an object of `bytes`, and returns whether it was unmarked. */
@@ -119,11 +120,6 @@ LULL_INLINE bool lull_mark(const lull_heap *heap, lull_ref object, size_t bytes,
             ? LULL_MIN_OBJECT_BYTES
             : bytes;
     return lull_bitmap_set(heap->marks, object, extent, shared);
-}
-
-/* Lets a young block be parsed: `rest` is its end, which holds no object. */
-LULL_INLINE void lull_end_block_at(lull_span rest) {
-    if (lull_span_bytes(rest)) lull_set_header(rest.cursor, LULL_END_OF_BLOCK);
 }
 
 /* Visits the marked objects of a block in address order, while nobody marks. `visit` may overwrite
@@ -169,9 +165,6 @@ void lull_adopt_large_old(lull_heap *heap, lull_ref object);
  * collection; a collector that sizes its spaces from the result calls it sooner. In a pause. */
 void lull_heap_fit_to_live(lull_heap *heap);
 
-/* Has the next collection look at every root of every stack, changed or not. In a pause. */
-void lull_reset_watermarks(lull_heap *heap);
-
 /* Shows `visit` the roots that a mutator has beside its root stack: see <lull/host.h>. */
 LULL_INLINE void lull_visit_host_roots(lull_thread *thread, lull_root_visit visit) {
     const lull_host *host = &thread->heap->host;
@@ -186,14 +179,6 @@ void lull_visit_all_host_roots(lull_heap *heap, lull_root_visit visit);
 LULL_INLINE bool lull_may_move_soon(const lull_heap *heap, lull_ref value) {
     return lull_is_object(value) &&
            lull_kind_at(&heap->blocks, value) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED);
-}
-
-/* A named step of a concurrent protocol, at which a test can hold the thread. The thread must be
- * able to reach a safepoint there. Set the hook before any cycle starts. */
-LULL_INLINE void lull_yield_point(lull_thread *thread, const char *point) {
-    lull_heap *heap = thread->heap;
-    lull_interleave(point);
-    if (LULL_UNLIKELY(heap->yield_hook)) heap->yield_hook(thread, point, heap->yield_context);
 }
 
 /* Adds an event to the ring, from any thread. It allocates nothing. */

@@ -2,15 +2,16 @@
  *
  * An object starts with a header word, and lull knows it by that word's address. A reference may
  * point further in: lull_object_of finds the object, and whatever moves one keeps the difference.
- * With `forwarded` set, the rest of a header is the address of the copy. `kept` is forwarding to
- * oneself. A layout is what a header says of the object's size and slots. */
+ * With `forwarded` set, the rest of a header is the address of the copy. `self-forwarded` says that
+ * an evacuation has left the object in place. A layout is what a header says of the object's size
+ * and slots. */
 #ifndef LULL_KIT_LAYOUT_H
 #define LULL_KIT_LAYOUT_H
 
 #include <lull/kit/base.h>
 
 #if !LULL_HOSTED_MODEL
-#include <lull/kit/default_model.h>
+#include <lull/kit/detail/default_model.h>
 #else
 /* Types, loaders and reference objects are the default model's. */
 LULL_INLINE lull_layout lull_layout_of(const lull_type *types, uint64_t header) {
@@ -37,7 +38,7 @@ LULL_INLINE void lull_visit_far_fields(lull_layout layout, lull_ref object,
 #endif
 
 /* In a block that was promoted in place, zeroed words may lie between objects, and this after. */
-#define LULL_END_OF_BLOCK LULL_HEADER_KEPT
+#define LULL_END_OF_BLOCK LULL_HEADER_SELF_FORWARDED
 
 #define LULL_MIN_OBJECT_BYTES 16
 

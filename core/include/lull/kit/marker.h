@@ -7,12 +7,17 @@
 #include <lull/kit/heap.h>
 #include <lull/kit/work.h>
 
+/* Reads a slot for the marker, and returns the reference to trace. It may write that back, with a
+ * compare-and-swap, since a mutator may be storing there. See <lull/kit/mark_loop.h>. */
+typedef lull_ref lull_heal_hook(const lull_heap *heap, lull_slot *slot);
+
 typedef struct lull_marker {
     lull_work work;
     lull_heap *heap;
     uint64_t stack_bytes; /* The option. */
     unsigned workers;     /* For a pause. All of the heap's, unless the collector sets fewer. */
     size_t step_size;     /* The heap's, unless the collector sets less. */
+    lull_step *step;      /* lull_marker_step, unless the collector sets its own. */
     unsigned kinds;       /* Of the blocks that this marking traces through. */
     /* Set this if each marking that is taken in steps ends in lull_cycle_remark or
      * lull_marker_finishing_step. Otherwise only lull_marker_finish clears weak references, and a
@@ -53,16 +58,13 @@ void lull_marker_grey_host_roots(lull_marker *marker, lull_thread *thread);
 /* Some tens of microseconds of marking. Returns about the bytes that it covered, and 0 if it found
  * nothing to do. `alone` promises that no other thread marks meanwhile. It is a lull_step, and
  * `context` is the marker. */
-size_t lull_marker_step(void *context, unsigned lane, bool alone);
+size_t lull_marker_step(void *context, unsigned worker, bool alone);
 
 /* The same, for steps that are all taken in pauses: it goes on to process the references. */
-size_t lull_marker_finishing_step(void *context, unsigned lane, bool alone);
+size_t lull_marker_finishing_step(void *context, unsigned worker, bool alone);
 
 /* Marks until nothing is grey, and processes the references. In a pause. */
 void lull_marker_finish(lull_marker *marker);
-
-/* The same, and it makes the pause a full collection, counts it and records the live size. */
-void lull_marker_finish_fully(lull_marker *marker, lull_pause *pause);
 
 /* Tells the verifier what is grey. */
 void lull_marker_declare_grey(lull_marker *marker, lull_verifier *verifier);

@@ -9,8 +9,8 @@
 void *lull_metadata_new(lull_heap *heap, size_t bytes);
 void lull_metadata_free(void *memory);
 
-/* A side table: address space whose pages cost nothing until they are touched. Like
- * lull_at_destroy, for use while the heap is being created. */
+/* A side table: address space whose pages cost nothing until they are touched. For use
+ * while the heap is being created. */
 void *lull_table_new(lull_heap *heap, size_t bytes);
 
 /* Zeroes a whole table and gives its pages back. */

@@ -10,22 +10,11 @@
 #include <lull/kit/blocks.h>
 #include <lull/numa.h>
 
-/* The calling thread's, if `blocks->homes` is over 1. */
-unsigned lull_find_home(const lull_blocks *blocks);
-
-/* Below `blocks->homes`. */
-LULL_INLINE unsigned lull_home_of(const lull_blocks *blocks, uint32_t index) {
-    return LULL_UNLIKELY(blocks->homes > 1) ? blocks->nodes[index] : 0;
-}
-
 /* The rest of a space's open block, for each home but the one that allocated last. */
-typedef struct lull_parked_spans {
+typedef struct lull_node_spans {
     unsigned home;
     lull_span by_home[LULL_MAX_NODES];
-} lull_parked_spans;
-
-/* Makes `open` the calling thread's home's. Zeroing `open` also drops what is parked. */
-void lull_open_at_home(const lull_blocks *blocks, lull_parked_spans *parked, lull_span *open);
+} lull_node_spans;
 
 /* A lull_table_new that describes the reservation's first `described_bytes` in address order. Each
  * part lies on the node of the blocks that it describes. */

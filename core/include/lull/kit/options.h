@@ -1,17 +1,8 @@
-/* Option strings, and which of a heap's options its user gave. */
+/* Which of a heap's options its user gave. */
 #ifndef LULL_KIT_OPTIONS_H
 #define LULL_KIT_OPTIONS_H
 
 #include <lull/kit/base.h>
-
-typedef struct lull_word {
-    char text[256]; /* Cut short if it is longer. */
-    size_t length;
-} lull_word;
-
-/* Takes the next word off an option string or a list of names, which may be NULL. */
-bool lull_next_word(const char **text, lull_word *word);
-bool lull_has_word(const char *words, const char *name);
 
 /* The word that gave an option, as it was typed; NULL if it has its default. */
 const char *lull_option_given(const lull_heap *heap, const char *name);

@@ -20,14 +20,20 @@ lull_packet *lull_packet_new(lull_heap *heap);
 void lull_packet_free(lull_heap *heap, lull_packet *packet);
 void lull_packet_free_chain(lull_heap *heap, lull_packet *first);
 
+/* Adds an item to a packet that is not full, or to a new one if `*packet` is NULL. Returns whether
+ * that has filled it. */
+LULL_INLINE bool lull_packet_append(lull_heap *heap, lull_packet **packet, const void *item) {
+    if (LULL_UNLIKELY(!*packet)) *packet = lull_packet_new(heap);
+    (*packet)->items[(*packet)->count++] = (uintptr_t)item;
+    return (*packet)->count == LULL_PACKET_ITEMS;
+}
+
 /* Adds an item to one thread's own chain of packets, which starts as NULL. */
 LULL_INLINE void lull_chain_append(lull_heap *heap, lull_packet **chain, const void *item) {
-    if (!*chain || (*chain)->count == LULL_PACKET_ITEMS) {
-        lull_packet *fresh = lull_packet_new(heap);
-        fresh->next = *chain;
-        *chain = fresh;
-    }
-    (*chain)->items[(*chain)->count++] = (uintptr_t)item;
+    lull_packet *full = *chain && (*chain)->count == LULL_PACKET_ITEMS ? *chain : NULL;
+    if (full) *chain = NULL;
+    lull_packet_append(heap, chain, item);
+    if (full) (*chain)->next = full;
 }
 
 /* A stack of packets for any number of threads. Zeroed is empty. */
@@ -62,24 +68,19 @@ lull_packet *lull_queue_pop(lull_queue *queue);
 
 /* With the world stopped. */
 void lull_queue_clear(lull_queue *queue);
-void lull_queue_visit(lull_queue *queue, void (*visit)(void *context, uintptr_t item),
-                      void *context);
-void lull_queue_filter(lull_queue *queue, bool (*keeps)(lull_heap *heap, uintptr_t item));
 
-/* A log is one thread's unfinished packet for a queue, or NULL. Returns whether it filled. */
-LULL_INLINE bool lull_log_append(lull_packet **log, lull_queue *queue, const void *item) {
+/* A log is one thread's unfinished packet for a queue, or NULL. */
+LULL_INLINE void lull_log_flush(lull_packet **log, lull_queue *queue) {
     lull_packet *packet = *log;
-    if (LULL_UNLIKELY(!packet)) packet = *log = lull_packet_new(queue->heap);
-    packet->items[packet->count++] = (uintptr_t)item;
-    if (LULL_LIKELY(packet->count < LULL_PACKET_ITEMS)) return false;
     *log = NULL;
-    lull_queue_push(queue, packet);
-    return true;
+    if (packet) lull_queue_push(queue, packet);
 }
 
-LULL_INLINE void lull_log_flush(lull_packet **log, lull_queue *queue) {
-    if (*log) lull_queue_push(queue, *log);
-    *log = NULL;
+/* Returns whether it filled. */
+LULL_INLINE bool lull_log_append(lull_packet **log, lull_queue *queue, const void *item) {
+    if (LULL_LIKELY(!lull_packet_append(queue->heap, log, item))) return false;
+    lull_log_flush(log, queue);
+    return true;
 }
 
 #endif

@@ -14,25 +14,10 @@ bool lull_packs_init(lull_heap *heap);
 typedef void lull_adoption_hook(lull_heap *heap, lull_ref object);
 void lull_packs_on_adopt(lull_heap *heap, lull_adoption_hook *hook);
 
-LULL_INLINE bool lull_is_worth_packing(const lull_heap *heap, size_t bytes) {
-    return heap->packs && lull_is_large(&heap->blocks, bytes) && bytes <= 8 * LULL_MIB &&
-           lull_round_up(bytes, heap->blocks.size) - bytes > bytes / 8;
-}
-
-/* Room for one object, or NULL. It must be adopted before the thread's next safepoint. */
-char *lull_pack_take(lull_heap *heap, size_t bytes);
-void lull_pack_adopt(lull_heap *heap, lull_ref object, size_t bytes);
-
 /* For a collector that frees objects one by one, and never compacts. After lull_packs_retire. */
 void lull_pack_free(lull_heap *heap, lull_ref object, size_t bytes);
 
 /* Gives back the rest of the open pack. In a pause. */
 void lull_packs_retire(lull_heap *heap);
-
-/* lull_blocks_allocate_white, at an instant when no pack is open, so that none straddles it. */
-uint64_t lull_packs_turn_white(lull_heap *heap);
-
-/* The large object, packed or not, that has a slot at `address`, or starts there. */
-lull_ref lull_large_object_at(const lull_blocks *blocks, const void *address);
 
 #endif

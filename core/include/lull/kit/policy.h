@@ -1,8 +1,10 @@
-/* Policies: pure functions of samples, with no heap and no clock. */
+/* Predictors, as pure functions of samples; and how a collector uses the policies of
+ * <lull/policy.h>. */
 #ifndef LULL_KIT_POLICY_H
 #define LULL_KIT_POLICY_H
 
-#include <lull/kit/layout.h>
+#include <lull/kit/base.h>
+#include <lull/policy.h>
 
 #define LULL_SERIES_SAMPLES 32
 
@@ -27,17 +29,7 @@ typedef struct lull_predictor {
     double caution; /* Work is planned for 1 / (1 + this) of the usual share of the target. */
 } lull_predictor;
 
-typedef struct lull_evacuation_sample {
-    size_t eden_bytes;
-    size_t eden_work, survivor_work, old_work;
-    uint64_t copy_ns, fixed_ns;
-    uint64_t target_ns; /* Or 0. */
-} lull_evacuation_sample;
-
-void lull_predictor_learn(lull_predictor *predictor, const lull_evacuation_sample *sample);
-size_t lull_predict_eden_work(const lull_predictor *predictor, size_t eden_bytes);
 uint64_t lull_predict_work_ns(const lull_predictor *predictor, size_t work, bool mixed);
-uint64_t lull_predict_pause_ns(const lull_predictor *predictor, size_t work, bool mixed);
 
 /* The work that a pause can be given and still keep `target_ns` with room to spare. */
 size_t lull_work_budget(const lull_predictor *predictor, uint64_t target_ns, bool mixed);
@@ -51,10 +43,6 @@ typedef struct lull_eden_growth {
     unsigned doublings, samples;
     double bytes, extra_deaths;
 } lull_eden_growth;
-
-void lull_eden_growth_learn(lull_eden_growth *growth, size_t eden_bytes, size_t older_survivors,
-                            size_t newer_survivors);
-size_t lull_eden_growth_limit(const lull_eden_growth *growth, unsigned mutators);
 
 /* Tenuring: at which age a survivor is promoted. Age 0 promotes straight from eden. */
 typedef struct lull_tenuring {
@@ -70,17 +58,11 @@ typedef struct lull_survival_sample {
     size_t bytes_by_age[LULL_MAX_AGE + 1]; /* In the survivor space now. */
 } lull_survival_sample;
 
-void lull_tenuring_update(lull_tenuring *tenuring, const lull_survival_sample *sample,
-                          size_t survivor_budget, unsigned max_age);
-
 /* A decaying mean, padded with three deviations: HotSpot's guess at the next promotion. */
 typedef struct lull_padded_mean {
     double mean, deviation;
     unsigned samples;
 } lull_padded_mean;
-
-void lull_padded_add(lull_padded_mean *padded, size_t sample);
-size_t lull_padded(const lull_padded_mean *padded);
 
 /* Adaptive sizing: decaying sums of the time in pauses and of all time. */
 typedef struct lull_goals {
@@ -94,56 +76,25 @@ void lull_goals_learn(lull_goals *goals, uint64_t pause_ns, uint64_t since_last_
 size_t lull_eden_for_goals(const lull_goals *goals, size_t eden, size_t for_pause_target,
                            uint64_t time_ratio);
 
-/* How far a heap that sizes itself lets its old generation grow between two markings: the
- * square-root rule of MemBalancer (Kirisame, Shenoy and Panchekha). */
-typedef struct lull_balance {
-    size_t spare_bytes;    /* Added to the rule's result. */
-    unsigned most_percent; /* Of what is live, for that result. */
-    size_t live_bytes;
-    double grown_bytes, elapsed_ns; /* Decaying sums, over the last markings. */
-    double marked_bytes, marking_ns;
-} lull_balance;
-
-#define LULL_USUAL_BALANCE                                                                         \
-    { .most_percent = 60 }
-#define LULL_LEAST_HEADROOM (6 * LULL_MIB)
-
-typedef struct lull_marking_sample {
-    size_t grown_bytes, live_bytes; /* Since the marking before began, and as this one found. */
-    uint64_t elapsed_ns, marking_ns;
-} lull_marking_sample;
-
-void lull_balance_learn(lull_balance *balance, lull_marking_sample sample);
-size_t lull_balanced_headroom(const lull_balance *balance);
-
-/* The trigger: when a concurrent cycle must start in order to end in time. Headroom is what the
- * old generation can still take. */
-typedef struct lull_trigger {
-    lull_series growth_per_ns, cycle_ns_per_byte;
-} lull_trigger;
-
+/* The old generation, as the trigger and the pacer see it. Headroom is what it can still take. */
 typedef struct lull_occupancy {
     size_t used, headroom;
     size_t next_growth; /* How much may become old before the trigger is asked again. */
 } lull_occupancy;
 
-void lull_trigger_learn_growth(lull_trigger *trigger, size_t bytes, uint64_t ns);
-void lull_trigger_learn_cycle(lull_trigger *trigger, size_t used_at_start, uint64_t ns);
-bool lull_trigger_due(const lull_trigger *trigger, lull_occupancy occupancy);
+/* A row that lets users choose a policy, and so gives the heap one of that kind. The first of the
+ * built-in names is the default. */
+#define LULL_POLICY_OPTION(kind, offset, help, first, ...)                                         \
+    LULL_ROW(kind, LULL_OPTION_POLICY, offset, first, 0, 0, help,                                  \
+             (const char *const[]){first, __VA_ARGS__})
 
-/* The pacer: how long a mutator should help before it allocates again; 0 while the cycle is on
- * schedule. `progress` runs from 0 to 1. */
-uint64_t lull_pacer_slice_ns(double progress, size_t headroom, size_t headroom_at_start,
-                             uint64_t target_ns);
+#define LULL_REGION_CHOICE_OPTION(offset)                                                          \
+    LULL_POLICY_OPTION("region-choice", offset,                                                    \
+                       "Which old regions go first. Value: bytes reclaimed for each unit of "      \
+                       "predicted time",                                                           \
+                       "value", "random", "oldest", NULL)
 
-bool lull_pacer_is_critical(size_t headroom, size_t headroom_at_start);
-
-/* The share of a thread's time that the collector may take. It rises to 1 as headroom runs out. */
-double lull_pacer_share(double progress, size_t headroom, size_t headroom_at_start);
-
-/* The time that it may take now: it earns that share of what has elapsed, and pauses use it up too.
- */
-int64_t lull_pacer_credit_ns(int64_t credit_ns, double share, uint64_t elapsed_ns,
-                             uint64_t paused_ns);
+/* Asks the heap's choice of regions. The highest rank goes first, and none is NaN. Any thread. */
+double lull_rank_region(const lull_heap *heap, const lull_region_input *region);
 
 #endif

@@ -47,7 +47,7 @@ struct lull_thread {
 LULL_INLINE lull_thread *lull_thread_of(lull_mutator *m) { return (lull_thread *)m; }
 LULL_INLINE bool lull_is_mutator(const lull_thread *thread) { return thread->root_base; }
 
-/* Leaves the thread without a span, and returns what it had not used. */
+/* Leaves the thread without a TLAB, and returns what it had not used. */
 LULL_INLINE lull_span lull_take_back_span(lull_thread *thread) {
     lull_span rest = {thread->mutator.cursor, thread->mutator.limit};
     thread->mutator.cursor = thread->mutator.limit = NULL;
@@ -73,33 +73,13 @@ typedef void lull_roots_visitor(void *context, lull_thread *thread, lull_root *f
                                 lull_root *end);
 typedef void lull_thread_action(lull_thread *thread, void *context);
 
+/* It changes only in a pause or a handshake, or as a thread attaches or detaches. */
 typedef struct lull_world {
-    lull_lock lock; /* Held for a pause, a handshake, or a change to the list. */
     lull_thread *first;
+    lull_link active;
     unsigned mutators, active_mutators;
-    unsigned users;  /* Also those that are still detaching. */
-    unsigned linked; /* Ever. */
-    uint64_t hash_seeds;
-    uint16_t barriers; /* What each mutator has, and a new one gets. */
-    uint8_t watched_kinds;
-    bool parks; /* The collector lets idle threads be parked. */
-    lull_link active, parked, unvisited;
-    lull_roots_visitor *visitor;
-    void *visitor_context;
-    uint64_t visits;
-    size_t visited_roots; /* Of the first unvisited thread. */
-
-    uint64_t awaited_since_ns;
-    uint32_t last_to_arrive;
-    uint64_t sole_mutator_stopped_ns;
-    uint64_t pause_clock;
-
-    lull_thread_action *handshake;
-    void *handshake_context;
-    LULL_CACHE_ALIGNED uint32_t awaited;
-    lull_signal arrived;
-    LULL_CACHE_ALIGNED lull_signal released;
-    lull_lock list_lock; /* To change the list of all threads, or to read it without `lock`. */
+    uint16_t barriers, watched_kinds; /* What each mutator has, and a new one gets. */
+    bool parks;                       /* The collector lets idle threads be parked. */
 } lull_world;
 
 /* Starts a registered thread, while the heap is being created. `main` begins inside a blocking
@@ -127,9 +107,10 @@ void lull_pause_end(lull_pause *pause);
 uint64_t lull_pause_phase(lull_pause *pause, const char *name);
 
 /* Does some tens of microseconds of work, without a safepoint. Returns how much, in any unit, or 0
- * if it found none. `alone` promises that no other step is running. `lane` is any number, to spread
- * threads over a lull_work; it is no index of a worker. */
-typedef size_t lull_step(void *context, unsigned lane, bool alone);
+ * if it found none. `alone` promises that no other step is running. No other step of the phase has
+ * the same `worker` meanwhile, so it may index state that needs no lock. */
+#define LULL_MAX_WORKERS 256
+typedef size_t lull_step(void *context, unsigned worker, bool alone);
 
 /* Takes steps, and books them to the phase `name`. Returns whether they ended before the deadline.
  */
@@ -145,11 +126,10 @@ void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kind
  * Pauses may come first. */
 void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context);
 
-/* Visits the active threads' stacks, in a pause. The parked ones are visited by the steps below,
- * which need the world lock or a pause, or else when they wake. The visitor may lower a watermark.
+/* Visits the active threads' stacks, in a pause. The parked ones are visited by
+ * lull_cycle_visit_parked or the marker, or else when they wake. The visitor may lower a watermark.
  */
 void lull_visit_roots(lull_heap *heap, lull_roots_visitor *visitor, void *context);
-size_t lull_visit_parked_roots(lull_heap *heap, bool in_pause);
 
 /* Has the mutator run a young collection at its next poll, unless one comes first. */
 void lull_request_collection(lull_thread *thread);

@@ -23,10 +23,16 @@ typedef struct lull_work {
     void (*overflow)(struct lull_work *work, const uintptr_t *items, size_t count);
     size_t limit;
 
-    LULL_CACHE_ALIGNED size_t packets;
-    unsigned busy;
+    /* The packets in the lanes, plus LULL_BUSY_WORKER for each worker that may yet add one. */
+    LULL_CACHE_ALIGNED uint64_t unfinished;
     LULL_CACHE_ALIGNED bool wanted; /* A worker is idle. */
 } lull_work;
+
+#define LULL_BUSY_WORKER (UINT64_C(1) << 48)
+
+LULL_INLINE size_t lull_work_packets(const lull_work *work) {
+    return LULL_GET(work->unfinished) % LULL_BUSY_WORKER;
+}
 
 bool lull_work_init(lull_work *work, lull_heap *heap);
 void lull_work_clear(lull_work *work);
@@ -81,5 +87,17 @@ LULL_INLINE void lull_stack_share_if_wanted(lull_stack *stack) {
     if (LULL_UNLIKELY(LULL_GET(stack->work->wanted)) && lull_stack_count(stack) > LULL_LEAST_SHARED)
         lull_stack_share_half(stack);
 }
+
+/* Items wait their turn in one of these while their objects are fetched. Zeroed is empty. */
+#define LULL_PREFETCH_QUEUE(type, length)                                                          \
+    struct {                                                                                       \
+        size_t in, out;                                                                            \
+        type items[length];                                                                        \
+    }
+#define LULL_PREFETCH_HAS_ROOM(queue) ((queue).in - (queue).out < LULL_COUNT_OF((queue).items))
+#define LULL_PREFETCH_IS_EMPTY(queue) ((queue).in == (queue).out)
+#define LULL_PREFETCH_PUT(queue, item)                                                             \
+    ((queue).items[(queue).in++ % LULL_COUNT_OF((queue).items)] = (item))
+#define LULL_PREFETCH_TAKE(queue) (queue).items[(queue).out++ % LULL_COUNT_OF((queue).items)]
 
 #endif

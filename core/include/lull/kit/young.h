@@ -9,7 +9,7 @@
 typedef struct lull_young_settings {
     uint64_t bytes, min_bytes, max_bytes, min_share, new_ratio, survivor_ratio, cache_eden;
     uint64_t target_survivor, early_tenuring, pretenure_bytes, guarantee, log_ages;
-    uint64_t in_place, stress_in_place, break_chains;
+    uint64_t in_place, stress_in_place, break_chains, sizing;
 } lull_young_settings;
 
 /* What is known of dead old objects that keep young ones alive. */
@@ -51,10 +51,13 @@ typedef struct lull_young {
     lull_predictor predictor;
     lull_tenuring tenuring;
     lull_eden_growth growth;
+    lull_young_sizing_input news; /* For the policy, of the last collection. */
+    bool has_news;
+    lull_young_sizes chosen;
     lull_nepotism nepotism;
     lull_evacuator evacuator;
     uint64_t copied_bytes, promoted_bytes, promoted_by[LULL_PROMOTIONS], pretenured_bytes, failures;
-    lull_parked_spans parked; /* Beside `open`. */
+    lull_node_spans other_homes; /* Beside `open`. */
 } lull_young;
 
 /* Rows for the option table of `owner`, a struct whose member `young` is a lull_young. */
@@ -91,7 +94,10 @@ typedef struct lull_young {
         LULL_ROW("pretenure", LULL_OPTION_SIZE, offsetof(owner, young.settings.pretenure_bytes),   \
                  "0", 0, LULL_TIB, "Objects of this size or more are born old; 0 for none"),       \
         LULL_ROW("log-ages", LULL_OPTION_FLAG, offsetof(owner, young.settings.log_ages), "off", 0, \
-                 1, "Record the age table and the promotions of each young collection")
+                 1, "Record the age table and the promotions of each young collection"),           \
+        LULL_POLICY_OPTION("young-sizing", offsetof(owner, young.settings.sizing),                 \
+                           "The policy for eden's size, the survivors' and their age", "built-in", \
+                           NULL)
 
 /* One more, for a collector that asks lull_young_is_guaranteed. */
 #define LULL_GUARANTEE_OPTION(owner)                                                               \
@@ -120,23 +126,11 @@ typedef struct lull_young {
 bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_queue *remembered,
                      lull_queue *inbox);
 
-/* Whether the options agree with each other. The framework asks, after `start`. */
-bool lull_young_check_sizes(const lull_young *young, lull_error *error);
-
 /* The descriptor's hooks of the same names. A large object without references is born young,
  * so that it can die young; any other is born old. */
 lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes);
 bool lull_young_admit_large(lull_heap *heap, size_t bytes);
 void lull_young_adopt_large(lull_heap *heap, lull_ref object);
-
-/* Room in a pack for an object that is born old; NULL for any other, or if there is none now. */
-char *lull_young_pack(lull_heap *heap, bool has_slots, size_t bytes);
-
-/* For old memory that a mutator has filled by other means. */
-void lull_young_count_born_old(lull_young *young, size_t bytes);
-
-/* Lets eden take `bytes` more, for an allocation that cannot wait for a collection. */
-void lull_young_overdraw(lull_young *young, size_t bytes);
 
 typedef struct lull_young_request {
     bool promote_all; /* Leave the young generation empty. */
@@ -147,6 +141,9 @@ typedef struct lull_young_request {
     /* A cycle follows that nobody has asked for, and that ends in lull_cycle_remark. Until then,
      * `promote_all` may be ignored, and references may be traced strongly. */
     bool may_break_chains;
+    /* Under incremental update, what is promoted in place is left unmarked, and this is shown each
+     * reference that leads to it. Without it, such a collection copies. */
+    void (*shade_in_place)(lull_heap *heap, lull_packet **log, lull_ref value);
 } lull_young_request;
 
 /* Evacuates, learns from it, and counts the collection as young or mixed. */
@@ -160,7 +157,7 @@ size_t lull_young_predict_work(const lull_young *young);
  * `work`. Eden stays within `max_bytes`, unless its size is fixed. In a pause. */
 void lull_young_resize(lull_young *young, size_t work, size_t max_bytes);
 
-/* After a compaction, which leaves nothing young. */
+/* A compaction leaves nothing young, and calls this. */
 void lull_young_forget(lull_young *young);
 
 /* The free blocks and the young ones; and how much of eden, as it is now, is likely to be promoted.
@@ -171,11 +168,8 @@ size_t lull_young_pending_bytes(const lull_young *young);
 /* The size of the whole young generation if it is fixed, and otherwise 0. */
 size_t lull_young_fixed_bytes(const lull_young *young);
 
-/* What the old generation can still take: free blocks and holes, less the young generation's. */
-size_t lull_young_old_room(const lull_young *young);
-
-/* The promotion guarantee: whether that has room for all that is young, or for the padded mean of
- * the last promotions. In a pause. */
+/* The promotion guarantee: whether the old generation has room for all that is young, or for the
+ * padded mean of the last promotions. In a pause. */
 bool lull_young_is_guaranteed(const lull_young *young);
 
 /* Below this much room, young collections come so often that a full one is better. */

@@ -12,7 +12,7 @@
 
 /* No object is long enough to need the size's top bits. */
 #define LULL_HEADER_FORWARDED (UINT64_C(1) << 63)
-#define LULL_HEADER_KEPT (UINT64_C(1) << 62)
+#define LULL_HEADER_SELF_FORWARDED (UINT64_C(1) << 62)
 
 /* An ephemeron has an age that no other object reaches, which tells it from other abstract blocks.
  * The age above that is for what Obj.truncate cuts off. */

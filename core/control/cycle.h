@@ -1,0 +1,71 @@
+/* What a cycle, its phases, its pacing and its drivers share. */
+#ifndef LULL_CORE_CYCLE_H
+#define LULL_CORE_CYCLE_H
+
+#include "control/control.h"
+
+#define EXCLUSIVE (UINT32_C(1) << 31)
+#define MILLION 1000000
+#define NOT_PACING UINT32_MAX
+#define NAP_NS (50 * LULL_MICROSECOND)
+
+typedef struct lull_cycle_state {
+    lull_cycle_hooks hooks;
+
+    /* Where cycles start outside pauses, this is over the start and what the trigger knows. */
+    lull_lock start_lock;
+    lull_cycle_history history;
+    lull_occupancy at_start;
+    uint64_t start_ns, last_growth_ns;
+    uint64_t allocated_at_sample;
+    uint64_t claimed_bytes; /* By mutators, with what was taken back from them unused. */
+
+    uint64_t started, ended; /* Cycles, aborted ones too. */
+    bool aborted;
+    size_t headroom_at_start; /* For mutators to read. */
+
+    lull_concurrent_phase phase;
+    LULL_CACHE_ALIGNED uint32_t steppers;    /* How many are in a step, or that nobody may enter. */
+    uint64_t workers[LULL_MAX_WORKERS / 64]; /* A bit for each number that a step has. */
+    bool phase_open, crowded;
+    size_t done;
+    uint32_t progress_before, progress; /* In millionths. */
+    uint32_t nappers;
+    lull_signal relief; /* Raised when pacing ends, and when the cycle does. */
+} lull_cycle_state;
+
+/* The tests call this too. The hook's, less a reserve for the large objects that have lately been
+ * allocated. Any thread. */
+lull_occupancy lull_cycle_occupancy(const lull_cycle *cycle);
+
+#pragma GCC visibility push(hidden)
+
+/* What the first cycle has beside the others: it serves requests, and sizes the heap. */
+LULL_INLINE bool is_first(const lull_cycle *cycle) { return cycle == cycle->heap->cycle; }
+
+void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes);
+
+/* Takes a step of the open phase, beside whoever else does. Returns whether there was work. */
+bool lull_step_in_company(lull_cycle *cycle);
+
+/* As lull_cycle_phase, but progress goes on from where the last phase left it. */
+bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase);
+
+/* After lull_references_begin_clearing. */
+bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark);
+
+/* Works or waits for about that long, and returns which it did. */
+const char *lull_cycle_help(lull_cycle *cycle, lull_thread *thread, uint64_t slice_ns);
+
+bool lull_cycle_start_threads(lull_cycle *cycle);
+
+/* A named step of a protocol, at which a test can hold the leader. It may reach a safepoint. */
+LULL_INLINE void lull_yield_point(const lull_cycle *cycle, const char *point) {
+    const lull_upcalls *up = &cycle->heap->up;
+    lull_interleave(point);
+    if (LULL_UNLIKELY(up->yield)) up->yield(cycle->leader, point, up->yield_context);
+}
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,86 @@
+/* The driver of on-the-fly cycles: they begin without a pause, and go on by handshakes. */
+#include "control/cycle.h"
+#include <lull/kit/flight.h>
+
+#define SLICE_NS (25 * LULL_MICROSECOND)
+
+/* The trigger learns the rate of allocation from each such share of the heap. */
+enum { SAMPLES_PER_HEAP = 64, MOST_CYCLES_AWAITED = 3, MOST_CYCLES_IF_OVERTAKEN = 64 };
+
+static void start(lull_cycle *cycle) {
+    lull_lock_take(&cycle->state->start_lock);
+    if (!lull_cycle_is_running(cycle)) lull_cycle_start(cycle);
+    lull_lock_drop(&cycle->state->start_lock);
+}
+
+static bool is_a_sample(const lull_heap *heap, uint64_t bytes) {
+    return bytes > LULL_GET(heap->blocks.committed) / SAMPLES_PER_HEAP;
+}
+
+static void start_if_due(lull_cycle *cycle, size_t bytes) {
+    const lull_heap *heap = cycle->heap;
+    LULL_ADD(cycle->state->claimed_bytes, bytes);
+    if (!lull_lock_try(&cycle->state->start_lock)) return;
+    uint64_t allocated = LULL_GET(heap->stats.allocated_bytes),
+             growth = lull_minus(allocated, cycle->state->allocated_at_sample);
+    if (is_a_sample(heap, growth)) {
+        lull_cycle_learn_growth(cycle, growth);
+        cycle->state->allocated_at_sample = allocated;
+    }
+    if (lull_cycle_is_due(cycle)) lull_cycle_start(cycle);
+    lull_lock_drop(&cycle->state->start_lock);
+}
+
+/* A cycle keeps what was allocated while it ran, so it takes the one after next to be sure. Only
+ * cycles after which the thread tried count, and the count starts again if others took much memory
+ * between two tries: there was some to be had. */
+static lull_span await_memory(lull_thread *thread, size_t bytes, lull_claim_hook *claim) {
+    lull_heap *heap = thread->heap;
+    lull_cycle *cycle = heap->cycle;
+    uint64_t ended = LULL_ACQUIRE(cycle->state->ended),
+             claimed = LULL_GET(cycle->state->claimed_bytes);
+    lull_stall stall = lull_stall_begin(thread);
+    lull_span span;
+    for (unsigned cycles = 0, overtaken_in = 0;
+         !(span = claim(thread, bytes)).cursor && !LULL_GET(heap->closing);) {
+        uint64_t ended_before = ended, claimed_before = claimed;
+        ended = LULL_ACQUIRE(cycle->state->ended);
+        claimed = LULL_GET(cycle->state->claimed_bytes);
+        cycles += ended != ended_before;
+        if (is_a_sample(heap, claimed - claimed_before)) overtaken_in = cycles;
+        if (cycles >= lull_min(overtaken_in + MOST_CYCLES_AWAITED, MOST_CYCLES_IF_OVERTAKEN)) break;
+        if (lull_heap_grow(heap, bytes)) continue;
+        start(cycle);
+        lull_cycle_help(cycle, thread, SLICE_NS);
+        lull_poll(&thread->mutator);
+    }
+    lull_stall_end(thread, stall, "memory");
+    return span;
+}
+
+static void collect(lull_thread *thread, lull_collection collection, const char *cause) {
+    if (collection == LULL_COLLECT_FULL)
+        lull_pause_driver.collect(thread, collection, cause);
+    else
+        start(thread->heap->cycle);
+}
+
+static void relieve_logs(lull_thread *thread) {
+    lull_take_collection_request(thread);
+    lull_stall stall = lull_stall_begin(thread);
+    lull_stall_end(thread, stall, lull_cycle_help(thread->heap->cycle, thread, SLICE_NS));
+}
+
+static const lull_driver driver = {
+    .longest_target_ns = 16 * SLICE_NS,
+    .collect = collect,
+    .relieve_logs = relieve_logs,
+    .note_allocation = start_if_due,
+    .await_memory = await_memory,
+    .end_cycle = lull_heap_fit_to_live,
+};
+
+bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks) {
+    heap->parts.driver = &driver;
+    return lull_cycle_init(cycle, heap, hooks);
+}

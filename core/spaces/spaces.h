@@ -1,0 +1,39 @@
+/* Spaces: where objects live, and how they are allocated there. None knows when to collect. */
+#ifndef LULL_CORE_SPACES_H
+#define LULL_CORE_SPACES_H
+
+#include "settings/settings.h"
+#include "tracing/tracing.h"
+#include <lull/kit/free_lists.h>
+#include <lull/kit/young.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Whether the options agree with each other. The framework asks, after `start`. */
+bool lull_young_check_sizes(const lull_young *young, lull_error *error);
+
+/* Room in a pack for an object that is born old; NULL for any other, or if there is none now. */
+char *lull_young_pack(lull_heap *heap, bool has_slots, size_t bytes);
+
+/* For old memory that a mutator has filled by other means. */
+void lull_young_count_born_old(lull_young *young, size_t bytes);
+
+/* Lets eden take `bytes` more, for an allocation that cannot wait for a collection. */
+void lull_young_overdraw(lull_young *young, size_t bytes);
+
+/* What the old generation can still take: free blocks and holes, less the young generation's. */
+size_t lull_young_old_room(const lull_young *young);
+
+/* Lists that are not the heap's: they publish nothing, and take no fresh blocks. */
+bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap);
+
+/* See salvage.c. The first comes after the collector's start. */
+bool lull_salvage_init(lull_heap *heap, bool cycles_begin_in_pauses);
+void lull_salvage_if_worthwhile(lull_heap *heap);
+void lull_salvage_drop(lull_heap *heap);
+size_t lull_salvaged_bytes(const lull_heap *heap);
+lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes);
+
+#pragma GCC visibility pop
+
+#endif
