@@ -95,6 +95,7 @@ foreach(name epsilon refcount marksweep semispace markcompact incremental serial
 endforeach()
 
 include(hosted/hosted.cmake)
+include(layers/layers.cmake)
 
 # Each of these rounds ends by destroying a heap whose cycle may be in a pause that needs every node.
 add_test(NAME check.destroyed_on_nodes

@@ -4,6 +4,7 @@
 #include "tool/tool.h"
 #include "turns.h"
 #include <inttypes.h>
+#include <lull/kit/detail/measuring.h>
 #include <lull/kit/verifier.h>
 #include <stdlib.h>
 #include <string.h>

@@ -193,5 +193,5 @@ const lull_type *lull_type_register_in(lull_heap *heap, lull_loader_record *load
 }
 
 const lull_type *lull_type_of(const lull_mutator *m, lull_ref object) {
-    return lull_type_at(lull_heap_of(m), object);
+    return lull_type_at(((const lull_thread *)m)->heap, object);
 }

@@ -1,3 +1,4 @@
+#include <lull/kit/detail/remset_entries.h>
 #include <lull/kit/remsets.h>
 #include <lull/kit/verifier.h>
 

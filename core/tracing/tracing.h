@@ -3,6 +3,7 @@
 #define LULL_CORE_TRACING_H
 
 #include "threads/threads.h"
+#include <lull/kit/detail/headers.h>
 #include <lull/kit/evacuator.h>
 #include <lull/kit/marker.h>
 

@@ -1,6 +1,6 @@
 #include "objects/types.h"
 #include "tracing/tracing.h"
-#include <lull/kit/stacks.h>
+#include <lull/kit/detail/measuring.h>
 #include <lull/kit/verifier.h>
 #include <stdarg.h>
 #include <stdio.h>

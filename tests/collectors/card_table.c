@@ -1,4 +1,5 @@
 /* The card table gives a pause each old slot that got a young object: once, and no other slot. */
+#include "memory/memory.h"
 #include "support/shapes.h"
 #include <lull/kit/barriers.h>
 

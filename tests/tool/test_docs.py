@@ -43,8 +43,10 @@ class Docs(unittest.TestCase):
         pages = "".join(path.read_text() for path in ROOT.glob("docs/reference/*.md"))
         # A model takes the place of the default one, and hosting.md lists what it defines.
         source = "".join(f'#include "{path}"\n' for path in ROOT.glob("*/include/lull/**/*.h")
-                         if path.parent.name != "models")
-        code = subprocess.check_output([os.environ["CC"], "-E", "-P", *INCLUDES, "-"], text=True,
-                                       input=source)
+                         if path.parent.name not in ("models", "detail"))
+        marked = subprocess.check_output([os.environ["CC"], "-E", *INCLUDES, "-"], text=True,
+                                         input=source)
+        code = "".join(part for part in re.split(r"^# \d+ ", marked, flags=re.M)
+                       if "/kit/detail/" not in part.partition("\n")[0])
         names = set(re.findall(r"\b(lull_\w+)\(", re.sub(r"typedef[^;{]*;", "", code)))
         self.assertEqual(names - set(re.findall(r"(lull_\w+)[(`]", pages)), set())

@@ -13,6 +13,7 @@ LOST = ("lost or changed|reachability|marking|cards|remembered set|stale record|
 FLUSH = "    (void)reason;\n"
 START = "gc->started_at = allocated(heap);"
 FINISH = "lull_free_lists_collect(&gc->space, &gc->compactor, pause, false);"
+FORWARD = "lull_copy_and_forward(object, copy, bytes);"
 SLICE = "size_t before = gc->marker.marked_bytes;"
 
 
@@ -54,8 +55,8 @@ FAULTS = (
           "lull_barriers_clear(&gc->barriers);", ""),
     Fault("a moved pinned object", "baker", " || blocks->table[index].pins", "",
           "moved while pinned|a pinned address"),
-    Fault("a changed hash", "baker", "memcpy(copy, object, bytes);",
-          "memcpy(copy, object, bytes); lull_set_header(copy, (uint32_t)header);", "changed hash"),
+    Fault("a changed hash", "baker", FORWARD,
+          FORWARD + "lull_set_header(copy, (uint32_t)lull_header_of(copy));", "changed hash"),
     Fault("a skipped load barrier", "baker", "{ return heal(thread->heap, slot); }",
           "{ return lull_slot_read(slot); }"),
     Fault("a healing that races a store", "baker", "LULL_CAS(slot->raw, seen, copy);",
@@ -88,8 +89,9 @@ FAULTS = (
     Fault("an ephemeron's key that wakes nothing", "incremental", SLICE,
           "heap->references->has_ephemerons = false;" + SLICE),
     Fault("clearing before the marking has ended", "incremental", SLICE,
-          "if (gc->marker.marked_bytes > gc->expected_live / 2)"
-          "lull_references_begin_clearing(heap);" + SLICE),
+          "if (gc->marker.marked_bytes > gc->expected_live / 2 &&"
+          "    heap->references->stage == LULL_REFERENCES_DISCOVERING)"
+          "heap->references->stage++;" + SLICE),
     Fault("finalizing before revived references are cleared", "incremental", FINISH,
           "lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);"
           "while (lull_marker_finishing_step(&gc->marker, 0, true))"

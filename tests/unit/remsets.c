@@ -1,5 +1,6 @@
 /* Remembered sets. */
 #include "support/unit_kit.h"
+#include <lull/kit/detail/remset_entries.h>
 #include <lull/kit/remsets.h>
 
 /* Blocks from 0 are old, and the first two of them are tracked. */

@@ -10,9 +10,9 @@
  * copying, which is simple rather than fast. */
 #include <lull/kit/compactor.h>
 #include <lull/kit/cycle.h>
+#include <lull/kit/forwarding.h>
 #include <lull/kit/free_lists.h>
 #include <lull/kit/verifier.h>
-#include <string.h>
 
 typedef struct collector {
     lull_free_lists to_space;
@@ -33,16 +33,14 @@ static const lull_option options[] = {
     LULL_CYCLE_OPTIONS(collector), LULL_MARKER_OPTIONS(collector), {0}};
 
 static lull_ref copy_locked(collector *gc, lull_heap *heap, lull_ref object) {
-    uint64_t header = lull_header_of(object);
-    if (header & LULL_HEADER_FORWARDED) return (lull_ref)(header - LULL_HEADER_FORWARDED);
+    if (lull_resolve(object) != object) return lull_resolve(object);
     if (lull_bitmap_test(heap->marks, object)) return object;
 
     size_t bytes = lull_size_at(heap, object);
     bool fixed = lull_kind_at(&heap->blocks, object) & LULL_BLOCK_FIXED;
     lull_ref copy = fixed ? NULL : lull_free_lists_refill(&gc->to_space, bytes, bytes).cursor;
     if (copy) {
-        memcpy(copy, object, bytes);
-        lull_set_header(object, (uintptr_t)copy + LULL_HEADER_FORWARDED);
+        lull_copy_and_forward(object, copy, bytes);
     } else {
         copy = object;
         lull_mark(heap, object, bytes, false);
@@ -204,7 +202,6 @@ static void collect(lull_pause *pause, lull_collection collection) {
     }
     lull_cycle_abort(&gc->cycle);
     if (gc->copying) release(gc, pause);
-    lull_free_lists_clear(&gc->to_space);
     lull_compact(&gc->compactor, pause);
     plan_flip(gc, pause->heap);
 }

@@ -51,12 +51,10 @@ static bool start(lull_heap *heap, lull_error *error) {
     return true;
 }
 
-/* Everything that describes where objects were is dropped. */
+/* The spaces forget where objects were by themselves, but the barrier's log must be dropped. */
 static void compact(collector *gc, lull_pause *pause) {
     lull_barriers_clear(&gc->barriers);
-    lull_free_lists_clear(&gc->old);
     lull_compact(&gc->compactor, pause);
-    lull_young_forget(&gc->young);
 }
 
 /* Returns false if it ran out of room. */
@@ -98,7 +96,6 @@ static void declare_invariants(lull_verifier *verifier) {
     collector *gc = verifier->heap->state;
     verifier->remembered_kinds = LULL_BLOCK_YOUNG;
     lull_barriers_declare(&gc->barriers, verifier);
-    lull_free_lists_declare(&gc->old, verifier);
 }
 
 LULL_COLLECTOR = {

@@ -2,7 +2,6 @@
  * is full, the workers mark what is reachable, and the rest becomes holes again. */
 #include <lull/kit/compactor.h>
 #include <lull/kit/free_lists.h>
-#include <lull/kit/verifier.h>
 
 typedef struct collector {
     lull_marker marker;
@@ -58,17 +57,10 @@ static void collect(lull_pause *pause, lull_collection collection) {
     collector *gc = pause->heap->state;
     uint64_t number = pause->heap->stats.collections.full + 1;
     if (collection == LULL_COLLECT_FULL || (gc->compact_every && number % gc->compact_every == 0)) {
-        lull_free_lists_clear(&gc->space);
         lull_compact(&gc->compactor, pause);
     } else {
         mark_and_sweep(gc, pause);
     }
-}
-
-/* With this, --verify and `lull check` also catch a live object on a free list. */
-static void declare_invariants(lull_verifier *verifier) {
-    collector *gc = verifier->heap->state;
-    lull_free_lists_declare(&gc->space, verifier);
 }
 
 LULL_COLLECTOR = {
@@ -84,5 +76,4 @@ LULL_COLLECTOR = {
     .start = start,
     .refill = refill,
     .collect = collect,
-    .declare_invariants = declare_invariants,
 };

@@ -51,7 +51,7 @@ typedef struct lull_free_lists {
 
 bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap);
 
-/* Forgets every hole, and the sweep if there is one. In a pause. */
+/* Forgets every hole, and the sweep if there is one. In a pause; a compaction calls it. */
 void lull_free_lists_clear(lull_free_lists *lists);
 
 /* Forgets every hole, for the sweep to find again. In the pause that ends a marking, once nobody
@@ -101,7 +101,8 @@ lull_span lull_free_lists_refill(lull_free_lists *lists, size_t min_bytes, size_
 lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, size_t max_bytes);
 bool lull_free_lists_admit_large(lull_heap *heap, size_t bytes);
 
-/* Tells the verifier where the holes are, and what the sweep will take for dead. */
+/* Tells the verifier where the holes are, and what the sweep will take for dead. The verifier asks
+ * by itself. */
 void lull_free_lists_declare(const lull_free_lists *lists, lull_verifier *verifier);
 
 #endif

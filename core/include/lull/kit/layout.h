@@ -13,28 +13,7 @@
 #if !LULL_HOSTED_MODEL
 #include <lull/kit/detail/default_model.h>
 #else
-/* Types, loaders and reference objects are the default model's. */
-LULL_INLINE lull_layout lull_layout_of(const lull_type *types, uint64_t header) {
-    (void)types;
-    return lull_decode_header(header);
-}
-
-LULL_INLINE struct lull_loader_record *lull_loader_in(lull_layout layout) {
-    (void)layout;
-    return NULL;
-}
-
-LULL_INLINE bool lull_is_plain(lull_layout layout) {
-    (void)layout;
-    return false;
-}
-
-LULL_INLINE bool lull_is_notable(uint64_t header) { return lull_is_weak_vector(header); }
-
-LULL_INLINE void lull_visit_far_fields(lull_layout layout, lull_ref object,
-                                       lull_slot_visitor *visit, void *context) {
-    (void)layout, (void)object, (void)visit, (void)context;
-}
+#include <lull/kit/detail/hosted_model.h>
 #endif
 
 /* In a block that was promoted in place, zeroed words may lie between objects, and this after. */
@@ -49,19 +28,6 @@ LULL_INLINE uint64_t lull_header_of(lull_ref object) {
 
 LULL_INLINE void lull_set_header(lull_ref object, uint64_t header) {
     LULL_SET(((lull_header *)object)->bits, header);
-}
-
-LULL_INLINE unsigned lull_header_age(uint64_t header) {
-    return (unsigned)(header >> LULL_HEADER_AGE_SHIFT) & LULL_HEADER_AGE_MASK;
-}
-
-LULL_INLINE uint64_t lull_header_aged(uint64_t header) {
-    return header + (UINT64_C(1) << LULL_HEADER_AGE_SHIFT);
-}
-
-/* Where a reference's header most likely is, to fetch it ahead. */
-LULL_INLINE const void *lull_likely_header(lull_ref reference) {
-    return (const char *)reference - LULL_REFERENCE_OFFSET;
 }
 
 /* What `reference` becomes when its object moves. */

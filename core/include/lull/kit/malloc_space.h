@@ -77,7 +77,7 @@ void lull_malloc_free(lull_malloc_space *space, lull_ref object, size_t bytes);
 /* Gives the recycled cells back to the arena. In a pause. */
 void lull_malloc_trim(lull_malloc_space *space);
 
-/* Tells the verifier which cells are recycled, or in a cache. */
+/* Tells the verifier which cells are recycled, which it asks by itself, or in a cache. */
 void lull_malloc_declare(const lull_malloc_space *space, lull_verifier *verifier);
 void lull_malloc_declare_cache(const lull_malloc_space *space, const lull_malloc_cache *cache,
                                lull_verifier *verifier);

@@ -1,8 +1,5 @@
 /* Remembered sets: for each tracked block, the slots elsewhere that may refer into it.
  *
- * An entry is a slot's address under the incarnation of the slot's block. Evacuating that block
- * makes the entry stale at no cost, which matters because the memory may be reused for anything.
- *
  * Tracking is only ever a plan to evacuate, so it can always be given up. That is what happens to a
  * block whose set grows too costly to scan, or when the sets outgrow their share of memory. */
 #ifndef LULL_KIT_REMSETS_H
@@ -37,24 +34,8 @@ lull_packet *lull_remsets_take(lull_remsets *remsets, uint32_t block);
 void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared);
 void lull_remsets_scan_slots(lull_remsets *remsets, lull_slots slots, bool shared);
 
-/* Tells the verifier which slots are remembered. */
+/* Tells the verifier which slots are remembered. The verifier asks by itself. */
 void lull_remsets_declare(const lull_remsets *remsets, lull_verifier *verifier);
-
-#define LULL_ENTRY_TAG_SHIFT 48
-
-/* Never 0, which is the tag of a bare address: an entry that cannot be stale. */
-LULL_INLINE uintptr_t lull_entry_tag(const lull_blocks *blocks, const lull_slot *slot) {
-    return lull_block_at(blocks, slot)->incarnation | 0x8000U;
-}
-
-LULL_INLINE lull_slot *lull_entry_slot(uintptr_t entry) {
-    return (lull_slot *)(entry & (((uintptr_t)1 << LULL_ENTRY_TAG_SHIFT) - 1));
-}
-
-LULL_INLINE bool lull_entry_is_stale(const lull_blocks *blocks, uintptr_t entry) {
-    uintptr_t tag = entry >> LULL_ENTRY_TAG_SHIFT;
-    return tag && tag != lull_entry_tag(blocks, lull_entry_slot(entry));
-}
 
 void lull_remsets_add(lull_remsets *remsets, uint32_t block, lull_slot *slot, bool shared);
 

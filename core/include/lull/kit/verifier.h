@@ -39,9 +39,6 @@ void lull_declare_grey(lull_verifier *verifier, const void *slot_or_object);
 /* No reachable object may overlap it. */
 void lull_declare_free(lull_verifier *verifier, const void *start, size_t bytes);
 
-/* The heap's verifier, or NULL if it has not needed one yet. */
-const lull_verifier *lull_verifier_of(const lull_heap *heap);
-
 /* Reports a broken invariant that the hook found by itself. Only the first report is kept. */
 void lull_verifier_fail(lull_verifier *verifier, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

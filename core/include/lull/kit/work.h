@@ -1,7 +1,8 @@
 /* Parallel workers, and the work stealing between them.
  *
  * A worker pushes and pops on a private stack, with no atomics. What does not fit, or what an idle
- * worker is waiting for, goes in packets to the worker's lane, where the others can steal it. */
+ * worker is waiting for, goes in packets to the worker's lane, a shared stack, where the others can
+ * steal it. */
 #ifndef LULL_KIT_WORK_H
 #define LULL_KIT_WORK_H
 

@@ -4,6 +4,7 @@
 
 #include <lull/kit/detail/copy_on_nodes.h>
 #include <lull/kit/detail/references.h>
+#include <lull/kit/detail/remset_entries.h>
 #include <lull/kit/evacuator.h>
 #include <lull/kit/forwarding.h>
 #include <lull/kit/remsets.h>

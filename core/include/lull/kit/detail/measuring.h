@@ -15,6 +15,9 @@ lull_heap *lull_heap_create_as_given(const lull_collector *collector, const char
 /* Has a new heap report to the tool, if there is one. False if there is no memory for that. */
 bool lull_measure(lull_heap *heap);
 
+/* The heap's verifier, or NULL if it has not needed one yet. */
+const lull_verifier *lull_verifier_of(const lull_heap *heap);
+
 /* A collection that the options for requests do not change. */
 void lull_collect_because(lull_thread *thread, lull_collection collection, const char *cause);
 

@@ -2,6 +2,7 @@
 #ifndef LULL_KIT_DETAIL_REFERENCES_H
 #define LULL_KIT_DETAIL_REFERENCES_H
 
+#include <lull/kit/detail/headers.h>
 #include <lull/kit/references.h>
 #include <lull/kit/work.h>
 
