@@ -14,7 +14,7 @@ from modules import INCLUDES, ROOT
 class Released(unittest.TestCase):
     def test_each_builds_and_passes_the_check(self) -> None:
         scratch = Path(self.enterClassContext(tempfile.TemporaryDirectory()))
-        with tarfile.open(ROOT / "tests/data/0.2.0-plug-ins.tar.gz") as archive:
+        with tarfile.open(ROOT / "tests/data/plug-ins/0.2.0.tar.gz") as archive:
             archive.extractall(scratch)
         folders = sorted(scratch.iterdir())
         self.assertEqual(len(folders), 16)
