@@ -93,8 +93,10 @@ void lull_cycle_start(lull_cycle *cycle) {
 }
 
 void lull_cycle_abort(lull_cycle *cycle) {
-    cycle->heap->references->closing = LULL_OPEN;
-    lull_references_settle(cycle->heap);
+    if (is_first(cycle)) {
+        cycle->heap->references->closing = LULL_OPEN;
+        lull_references_settle(cycle->heap);
+    }
     LULL_SET(cycle->state->aborted, true);
     LULL_SET(cycle->state->steppers, EXCLUSIVE);
     stop_pacing(cycle);

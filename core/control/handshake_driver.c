@@ -82,5 +82,6 @@ static const lull_driver driver = {
 
 bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks) {
     heap->parts.driver = &driver;
+    lull_salvage_into_own_lists(heap);
     return lull_cycle_init(cycle, heap, hooks);
 }

@@ -152,14 +152,15 @@ bool lull_cycle_pause(lull_cycle *cycle, lull_pause *pause, const char *kind) {
     return pause_may_go_on(cycle, pause);
 }
 
-static bool finish_in_pause(lull_pause *pause, const lull_concurrent_phase *phase) {
+static bool finish_in_pause(const lull_cycle *cycle, lull_pause *pause,
+                            const lull_concurrent_phase *phase) {
     /* However late it is, each attempt gets somewhere. */
     uint64_t target = pause->heap->settings.pause_target_ns;
     uint64_t deadline = lull_max(pause->event.start_ns + target / 2, lull_now_ns() + target / 8);
     do {
         if (!lull_pause_run_steps(pause, "mark", phase->step, phase->context, deadline))
             return false;
-    } while (lull_revive_finalizable_roots(pause->heap));
+    } while (is_first(cycle) && lull_revive_finalizable_roots(pause->heap));
     return true;
 }
 
@@ -176,7 +177,7 @@ static bool remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase p
         if (prepare) prepare(pause);
         if (!pause_may_go_on(cycle, pause)) return false;
         pause->event.kind = "remark";
-        bool finished = finish_in_pause(pause, &phase);
+        bool finished = finish_in_pause(cycle, pause, &phase);
         if (!pause_may_go_on(cycle, pause)) return false;
         if (finished) return true;
         pause->event.cause = "unfinished";
@@ -196,6 +197,7 @@ bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark
 
 bool lull_cycle_remark(lull_cycle *cycle, lull_pause *pause, lull_concurrent_phase phase,
                        void (*prepare)(lull_pause *pause)) {
+    if (!is_first(cycle)) return remark(cycle, pause, phase, prepare);
     if (!lull_cycle_visit_parked(cycle) || !remark(cycle, pause, phase, prepare)) return false;
     if (cycle->heap->young) lull_nepotism_end_marking(cycle->heap->young);
     if (!lull_end_marking(cycle->heap)) return true;

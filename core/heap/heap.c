@@ -86,12 +86,12 @@ static bool set_up_layers(lull_heap *heap) {
     return lull_blocks_init(heap) && lull_packets_init(heap) && lull_events_init(heap) &&
            lull_counters_init(heap) && (LULL_HOSTED_MODEL || lull_types_init(heap)) &&
            lull_world_init(heap) && lull_gang_init(heap) && lull_references_init(heap) &&
-           (!heap->settings.verify || lull_verifier_init(heap)) && lull_control_init(heap);
+           (!heap->settings.verify || lull_verifier_init(heap)) && lull_salvage_init(heap) &&
+           lull_control_init(heap);
 }
 
 static bool start_collector(lull_heap *heap, lull_error *error) {
     return heap->collector->start(heap, error) && refuse_idle_options(heap, error) &&
-           lull_salvage_init(heap, heap->parts.driver->begins_in_pauses) &&
            lull_policies_publish(heap, error) &&
            (!heap->settings.print_log || lull_begin_printing(heap));
 }

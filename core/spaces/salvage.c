@@ -18,12 +18,14 @@ static void sweep_into_own_lists(lull_heap *heap, uint32_t block) {
 
 static void forget(void *heap) { lull_salvage_drop(heap); }
 
-bool lull_salvage_init(lull_heap *heap, bool cycles_begin_in_pauses) {
+bool lull_salvage_init(lull_heap *heap) {
     lull_free_lists *lists = heap->parts.salvage = lull_metadata_new(heap, sizeof *lists);
-    heap->up.salvage_block = cycles_begin_in_pauses ? salvage : sweep_into_own_lists;
+    heap->up.salvage_block = salvage;
     return lists && lull_free_lists_init_apart(lists, heap) &&
            lull_space_add(heap, (lull_space){heap, .forget = forget});
 }
+
+void lull_salvage_into_own_lists(lull_heap *heap) { heap->up.salvage_block = sweep_into_own_lists; }
 
 size_t lull_salvaged_bytes(const lull_heap *heap) { return LULL_GET(heap->parts.salvage->bytes); }
 

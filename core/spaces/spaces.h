@@ -27,8 +27,9 @@ size_t lull_young_old_room(const lull_young *young);
 /* Lists that are not the heap's: they publish nothing, and take no fresh blocks. */
 bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap);
 
-/* See salvage.c. The first comes after the collector's start. */
-bool lull_salvage_init(lull_heap *heap, bool cycles_begin_in_pauses);
+/* See salvage.c. */
+bool lull_salvage_init(lull_heap *heap);
+void lull_salvage_into_own_lists(lull_heap *heap);
 void lull_salvage_if_worthwhile(lull_heap *heap);
 void lull_salvage_drop(lull_heap *heap);
 size_t lull_salvaged_bytes(const lull_heap *heap);

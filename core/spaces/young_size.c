@@ -115,30 +115,33 @@ static size_t eden_for_target(const lull_young *young, size_t work) {
                       eden_share(young, young->settings.max_bytes));
 }
 
-/* A collector may resize twice in a pause, and a policy that keeps state must hear of it once. */
-static void follow_policy(lull_young *young, size_t max_bytes) {
-    const lull_heap *heap = young->heap;
+static void ask_policy(lull_young *young, size_t most_eden) {
     lull_young_sizing_input *news = &young->news;
-    size_t most = heap->blocks.committed / 3, least = lull_min(4 * LULL_KIB, max_bytes);
     news->built_in =
         (lull_young_sizes){young->eden_budget, young->survivor_budget, young->tenuring.age};
-    news->most_eden_bytes = lull_min(most, max_bytes);
+    news->most_eden_bytes = most_eden;
     news->max_age = (unsigned)young->max_age;
-    news->target_ns = heap->settings.pause_target_ns;
-    if (young->has_news || !lull_policy_state(heap, LULL_YOUNG_SIZING))
-        young->chosen = lull_ask_young_sizing(heap, news);
+    news->target_ns = young->heap->settings.pause_target_ns;
+    young->chosen = lull_ask_young_sizing(young->heap, news);
     young->has_news = false;
+}
 
-    if (young->chosen.eden_bytes != young->eden_budget) {
-        young->wanted_bytes = lull_clamp(young->chosen.eden_bytes, least, most);
+/* A collector may resize twice in a pause, or after a compaction, and the policy hears of each
+ * young collection once. So what it has left as it was proposed follows lull's own latest value. */
+static void follow_policy(lull_young *young, size_t max_bytes) {
+    size_t most = lull_max(young->heap->blocks.committed / 3, young->eden_budget);
+    if (young->has_news) ask_policy(young, lull_min(most, lull_max(max_bytes, young->eden_budget)));
+    const lull_young_sizes *chosen = &young->chosen, *proposed = &young->news.built_in;
+    if (chosen->eden_bytes != proposed->eden_bytes) {
+        young->wanted_bytes = lull_clamp(chosen->eden_bytes, 4 * LULL_KIB, most);
         young->eden_budget = lull_min(young->wanted_bytes, max_bytes);
     }
-    if (young->chosen.survivor_bytes != young->survivor_budget)
-        young->survivor_budget = lull_min(young->chosen.survivor_bytes, most);
-    young->tenuring.age = (unsigned)lull_min(young->chosen.tenuring_age, young->max_age);
-    /* Promotion in place follows early tenuring, which this has just overruled. */
-    if (young->tenuring.age && !news->built_in.tenuring_age)
-        young->tenuring.rest = young->in_place_left = 0;
+    if (chosen->survivor_bytes != proposed->survivor_bytes)
+        young->survivor_budget = lull_min(chosen->survivor_bytes, most);
+    if (chosen->tenuring_age == proposed->tenuring_age) return;
+    young->tenuring.age = (unsigned)lull_min(chosen->tenuring_age, young->max_age);
+    /* Promotion in place follows early tenuring, which this may have overruled. */
+    if (young->tenuring.age) young->tenuring.rest = young->in_place_left = 0;
 }
 
 void lull_young_resize(lull_young *young, size_t work, size_t max_bytes) {

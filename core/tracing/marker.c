@@ -80,6 +80,8 @@ size_t lull_marker_step(void *context, unsigned worker, bool alone) {
     return lull_mark_loop(context, worker, alone, NULL);
 }
 
+static bool is_first(const lull_marker *marker) { return marker == marker->heap->marker; }
+
 bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
     size_t capacity = heap->blocks.capacity;
     size_t blocks = heap->blocks.reserved_bytes >> heap->blocks.shift;
@@ -87,7 +89,7 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
         marker->stack_bytes = lull_clamp(capacity / 32, 64 * LULL_KIB, 1024 * LULL_MIB);
     marker->heap = heap;
     marker->step = lull_marker_step;
-    heap->marker = marker;
+    if (!heap->marker) heap->marker = marker;
     marker->step_size = heap->settings.step_size;
     marker->workers = (unsigned)heap->settings.workers;
     marker->work.overflow = overflow;
@@ -98,12 +100,13 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
     marker->inbox.spill = spill_inbox;
     return marker->overflowed_blocks && marker->block_is_listed &&
            lull_bitmap_init(&marker->overflowed, heap) && lull_work_init(&marker->work, heap) &&
-           lull_counter_publish(heap, "mark_stack_overflows", &marker->overflows);
+           (!is_first(marker) ||
+            lull_counter_publish(heap, "mark_stack_overflows", &marker->overflows));
 }
 
 void lull_marker_begin_without_stacks(lull_marker *marker, unsigned kinds) {
     lull_heap *heap = marker->heap;
-    lull_references_begin_marking(heap, kinds);
+    if (is_first(marker)) lull_references_begin_marking(heap, kinds);
     /* Pairs with lull_weak_set, which may run already and asks what is being marked. */
     if (marker->lists_references)
         LULL_RELEASE(heap->references->stage, LULL_REFERENCES_DISCOVERING);
@@ -150,6 +153,12 @@ void lull_marker_grey_host_roots(lull_marker *marker, lull_thread *thread) {
 void lull_marker_begin(lull_marker *marker, unsigned kinds) {
     lull_marker_begin_without_stacks(marker, kinds);
     LULL_EACH_ACTIVE_THREAD (thread, marker->heap) lull_marker_grey_host_roots(marker, thread);
+    if (!is_first(marker)) {
+        /* The parked threads may be waiting for the first one's visit. */
+        LULL_EACH_THREAD (thread, marker->heap)
+            lull_marker_grey_roots(marker, thread, thread->root_base, thread->mutator.root_top);
+        return;
+    }
     lull_visit_roots(marker->heap, lull_marker_grey_roots, marker);
     while (!marker->lists_references && lull_visit_parked_roots(marker->heap, true)) {
     }
@@ -165,23 +174,29 @@ static void finish_task(void *context, unsigned worker) {
 }
 
 size_t lull_marker_finishing_step(void *context, unsigned worker, bool alone) {
-    lull_heap *heap = ((lull_marker *)context)->heap;
+    lull_marker *marker = context;
+    lull_heap *heap = marker->heap;
+    if (!is_first(marker)) return marker->step(marker, worker, alone);
     if (heap->references->stage < LULL_REFERENCES_CLEARING) {
-        size_t work =
-            lull_visit_parked_roots(heap, true) + heap->marker->step(context, worker, alone);
+        size_t work = lull_visit_parked_roots(heap, true) + marker->step(marker, worker, alone);
         return work ? work : lull_revive_finalizable_roots(heap) || lull_end_marking(heap);
     }
     lull_references_after_handshake(heap);
     return lull_references_step(heap, worker, alone);
 }
 
-void lull_marker_finish(lull_marker *marker) {
-    lull_references *refs = marker->heap->references;
+/* Returns false if the marking has ended already, and only references are left to process. */
+static bool resume_discovery(lull_heap *heap) {
+    lull_references *refs = heap->references;
     if (refs->stage == LULL_REFERENCES_STRONG)
         LULL_RELEASE(refs->stage, LULL_REFERENCES_DISCOVERING);
-    while (lull_visit_parked_roots(marker->heap, true)) {
+    while (lull_visit_parked_roots(heap, true)) {
     }
-    if (refs->stage == LULL_REFERENCES_DISCOVERING)
+    return refs->stage == LULL_REFERENCES_DISCOVERING;
+}
+
+void lull_marker_finish(lull_marker *marker) {
+    if (!is_first(marker) || resume_discovery(marker->heap))
         lull_run_parallel(marker->heap, marker->workers, finish_task, marker);
     /* The workers' termination looks only at packets, and may miss a late overflow. */
     while (lull_marker_finishing_step(marker, 0, true)) {

@@ -8,7 +8,7 @@
 enum { NODES = 3000 };
 
 typedef struct remapper {
-    lull_marker marker;
+    lull_marker marker, further;
     lull_free_lists space;
 } remapper;
 
@@ -28,7 +28,8 @@ static size_t mark_step(void *marker, unsigned worker, bool alone) {
 static bool start(lull_heap *heap, lull_error *error) {
     (void)error;
     remapper *gc = heap->state;
-    if (!lull_marker_init(&gc->marker, heap)) return false;
+    gc->further.stack_bytes = LULL_AUTO;
+    if (!lull_marker_init(&gc->marker, heap) || !lull_marker_init(&gc->further, heap)) return false;
     gc->marker.step = mark_step;
     return lull_free_lists_init(&gc->space, heap);
 }
@@ -102,11 +103,30 @@ static void a_marking_may_keep_to_a_kind_of_the_collectors_own(void **state) {
     scene_destroy(s);
 }
 
+static void a_further_marking_leaves_the_first_ones_references_alone(void **state) {
+    scene *s = open_scene(state);
+    remapper *gc = s->heap->state;
+    set_root(s, SUBJECT, lull_reference_new(s->m, LULL_WEAK, new_node(s, 1), NULL, NULL));
+    gc->marker.lists_references = true;
+
+    lull_pause pause;
+    lull_pause_begin(&pause, lull_thread_of(s->m), "request");
+    lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
+    lull_pause_run_steps(&pause, "mark", mark_step, &gc->marker, UINT64_MAX);
+    lull_marker_begin(&gc->further, LULL_BLOCK_OWN(0));
+    lull_marker_finish(&gc->further);
+    lull_marker_finish(&gc->marker);
+    lull_pause_end(&pause);
+    assert_null(lull_reference_get(s->m, rooted(s, SUBJECT)));
+    scene_destroy(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON("workers=1", a_marking_heals_every_sort_of_slot),
         ON("workers=3 step-size=4 mark-stack=1k", a_marking_heals_every_sort_of_slot),
         ON("workers=1", a_marking_may_keep_to_a_kind_of_the_collectors_own),
+        ON("workers=1", a_further_marking_leaves_the_first_ones_references_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,9 +44,9 @@ class Docs(unittest.TestCase):
         # A model takes the place of the default one, and hosting.md lists what it defines.
         source = "".join(f'#include "{path}"\n' for path in ROOT.glob("*/include/lull/**/*.h")
                          if path.parent.name not in ("models", "detail"))
-        marked = subprocess.check_output([os.environ["CC"], "-E", *INCLUDES, "-"], text=True,
-                                         input=source)
-        code = "".join(part for part in re.split(r"^# \d+ ", marked, flags=re.M)
-                       if "/kit/detail/" not in part.partition("\n")[0])
+        code = subprocess.check_output([os.environ["CC"], "-E", "-P", *INCLUDES, "-"], text=True,
+                                       input=source)
         names = set(re.findall(r"\b(lull_\w+)\(", re.sub(r"typedef[^;{]*;", "", code)))
+        insides = "".join(path.read_text() for path in ROOT.glob("core/include/lull/kit/detail/*"))
+        names -= set(re.findall(r"^\w.*\b(lull_\w+)\(", insides, re.M))
         self.assertEqual(names - set(re.findall(r"(lull_\w+)[(`]", pages)), set())

@@ -56,7 +56,8 @@ bool lull_cycle_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks)
 
 /* A further cycle, whose phases may be open while those of `first` are: a young generation's, say.
  * It has threads of its own and the options of `first`, and mutators help both. Only the collector
- * starts it, aborts it and counts it. */
+ * decides when it is due, starts it, aborts it and counts it. It processes no references, so it
+ * takes a further marker, and ends a marking with lull_cycle_remark. */
 bool lull_cycle_init_beside(lull_cycle *cycle, lull_cycle *first, lull_cycle_hooks hooks);
 
 /* In a pause. */

@@ -41,6 +41,8 @@ typedef struct lull_marker {
              LULL_KIB, 1024 * LULL_MIB,                                                            \
              "Memory for marking work; the rest waits in a bitmap. Auto: 1/32 of the heap")
 
+/* The heap's first marker processes references. A further one traces them like any slot, and may
+ * run at the same time if it keeps to other kinds of block. */
 bool lull_marker_init(lull_marker *marker, lull_heap *heap);
 
 /* Drops whatever an earlier marking left, and greys every root. In a pause. */

@@ -29,8 +29,8 @@ typedef struct lull_marking {
     lull_stack *stack;
     size_t max_effort, bytes, effort;
     bool wakes_vectors;
-    size_t discovered_bytes; /* They count as progress when the references are processed. */
-    lull_discovered *discovered;
+    size_t discovered_bytes;     /* They count as progress when the references are processed. */
+    lull_discovered *discovered; /* NULL if references are traced like any slot. */
     lull_heal_hook *heal;
 } lull_marking;
 
@@ -93,7 +93,7 @@ LULL_INLINE void lull_marking_blacken(lull_marking *self, lull_ref reference, bo
     /* Reference processing reads the slots as they are. */
     if (self->heal && LULL_UNLIKELY(lull_is_notable(header)))
         lull_visit_slots(layout, object, lull_marking_heal_slot, self);
-    if (LULL_UNLIKELY(lull_is_notable(header)) &&
+    if (LULL_UNLIKELY(lull_is_notable(header)) && self->discovered &&
         lull_references_visit(self->heap, object, self->stack, self->discovered, shared)) {
         self->discovered_bytes += bytes;
         return;
@@ -145,10 +145,11 @@ LULL_INLINE size_t lull_marking_step(lull_marker *marker, unsigned worker, bool 
     lull_stack stack;
     lull_discovered discovered = {0};
     lull_marking self = lull_marking_with(marker, &stack, worker);
-    self.discovered = &discovered;
+    bool is_first = marker == marker->heap->marker;
+    self.discovered = is_first ? &discovered : NULL;
     self.heal = heal;
-    self.wakes_vectors = LULL_GET(marker->heap->references->has_ephemerons);
-    self.effort = !LULL_HOSTED_MODEL && lull_grey_touched_loaders(marker->heap, &stack);
+    self.wakes_vectors = is_first && LULL_GET(marker->heap->references->has_ephemerons);
+    self.effort = !LULL_HOSTED_MODEL && is_first && lull_grey_touched_loaders(marker->heap, &stack);
     lull_packet *packet;
     for (int n = 0; n < LULL_STEP_INBOX_PACKETS && (packet = lull_queue_pop(&marker->inbox)); n++) {
         for (size_t i = 0; i < packet->count; i++)
@@ -161,7 +162,7 @@ LULL_INLINE size_t lull_marking_step(lull_marker *marker, unsigned worker, bool 
 
     self.max_effort += self.effort; /* A busy inbox must not take the whole step. */
     lull_interleave("mark");
-    if (marker->heap->references->stage == LULL_REFERENCES_REVIVING)
+    if (is_first && marker->heap->references->stage == LULL_REFERENCES_REVIVING)
         lull_marking_drain(&self, true, true);
     else if (alone)
         lull_marking_drain(&self, false, false);
