@@ -108,7 +108,7 @@ void lull_marker_begin_without_stacks(lull_marker *marker, unsigned kinds) {
     lull_heap *heap = marker->heap;
     if (is_first(marker)) lull_references_begin_marking(heap, kinds);
     /* Pairs with lull_weak_set, which may run already and asks what is being marked. */
-    if (marker->lists_references)
+    if (is_first(marker) && marker->lists_references)
         LULL_RELEASE(heap->references->stage, LULL_REFERENCES_DISCOVERING);
     lull_work_clear(&marker->work);
     lull_queue_clear(&marker->inbox);
