@@ -51,7 +51,7 @@ static bool has_sound_tables(const lull_policy *policy, lull_error *error) {
     return true;
 }
 
-static bool validate(const lull_policy *policy, lull_error *error) {
+bool lull_policy_validate(const lull_policy *policy, lull_error *error) {
     if (!policy->version)
         return lull_fail(error, LULL_INVALID,
                          "the descriptor does not start with LULL_POLICY_VERSION");
@@ -69,7 +69,7 @@ static bool validate(const lull_policy *policy, lull_error *error) {
 const lull_policy *lull_policy_load(const char *path, lull_error *error) {
     const lull_policy *policy = lull_module_load(path, "lull_policy_module", "policy", error);
     lull_error cause;
-    if (!policy || validate(policy, &cause)) return policy;
+    if (!policy || lull_policy_validate(policy, &cause)) return policy;
     lull_fail(error, cause.status, "%.120s: %s", path, cause.message);
     return NULL;
 }

@@ -63,6 +63,7 @@ int64_t lull_pacer_credit_ns(int64_t credit_ns, double share, uint64_t elapsed_n
                              uint64_t paused_ns);
 
 const lull_policy *lull_default_policy(lull_policy_kind kind);
+bool lull_policy_validate(const lull_policy *policy, lull_error *error);
 
 extern const lull_policy lull_built_in_pacer, lull_built_in_trigger, lull_regions_by_value,
     lull_regions_at_random, lull_regions_oldest_first;

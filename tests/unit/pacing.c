@@ -1,45 +1,10 @@
 /* The trigger and the pacer, against a simulated old generation. */
 #include "policy/policy.h"
 #include "support/unit_kit.h"
+#include <lull/simulation.h>
 #include <stdlib.h>
 
-/* One thread marks 100 MB of live objects in 100 ticks. */
-enum { CAPACITY = 400000000, LIVE = 100000000, CYCLE_TICKS = 100, TICKS = 60000 };
-enum { TICK_NS = 1000000, TARGET_NS = 2000000 };
-
-/* Bytes promoted in a tick: one rate and then the other, each for `period` ticks. */
-typedef struct load {
-    double rates[2];
-    unsigned period, jitter_percent;
-    bool paced;
-} load;
-
-typedef struct generation {
-    lull_cycle_history history;
-    size_t used, used_at_start;
-    bool collecting;
-    double progress;
-    uint64_t cycle_ns, assist_ns;
-    unsigned cycles, exhaustions;
-} generation;
-
-static void advance_cycle(generation *old, double ns) {
-    old->progress += ns / TICK_NS / CYCLE_TICKS;
-    if (old->progress < 1) return;
-    lull_history_add_cycle(&old->history, old->used_at_start, old->cycle_ns);
-    old->used -= old->used_at_start - LIVE; /* What came during the cycle survives it. */
-    old->collecting = false;
-    old->cycles++;
-}
-
-static void promote(generation *old, size_t bytes) {
-    if (old->used + bytes > CAPACITY) {
-        old->exhaustions++;
-        old->used = LIVE;
-        old->collecting = false;
-    }
-    old->used += bytes;
-}
+enum { CAPACITY = 400000000, TARGET_NS = 2000000 };
 
 static lull_pace pace(double progress, size_t headroom, size_t at_start, uint64_t target_ns) {
     return lull_built_in_pacer.pace(NULL,
@@ -59,88 +24,59 @@ static bool is_due(const lull_cycle_history *history, lull_occupancy now) {
     return lull_built_in_trigger.is_due(NULL, &input);
 }
 
-/* The mutator asks the pacer before each of a tick's allocations, and the marker runs meanwhile. */
-static uint64_t run_tick(generation *old, size_t growth, load given, uint64_t *seed) {
-    enum { STEPS = 8 };
-    uint64_t tick_ns = 0;
-    for (unsigned step = 0; step < STEPS; step++) {
-        uint64_t slice = 0;
-        if (old->collecting && given.paced)
-            slice = slice_ns(old->progress, CAPACITY - old->used, CAPACITY - old->used_at_start,
-                             TARGET_NS);
-        uint64_t ns = TICK_NS / STEPS + slice;
-        old->assist_ns += slice;
-        old->cycle_ns += ns;
-        tick_ns += ns;
-        if (old->collecting)
-            advance_cycle(old, jittered(seed, (double)(ns + slice), given.jitter_percent));
-        promote(old, growth / STEPS);
-    }
-    return tick_ns;
-}
-
-static generation simulate(load given) {
-    generation old = {.used = LIVE};
-    uint64_t seed = test_seed();
-    for (unsigned tick = 0; tick < TICKS; tick++) {
-        double rate = given.rates[given.period ? tick / given.period % 2 : 0];
-        size_t growth = (size_t)jittered(&seed, rate, given.jitter_percent);
-        lull_history_add_growth(&old.history, growth, run_tick(&old, growth, given, &seed));
-        lull_occupancy now = {old.used, CAPACITY - old.used, growth};
-        if (old.collecting || !is_due(&old.history, now)) continue;
-        old.collecting = true;
-        old.used_at_start = old.used;
-        old.progress = 0;
-        old.cycle_ns = 0;
-    }
-    return old;
+static lull_outcome simulate(const lull_policy *policy, lull_load load) {
+    load.seed = test_seed();
+    return lull_simulate(policy, NULL, load);
 }
 
 /* Collecting without a break would also end in time, so the cycles must be few as well. */
-static void assert_ends_in_time(load given, unsigned allowed_exhaustions) {
-    generation old = simulate(given);
-    assert_in_range(old.exhaustions, 0, allowed_exhaustions);
-    assert_in_range(old.cycles, 10, TICKS / CYCLE_TICKS / 2);
+static void assert_ends_in_time(const lull_policy *policy, lull_load load,
+                                unsigned allowed_exhaustions) {
+    lull_outcome outcome = simulate(policy, load);
+    assert_in_range(outcome.exhaustions, 0, allowed_exhaustions);
+    assert_in_range(outcome.cycles, 10, 300);
 }
 
 static void the_trigger_alone_keeps_up_with_steady_and_jittery_loads(void **state) {
     (void)state;
-    assert_ends_in_time((load){{100e3}}, 0);
-    assert_ends_in_time((load){{700e3}}, 0);
-    assert_ends_in_time((load){{600e3}, .jitter_percent = 90}, 0);
+    assert_ends_in_time(&lull_built_in_trigger, (lull_load){{0.1}}, 0);
+    assert_ends_in_time(&lull_built_in_trigger, (lull_load){{0.7}}, 0);
+    assert_ends_in_time(&lull_built_in_trigger, (lull_load){{0.6}, .jitter_percent = 90}, 0);
 }
 
 static void the_trigger_alone_keeps_up_with_an_oscillating_load(void **state) {
     (void)state;
-    assert_ends_in_time((load){{100e3, 900e3}, 1, 20}, 0);
-    assert_ends_in_time((load){{100e3, 900e3}, 12, 20}, 0);
+    assert_ends_in_time(&lull_built_in_trigger, (lull_load){{0.1, 0.9}, 1, 20}, 0);
+    assert_ends_in_time(&lull_built_in_trigger, (lull_load){{0.1, 0.9}, 12, 20}, 0);
 }
 
 static void a_step_surprises_the_trigger_once_at_most(void **state) {
     (void)state;
-    assert_ends_in_time((load){{100e3, 900e3}, TICKS / 2, 20}, 1);
+    assert_ends_in_time(&lull_built_in_trigger, lull_load_of(LULL_LOAD_STEP, 0.9, 0), 1);
 }
 
 static void the_pacer_absorbs_surges_that_the_trigger_cannot_foresee(void **state) {
     (void)state;
-    assert_ends_in_time((load){{100e3, 900e3}, 333, 20, .paced = true}, 0);
+    assert_ends_in_time(&lull_built_in_pacer, lull_load_of(LULL_LOAD_OSCILLATING, 0.9, 0), 0);
 }
 
 static void the_pacer_saves_a_marker_that_is_outrun(void **state) {
     (void)state;
-    assert_true(simulate((load){{2e6}}).exhaustions > 0);
-    assert_int_equal(simulate((load){{2e6}, .paced = true}).exhaustions, 0);
+    assert_true(simulate(&lull_built_in_trigger, (lull_load){{2}}).exhaustions > 0);
+    assert_int_equal(simulate(&lull_built_in_pacer, (lull_load){{2}}).exhaustions, 0);
 }
 
 static void a_light_load_hardly_pays_the_pacer(void **state) {
     (void)state;
-    generation old = simulate((load){{100e3}, .jitter_percent = 20, .paced = true});
-    assert_in_range(old.assist_ns, 0, (uint64_t)TICKS * TICK_NS / 100);
+    lull_outcome outcome = simulate(&lull_built_in_pacer, (lull_load){{0.1}, .jitter_percent = 20});
+    assert_in_range(outcome.assist_ns, 0, LULL_SIMULATED_MS * LULL_MILLISECOND / 100);
 }
 
 static void a_cycle_that_is_due_stays_due_as_the_heap_fills(void **state) {
     (void)state;
-    const lull_cycle_history histories[] = {{{{0}}}, simulate((load){{500e3}}).history};
+    lull_cycle_history histories[2] = {0};
+    lull_history_add_growth(&histories[1], 500000, LULL_MILLISECOND);
+    lull_history_add_cycle(&histories[1], CAPACITY / 4 * 3, 100 * LULL_MILLISECOND);
     for (size_t i = 0; i < LULL_COUNT_OF(histories); i++) {
         bool was_due = false;
         for (size_t used = 0; used < CAPACITY; used += CAPACITY / 100) {
