@@ -1,8 +1,9 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-# The tool carries the collectors' sources, for `lull new`.
+# The tool carries the sources of the collectors and the examples, for `lull new`.
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/collectors/*/*.[ch]
-     ${PROJECT_SOURCE_DIR}/docs/examples/*/collector.c ${PROJECT_SOURCE_DIR}/docs/examples/*/*.h)
+     ${PROJECT_SOURCE_DIR}/docs/examples/*/collector.c ${PROJECT_SOURCE_DIR}/docs/examples/*/*.h
+     ${PROJECT_SOURCE_DIR}/docs/examples/*/policy.c ${PROJECT_SOURCE_DIR}/docs/examples/*/test.c)
 file(RELATIVE_PATH to_package /${CMAKE_INSTALL_BINDIR} /${package_folder})
 add_custom_command(OUTPUT templates.c DEPENDS embed_templates.cmake ${templates} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-Dtemplates=${templates}" -Dto_package=${to_package}

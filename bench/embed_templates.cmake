@@ -3,10 +3,10 @@ set(rows "")
 foreach(path IN LISTS templates)
   cmake_path(GET path FILENAME name)
   cmake_path(GET path PARENT_PATH folder)
-  cmake_path(GET folder FILENAME collector)
+  cmake_path(GET folder FILENAME origin)
   file(READ "${path}" bytes HEX)
   string(REGEX REPLACE ".." "'\\\\x\\0'," bytes "${bytes}")
-  string(APPEND rows "    {\"${collector}\", \"${name}\", (const char[]){${bytes} 0}},\n")
+  string(APPEND rows "    {\"${origin}\", \"${name}\", (const char[]){${bytes} 0}},\n")
 endforeach()
 file(WRITE templates.c "#include \"tool/templates.h\"
 const char package_folder[] = \"${to_package}\";

@@ -67,6 +67,10 @@ add_dependencies(test_support starter.module generational.module baker.module co
 set_source_files_properties(support/everywhere.c PROPERTIES COMPILE_DEFINITIONS
                             PLUG_IN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 lull_add_workload(queue ${examples}/workload/queue.c)
+foreach(kind pacer trigger young-sizing region-choice)
+  lull_add_policy(${kind} ${examples}/${kind}/policy.c)
+  lull_add_policy_test(${kind} ${examples}/${kind}/test.c ${examples}/${kind}/policy.c)
+endforeach()
 
 foreach(name cms g1 onthefly starter generational concurrent baker)
   set(collector ${name})

@@ -190,7 +190,7 @@ int command_check(int argc, char **argv) {
     shrinker found = {.story = journal_new(), .scratch = journal_new()};
     int status = run_rounds(&wish, &given,
                             (round_plan){given.collector, overrides, .operations = wish.operations,
-                                         .without = wish.without},
+                                         .without = wish.without, .policies = given.policies},
                             &found);
     journal_free(found.story);
     journal_free(found.scratch);

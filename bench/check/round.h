@@ -3,12 +3,14 @@
 #define LULL_CHECK_ROUND_H
 
 #include "journal.h"
+#include "tool/policies.h"
 
 typedef struct round_plan {
     const lull_collector *collector;
     const char *options; /* The user's, which override those that the seed picks. */
     uint64_t seed, operations, threads, without;
     bool scheduled;
+    policy_modules policies; /* That those options name. */
 } round_plan;
 
 typedef enum verdict { PASSED, FAILED, HUNG } verdict;

@@ -3,6 +3,7 @@
 #include "tool/tool.h"
 #include <lull/kit/collector.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef enum need { NOTHING, A_CYCLE, A_YOUNG_GENERATION, THE_OPTION } need;
 
@@ -45,6 +46,15 @@ static bool accepts(const lull_collector *collector, const char *name, const cha
     return option && lull_option_parse(option, text, &value, NULL);
 }
 
+/* A module decides alone, and these would contradict it. HotSpot's defaults turn pacing off,
+ * and size the young generation. */
+static bool is_left_to_a_module(const policy_modules *modules, const char *name) {
+    if (strcmp(name, "policy") == 0)
+        return modules->of[LULL_PACER] || modules->of[LULL_YOUNG_SIZING];
+    if (strcmp(name, "eden") == 0) return modules->of[LULL_YOUNG_SIZING];
+    return strcmp(name, "start-occupancy") == 0 && modules->of[LULL_TRIGGER];
+}
+
 char *round_options(const round_plan *plan, bool has_cycle, bool has_young) {
     char *text = NULL;
     size_t length = 0;
@@ -55,7 +65,8 @@ char *round_options(const round_plan *plan, bool has_cycle, bool has_young) {
         const char *value = each->values[lull_random(&random) % LULL_COUNT_OF(each->values)];
         const bool met[] = {true, has_cycle, has_young,
                             accepts(plan->collector, each->name, value)};
-        if (met[each->needs] && lull_collector_uses(plan->collector, each->name))
+        if (met[each->needs] && lull_collector_uses(plan->collector, each->name) &&
+            !is_left_to_a_module(&plan->policies, each->name))
             fprintf(out, "%s=%s ", each->name, value);
     }
     /* Room for all that an operation can allocate, and for a pin's or a thread's unused span. */

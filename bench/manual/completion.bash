@@ -10,6 +10,12 @@ _lull() {
         words=$("$tool" list | awk '/^Workloads/ {exit} /^  [a-z]/ {print $1}')
     elif [[ $option == --workload* || ($command =~ ^(run|minheap|maxrate)$ && -z $option && $current != -*) ]]; then
         words=$("$tool" list | awk '/^Workloads/ {on = 1} on && /^  [a-z]/ {print $1}')
+    elif [[ $option =~ ^--(pacer|trigger|young-sizing|region-choice)$ ]]; then
+        # What matches no built-in name is completed as a path.
+        words=$("$tool" list | sed -n "s/^ *$option=.*; \(.*\), or a module.*/\1/p" | tr -d , | sort -u)
+    elif [[ $option == --from ]]; then
+        words="starter generational concurrent baker pacer trigger young-sizing region-choice
+               $("$tool" list | awk '/^Workloads/ {exit} /^  [a-z]/ && $1 != "stock" {print $1}')"
     elif [[ $current == -* ]]; then
         words=$("$tool" "$command" --help | grep -oE '^ +(-., )?--[a-z0-9-]+=?' | grep -oE -- '--.*')
     fi

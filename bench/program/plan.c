@@ -39,7 +39,8 @@ static typed_line take_apart(int argc, char **argv) {
             *(line.operand ? &line.surplus : &line.operand) = word;
         else if (lull_is_hotspot_flag(word))
             g_ptr_array_add(line.mentions, g_strdup(word));
-        else if (strchr(word, '=') || i + 1 == argc || *argv[i + 1] == '-' || is_flag_of_run(name))
+        else if (strchr(word, '=') || i + 1 == argc || starts_an_option(argv[i + 1]) ||
+                 is_flag_of_run(name))
             g_ptr_array_add(line.mentions, g_strdup(name));
         else
             g_ptr_array_add(line.mentions, g_strconcat(name, "=", argv[++i], NULL));
@@ -159,19 +160,41 @@ static void pass_on(GString *passed, const char *word) {
     g_string_append_printf(passed, "%s%s", passed->len ? " " : "", quoted);
 }
 
-/* A plug-in's path is made absolute, since the program may change its folder first. */
-static void pass_on_collector(GString *passed, const char *text) {
-    if (!text || is_stock(text)) return;
+/* A module's path is made absolute, since the program may change its folder first. */
+static void pass_on_choice(GString *passed, const char *option, const char *text) {
     g_autofree char *name =
         strchr(text, '/') ? g_canonicalize_filename(text, NULL) : g_strdup(text);
-    g_autofree char *word = g_strconcat("collector=", name, NULL);
+    g_autofree char *word = g_strconcat(option, "=", name, NULL);
     pass_on(passed, word);
+}
+
+/* The tool would keep an option of one of these names from the program. */
+static void refuse_own_names(const program_plan *plan, const lull_policy *policy) {
+    static const char *const texts[] = {"collector", "gc-log", "trace", "path-to", "help"};
+    const lull_option *tables[] = {plan_options, program_options, input_options, stock_options};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        policy_refuse_name(policy, texts[i], "lull run");
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        policy_refuse_names(policy, tables[i], "lull run");
+    if (plan->member) policy_refuse_names(policy, plan->member->options, plan->member->name);
+}
+
+static void take_policies(program_plan *plan, const GPtrArray *mentions) {
+    for (guint i = 0; i < mentions->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(mentions->pdata[i], "=", 2);
+        lull_policy_kind kind = policy_kind_named(parts[0]);
+        if (kind < LULL_POLICY_KINDS)
+            plan->run.policies.of[kind] = policy_module_at(kind, parts[1]);
+    }
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++)
+        refuse_own_names(plan, plan->run.policies.of[kind]);
 }
 
 static void take_options(program_plan *plan, const GPtrArray *mentions) {
     g_autoptr(GPtrArray) own = own_options(plan);
     GString *passed = g_string_new(NULL);
-    pass_on_collector(passed, plan->run.collector_text);
+    const char *collector = plan->run.collector_text;
+    if (collector && !is_stock(collector)) pass_on_choice(passed, "collector", collector);
     for (guint i = 0; i < mentions->len; i++) {
         g_auto(GStrv) parts = g_strsplit(mentions->pdata[i], "=", 2);
         bool is_taken = text_named(plan, parts[0]);
@@ -182,7 +205,10 @@ static void take_options(program_plan *plan, const GPtrArray *mentions) {
         }
         if (is_taken) continue;
         refuse_if_not_the_heaps(plan, parts[0]);
-        pass_on(passed, mentions->pdata[i]);
+        if (parts[1] && policy_kind_named(parts[0]) < LULL_POLICY_KINDS)
+            pass_on_choice(passed, parts[0], parts[1]);
+        else
+            pass_on(passed, mentions->pdata[i]);
     }
     plan->run.heap_options = g_string_free(passed, false);
 }
@@ -212,6 +238,7 @@ program_plan program_plan_from_arguments(int argc, char **argv) {
     refuse_unless_one_program(&line);
     program_plan plan = {.member = suite_find(line.operand), .options = json_object()};
     take_texts(&plan, line.mentions);
+    take_policies(&plan, line.mentions);
     take_options(&plan, line.mentions);
     g_ptr_array_unref(line.mentions);
 

@@ -26,6 +26,7 @@ static void add_group(report *self, const record *run, size_t setup) {
     group *added = must_allocate(sizeof *added);
     added->config = json_deep_copy(run->config);
     added->modules = json_deep_copy(json_object_get(run->json.root, "modules"));
+    added->policy_options = json_deep_copy(json_object_get(run->json.root, "policy_options"));
     added->setup = setup;
     added->simulated = run->simulated;
     added->heap_bytes = run->heap_bytes;
@@ -110,6 +111,7 @@ void report_free(report *self) {
         group *each = self->groups[i];
         json_decref(each->config);
         json_decref(each->modules);
+        json_decref(each->policy_options);
         json_decref(each->failures);
         pause_pool_free(&each->pauses);
         pause_pool_free(&each->stalls);

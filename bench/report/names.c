@@ -35,7 +35,8 @@ static bool was_rebuilt(const report *whole, const group *self) {
         const group *other = whole->groups[i];
         if (strcmp(value_of(self, "collector"), value_of(other, "collector")) == 0 &&
             strcmp(value_of(self, "workload"), value_of(other, "workload")) == 0 &&
-            names_same_files(self, other) && !json_equal(self->modules, other->modules))
+            names_same_files(self, other) && names_same_files(other, self) &&
+            !json_equal(self->modules, other->modules))
             return true;
     }
     return false;
@@ -79,8 +80,8 @@ static void name_group(group *self, const json_t *common) {
     }
     qsort(names, count, sizeof *names, by_text);
     for (size_t i = 0; i < count; i++) {
-        bool is_tuning =
-            !json_object_get(common, names[i]) && !changes_work(self->config, names[i]);
+        bool is_tuning = !json_object_get(common, names[i]) &&
+                         !changes_work(self->config, self->policy_options, names[i]);
         append(is_tuning ? &self->series : &self->experiment,
                text_of("%s=%s", names[i], value_of(self, names[i])));
     }

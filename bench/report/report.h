@@ -13,8 +13,9 @@ enum { CLOCKS = 2 }; /* WALL and CPU */
 /* The runs of one configuration, by one build on one machine. */
 typedef struct group {
     json_t *config;
-    json_t *modules; /* the digests of its plug-ins, or NULL */
-    size_t setup;    /* indexes the report's */
+    json_t *modules;        /* the digests of its plug-ins, or NULL */
+    json_t *policy_options; /* as keys, the options of its policy modules; or NULL */
+    size_t setup;           /* indexes the report's */
     json_int_t heap_bytes, target_ns;
     size_t runs, failed;
     json_t *failures; /* outcome: {count, message} */

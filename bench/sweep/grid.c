@@ -13,6 +13,7 @@ typedef struct grid {
     bool split;
     json_t *known;    /* As keys: the options that some workload or collector in the lists has. */
     json_t *withheld; /* Likewise, those that stock does not get. */
+    json_t *of_policies; /* Likewise, those that choose a policy or belong to a listed one. */
 } grid;
 
 /* The options that one workload under one collector has. */
@@ -50,14 +51,18 @@ static const char *name_of_workload(const char *text) {
     return suite_find(text) ? suite_find(text)->name : workload_named(text)->name;
 }
 
-static bool is_taken(json_t *labels, const char *name) {
-    for (const lull_workload *const *each = lull_general_workloads; *each; each++)
-        if (g_str_equal((*each)->name, name)) return true;
+static bool has_label(json_t *labels, const char *name) {
     const char *key;
     json_t *label;
     json_object_foreach (labels, key, label)
         if (g_str_equal(json_string_value(label), name)) return true;
-    return suite_find(name) || is_stock(name) ||
+    return false;
+}
+
+static bool is_taken(json_t *labels, const char *name) {
+    for (const lull_workload *const *each = lull_general_workloads; *each; each++)
+        if (g_str_equal((*each)->name, name)) return true;
+    return has_label(labels, name) || suite_find(name) || is_stock(name) ||
            (!lull_names_a_module(name) && lull_collector_find(name, NULL));
 }
 
@@ -94,6 +99,13 @@ static char *input_file(const lull_option *option, const char *path) {
     return absolute_path(path);
 }
 
+/* NULL unless the option chooses a policy, and the text is a path. */
+static const lull_policy *module_chosen(const lull_option *option, const char *text) {
+    lull_policy_kind kind = policy_kind_named(option->name);
+    bool chooses = option->type == LULL_OPTION_POLICY && kind < LULL_POLICY_KINDS;
+    return chooses ? policy_module_at(kind, text) : NULL;
+}
+
 static char *canonical(const lull_option *option, const char *text) {
     double multiple = multiple_in(option, text);
     if (multiple > 0) return text_of("%.15gx", multiple);
@@ -103,8 +115,19 @@ static char *canonical(const lull_option *option, const char *text) {
     if (option->type == LULL_OPTION_PATH && value) return input_file(option, text);
     if (g_str_equal(option->name, "topology") && lull_topology_names_a_file(text))
         return input_file(option, text);
+    if (module_chosen(option, text)) return absolute_path(text);
     if (option->type == LULL_OPTION_TEXT) return text_of("%s", text);
     return text_of("%s", lull_option_format(option, value).text);
+}
+
+/* A file goes by its path as it was typed, and a policy module as labels_of says. */
+static const char *label_of(const lull_option *option, const char *typed, const char *value,
+                            json_t *earlier) {
+    const lull_policy *module = module_chosen(option, typed);
+    if (!module) return g_path_is_absolute(value) ? typed : value;
+    bool is_free =
+        !has_label(earlier, module->name) && !g_strv_contains(option->choices, module->name);
+    return is_free ? module->name : typed;
 }
 
 static void refuse_too_many(size_t count) {
@@ -119,7 +142,8 @@ static GPtrArray *multiply(const grid *self, GPtrArray *points, const lull_optio
     g_auto(GStrv) items = values_of(self, list, option);
     for (char **item = items; *item; item++) {
         g_autofree char *value = canonical(option, *item);
-        set_text(distinct, value, g_path_is_absolute(value) ? *item : value);
+        if (!text_at(distinct, value))
+            set_text(distinct, value, label_of(option, *item, value, distinct));
     }
     refuse_too_many(points->len * json_object_size(distinct));
     for (guint i = 0; i < points->len; i++) {
@@ -185,12 +209,49 @@ static bool is_the_tools(const char *name) {
     return false;
 }
 
+static GPtrArray *multiply_for_policy(grid *self, GPtrArray *points, const lull_option *option) {
+    json_object_set_new(self->known, option->name, json_null());
+    json_object_set_new(self->of_policies, option->name, json_null());
+    const char *list = list_for(self, option);
+    return list ? multiply(self, points, option, list, false) : points;
+}
+
+/* A module's options multiply only the points that have it, as a collector's do. */
+static GPtrArray *multiply_by_modules(grid *self, GPtrArray *points, lull_policy_kind kind) {
+    GPtrArray *product = g_ptr_array_new_with_free_func(point_free);
+    for (guint i = 0; i < points->len; i++) {
+        const lull_policy *module = point_policy(points->pdata[i], kind);
+        request_refuse_names(self->given, module);
+        GPtrArray *variants = g_ptr_array_new_with_free_func(point_free);
+        g_ptr_array_add(variants, point_copy(points->pdata[i]));
+        for (const lull_option *row = module ? module->options : NULL; row && row->name; row++)
+            if (!text_at(((point *)points->pdata[i])->settings, row->name))
+                variants = multiply_for_policy(self, variants, row);
+        g_ptr_array_extend_and_steal(product, variants);
+        refuse_too_many(product->len);
+    }
+    g_ptr_array_unref(points);
+    return product;
+}
+
+/* A collector that is not known here may have any kind of policy, as the default one has. */
+static GPtrArray *multiply_by_policies(grid *self, GPtrArray *points, bool collector_is_known) {
+    const lull_option *choosers = lull_collector_options(collector_or_die(DEFAULT_COLLECTOR));
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++) {
+        if (!collector_is_known)
+            points = multiply_for_policy(self, points,
+                                         lull_option_find(choosers, lull_policy_kind_name(kind)));
+        points = multiply_by_modules(self, points, kind);
+    }
+    return points;
+}
+
 /* Its options are not known here, so it gets each list that may be one of them, as text. */
 static GPtrArray *multiply_for_unknown_collector(grid *self, GPtrArray *points) {
     const char *name;
     json_t *list;
     json_object_foreach (self->given->lists, name, list) {
-        if (is_the_tools(name)) continue;
+        if (is_the_tools(name) || json_object_get(self->of_policies, name)) continue;
         json_object_set_new(self->known, name, json_null());
         lull_option option = {name, LULL_OPTION_TEXT, .default_text = "none"};
         const char *text = json_string_value(list);
@@ -216,6 +277,7 @@ static GPtrArray *points_of_pair(grid *self, point *pair) {
                 multiply(self, points, option, list, shapes_live_data(&has, all[i], option->name));
         }
     }
+    points = multiply_by_policies(self, points, has.collector);
     return has.collector ? points : multiply_for_unknown_collector(self, points);
 }
 
@@ -284,8 +346,8 @@ static const char *check_jvm_flags(const char *flags) {
 }
 
 GPtrArray *grid_of(const request *given, bool split) {
-    g_autoptr(json_t) known = json_object(), withheld = json_object();
-    grid self = {given, split, known, withheld};
+    g_autoptr(json_t) known = json_object(), withheld = json_object(), of_policies = json_object();
+    grid self = {given, split, known, withheld, of_policies};
     const char *listed = text_at(given->own, "collectors");
     const char *flags = text_at(given->own, JVM_FLAGS),
                *unlisted = flags ? check_jvm_flags(flags) : DEFAULT_COLLECTOR;

@@ -79,6 +79,10 @@ GStrv run_command(const json_t *settings, uint64_t heap_bytes) {
     return g_strv_builder_end(words);
 }
 
+const lull_policy *point_policy(const point *self, lull_policy_kind kind) {
+    return policy_module_at(kind, text_at(self->settings, lull_policy_kind_name(kind)));
+}
+
 uint64_t point_scaled_heap(const point *self) {
     if (self->multiple == 0) return 0;
     double grains = ceil(self->multiple * (double)self->peak_live_bytes / HEAP_GRAIN);

@@ -3,6 +3,7 @@
 #define LULL_SWEEP_POINT_H
 
 #include "support.h"
+#include "tool/policies.h"
 
 /* Heaps that are worked out are multiples of the smallest that there can be. */
 #define HEAP_GRAIN (UINT64_C(64) << 10)
@@ -38,6 +39,9 @@ void add_settings(GStrvBuilder *words, const json_t *settings);
 
 /* `lull run --json` with the settings, and with `heap_bytes` for their heap unless that is 0. */
 GStrv run_command(const json_t *settings, uint64_t heap_bytes);
+
+/* The module that the point has as its policy of this kind, or NULL. */
+const lull_policy *point_policy(const point *self, lull_policy_kind kind);
 
 /* What the multiple comes to, or 0. */
 uint64_t point_scaled_heap(const point *self);

@@ -46,6 +46,17 @@ static json_t *options_of(run each, const child *ended) {
                          : with_outputs(each.point->options, each);
 }
 
+/* A report has no module to ask which options are a policy's, and so leave the work alone. */
+static json_t *policy_options_of(const point *made) {
+    json_t *owners = json_object();
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++) {
+        const lull_policy *module = point_policy(made, kind);
+        for (const lull_option *row = module ? module->options : NULL; row && row->name; row++)
+            set_text(owners, row->name, lull_policy_kind_name(kind));
+    }
+    return owners;
+}
+
 static json_t *record_of(const sweep *self, run each, GStrv command, const child *ended) {
     const point *made = each.point;
     bool simulated = made->simulated || json_is_true(json_object_get(ended->result, "simulated"));
@@ -58,6 +69,7 @@ static json_t *record_of(const sweep *self, run each, GStrv command, const child
     json_object_set(record, "seed", seed ? seed : json_null());
     json_object_set_new(record, "command", of_words(command));
     json_object_set_new(record, "options", options_of(each, ended));
+    json_object_set_new(record, "policy_options", policy_options_of(made));
     json_object_set_new(record, "heap_bytes", of_count(made->heap_bytes));
     json_object_set_new(record, "peak_live_bytes",
                         made->peak_live_bytes ? of_count(made->peak_live_bytes) : json_null());

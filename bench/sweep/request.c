@@ -98,7 +98,7 @@ request request_from_arguments(int argc, char **argv, const syntax *rules) {
         } else if (*word != '-') {
             if (self.operand) quit(EXIT_USAGE, "unexpected '%s' after '%s'", word, self.operand);
             self.operand = word;
-        } else if (strchr(word, '=') || i + 1 == argc || *argv[i + 1] == '-' ||
+        } else if (strchr(word, '=') || i + 1 == argc || starts_an_option(argv[i + 1]) ||
                    stands_alone(rules, word + strspn(word, "-"))) {
             mention(&self, word, false);
         } else {
@@ -157,6 +157,12 @@ void request_suggest(const request *self, lull_suggestion *suggestion) {
         lull_suggestion_offer(suggestion, row->name);
     for (const lull_option *option = self->syntax->numbers; option->name; option++)
         lull_suggestion_offer(suggestion, option->name);
+}
+
+void request_refuse_names(const request *self, const lull_policy *policy) {
+    for (const struct argp_option *row = self->syntax->texts; row->name; row++)
+        policy_refuse_name(policy, row->name, self->syntax->command);
+    policy_refuse_names(policy, self->syntax->numbers, self->syntax->command);
 }
 
 void request_clear(request *self) {

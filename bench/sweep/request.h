@@ -4,6 +4,7 @@
 #define LULL_SWEEP_REQUEST_H
 
 #include "support.h"
+#include "tool/policies.h"
 #include <argp.h>
 
 /* A command's own options. Any other is taken for one of `lull run`. */
@@ -31,6 +32,9 @@ void request_read_numbers(const request *self, void *settings);
 
 /* Offers the names of the command's own options. */
 void request_suggest(const request *self, lull_suggestion *suggestion);
+
+/* Dies if one of the policy's options has the name of one of the command's own. */
+void request_refuse_names(const request *self, const lull_policy *policy);
 
 void request_clear(request *self);
 

@@ -6,7 +6,9 @@ static bool has_option(const lull_option *table, const char *name) {
     return table && lull_option_find(table, name);
 }
 
-bool changes_work(const json_t *config, const char *name) {
+bool changes_work(const json_t *config, const json_t *policy_options, const char *name) {
+    if (policy_kind_named(name) < LULL_POLICY_KINDS || json_object_get(policy_options, name))
+        return false;
     if (has_option(plan_options, name) || g_str_equal(name, "topology")) return true;
     if (has_option(lull_heap_options(), name) || has_option(stock_options, name) ||
         g_str_equal(name, JVM_FLAGS))
@@ -23,14 +25,15 @@ static char *work_of(const json_t *record) {
     static const char *const neutral[] = {"collector", "rate",      "inline-barrier", "json",
                                           "timeline",  "histogram", "show-output",    NULL};
     const json_t *config = json_object_get(record, "config"),
-                 *options = json_object_get(record, "options");
+                 *options = json_object_get(record, "options"),
+                 *policy_options = json_object_get(record, "policy_options");
     g_autoptr(json_t) given = json_object(), files = json_object(),
                       work = json_pack("[OO]", given, files);
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)config, name, value)
         if (g_str_equal(name, "workload") ||
-            (!g_strv_contains(neutral, name) && changes_work(config, name)))
+            (!g_strv_contains(neutral, name) && changes_work(config, policy_options, name)))
             json_object_set_new(given, name, json_deep_copy(value));
     for (const lull_option *each = plan_options; each->name; each++)
         if (text_at(options, each->name) && !g_strv_contains(neutral, each->name))

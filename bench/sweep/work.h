@@ -5,8 +5,9 @@
 #include "support.h"
 
 /* Whether the option changes what is asked of the collector, rather than how it is done. Between
- * two modules it cannot be told, and counts as work: then unlike runs are never compared. */
-bool changes_work(const json_t *config, const char *name);
+ * two modules it cannot be told, and counts as work: then unlike runs are never compared.
+ * `policy_options` is the record's, which those of 0.2.0 and before lack. */
+bool changes_work(const json_t *config, const json_t *policy_options, const char *name);
 
 /* The checksums of completed runs, from a digest of their work to {checksum: [a run's name]}. */
 typedef json_t ballots;

@@ -25,7 +25,8 @@ const char *option_placeholder(const lull_option *option) {
         [LULL_OPTION_FLAG] = "on|off",     [LULL_OPTION_COUNT] = "N",
         [LULL_OPTION_PERCENT] = "PERCENT", [LULL_OPTION_SIZE] = "SIZE",
         [LULL_OPTION_TIME] = "TIME",       [LULL_OPTION_CHOICE] = "NAME",
-        [LULL_OPTION_PATH] = "FILE",       [LULL_OPTION_TEXT] = "TEXT"};
+        [LULL_OPTION_PATH] = "FILE",       [LULL_OPTION_TEXT] = "TEXT",
+        [LULL_OPTION_REAL] = "NUMBER",     [LULL_OPTION_POLICY] = "NAME|PATH"};
     return placeholders[option->type];
 }
 
@@ -106,20 +107,80 @@ const lull_collector *collector_or_die(const char *text) {
     return collector;
 }
 
+/* What word `i` gives to the option, as in "--name=value" or "--name value"; or NULL. */
+static const char *value_at(char **argv, int i, const char *name) {
+    bool is_joined = g_str_has_prefix(argv[i], "--");
+    const char *flag = is_joined ? argv[i] : argv[i - 1], *equals = strchr(flag, '=');
+    if (!g_str_has_prefix(flag, "--") || is_joined != (equals != NULL)) return NULL;
+    g_autofree char *typed = g_strndup(flag + 2, strcspn(flag + 2, "="));
+    if (!lull_names_match(typed, name)) return NULL;
+    return is_joined ? equals + 1 : argv[i];
+}
+
+static bool is_operand(char **argv, int i, const command_line *line) {
+    for (const path_option *path = line->paths; path && path->name; path++)
+        if (value_at(argv, i, path->name)) return false;
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++)
+        if (value_at(argv, i, lull_policy_kind_name(kind))) return false;
+    return *argv[i] != '-';
+}
+
 /* A plug-in's options must be known before the line can be parsed. */
 static const lull_collector *plug_in_named(int argc, char **argv, const command_line *line) {
-    static const char flag[] = "--collector=";
     const char *path = NULL;
     for (int i = 1; i < argc; i++) {
-        const char *text = "";
-        if (line->operand_is_collector ? *argv[i] != '-'
-                                       : strcasecmp(argv[i - 1], "--collector") == 0)
-            text = argv[i];
-        else if (!line->operand_is_collector && strncasecmp(argv[i], flag, strlen(flag)) == 0)
-            text = argv[i] + strlen(flag);
-        if (lull_names_a_module(text)) path = text;
+        const char *text = !line->operand_is_collector ? value_at(argv, i, "collector")
+                           : is_operand(argv, i, line) ? argv[i]
+                                                       : NULL;
+        if (text && lull_names_a_module(text)) path = text;
     }
     return path ? collector_or_die(path) : NULL;
+}
+
+/* So must a policy's. */
+static policy_modules policies_named(int argc, char **argv) {
+    policy_modules named;
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++) {
+        const char *last = NULL;
+        for (int i = 1; i < argc; i++) {
+            const char *text = value_at(argv, i, lull_policy_kind_name(kind));
+            if (text) last = text;
+        }
+        named.of[kind] = policy_module_at(kind, last);
+    }
+    return named;
+}
+
+static void refuse_unless_replaceable(const policy_modules *policies,
+                                      const lull_collector *collector) {
+    const lull_option *table = lull_collector_options(collector);
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++) {
+        const lull_option *row = lull_option_find(table, lull_policy_kind_name(kind));
+        policy_refuse_names(policies->of[kind], table, lull_collector_name(collector));
+        if (!policies->of[kind] || (row && row->type == LULL_OPTION_POLICY)) continue;
+        lull_error error;
+        lull_fail(&error, LULL_INVALID, "%s has no %s for a module to replace",
+                  lull_collector_name(collector), lull_policy_kind_name(kind));
+        die(&error);
+    }
+}
+
+/* They follow the command's and the heap's rows, whose names they may not have. They come before
+ * those of the collectors that are not chosen, whose names they may. */
+static void add_policies(parser *self) {
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++) {
+        const lull_policy *policy = self->result.policies.of[kind];
+        if (!policy) continue;
+        policy_refuse_name(policy, "help", self->line->command);
+        policy_refuse_name(policy, "usage", self->line->command);
+        for (lull_policy_kind other = 0; other < kind; other++)
+            if (self->result.policies.of[other])
+                policy_refuse_names(policy, lull_policy_options(self->result.policies.of[other]),
+                                    self->result.policies.of[other]->name);
+        for (const struct argp_option *row = self->rows; row < self->rows + self->row_count; row++)
+            if (row->name) policy_refuse_name(policy, row->name, self->line->command);
+        add_table(self, policy->name, lull_policy_options(policy), NULL);
+    }
 }
 
 static void add_plug_in(parser *self, const lull_collector *plug_in) {
@@ -139,6 +200,8 @@ static void add_plug_in(parser *self, const lull_collector *plug_in) {
 
 static void add_workload(parser *self, const lull_workload *workload) {
     if (!workload->options) return;
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++)
+        policy_refuse_names(self->result.policies.of[kind], workload->options, workload->name);
     int first = self->row_count;
     add_table(self, workload->name, workload->options, NULL);
     for (int row = first + 1; row < self->row_count; row++) self->workloads[row] = workload;
@@ -147,11 +210,7 @@ static void add_workload(parser *self, const lull_workload *workload) {
 /* Like a plug-in's, a workload module's options must be known first. */
 static void add_workloads(parser *self, int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
-        bool is_a_file_to_write = false;
-        for (const path_option *path = self->line->paths; path && path->name; path++)
-            is_a_file_to_write |=
-                lull_names_match(argv[i - 1] + strspn(argv[i - 1], "-"), path->name);
-        if (*argv[i] == '-' || is_a_file_to_write || !lull_names_a_module(argv[i])) continue;
+        if (!is_operand(argv, i, self->line) || !lull_names_a_module(argv[i])) continue;
         const lull_workload *module = load_workload(argv[i], NULL);
         if (!module) continue;
         add_workload(self, module);
@@ -178,6 +237,8 @@ static void add_all_rows(parser *self, const lull_collector *plug_in) {
                                      .doc = text_of("%s", path->help)},
                 NULL);
     add_table(self, "the heap", line->heap_options, NULL);
+    add_policies(self);
+    if (plug_in) refuse_unless_replaceable(&self->result.policies, plug_in);
     if (plug_in) add_plug_in(self, plug_in);
     for (const lull_collector *const *each = lull_collectors(); *each && !plug_in; each++)
         add_table(self, lull_collector_name(*each), lull_collector_options(*each), *each);
@@ -244,6 +305,7 @@ arguments arguments_parse(int argc, char **argv, const command_line *line) {
     self->result = (arguments){.heap_options = line->heap_options,
                                .settings = must_allocate((size_t)argc * sizeof(setting))};
     argc = take_hotspot_flags(self, argc, argv);
+    self->result.policies = policies_named(argc, argv);
     add_all_rows(self, plug_in_named(argc, argv, line));
     if (!line->operand_is_collector) add_workloads(self, argc, argv);
 
@@ -260,6 +322,7 @@ arguments arguments_parse(int argc, char **argv, const command_line *line) {
     for (int i = 0; i < self->row_count; i++) free((char *)self->rows[i].doc);
     free(self);
     choose_collector(&result);
+    refuse_unless_replaceable(&result.policies, result.collector);
     refuse_foreign_options(&result);
     return result;
 }
@@ -300,23 +363,26 @@ const char *arguments_path(const arguments *given, const char *name) {
     return path;
 }
 
-char *arguments_heap_options(const arguments *given) {
-    char *text = text_of("%s", "");
-    const lull_option *tables[] = {given->heap_options, lull_collector_options(given->collector)};
-    for (size_t i = 0; i < 2; i++) {
-        for (const lull_option *option = tables[i]; option->name; option++) {
-            uint64_t value = 0;
-            /* The library's table may not take "auto" where the tool's does. */
-            if (!read_mentions(given, option, &value) ||
-                (value == LULL_AUTO && strcmp(option->name, "heap") == 0))
-                continue;
-            g_autofree char *word = option->type == LULL_OPTION_TEXT
-                                        ? g_shell_quote(lull_option_path(value))
-                                        : g_strdup(lull_option_format(option, value).text);
-            char *longer = text_of("%s --%s=%s", text, option->name, word);
-            free(text);
-            text = longer;
-        }
+static void add_mentioned(GString *text, const arguments *given, const lull_option *table) {
+    for (const lull_option *option = table; option->name; option++) {
+        uint64_t value = 0;
+        /* The library's table may not take "auto" where the tool's does. */
+        if (!read_mentions(given, option, &value) ||
+            (value == LULL_AUTO && strcmp(option->name, "heap") == 0))
+            continue;
+        g_autofree char *word = lull_option_is_text(option)
+                                    ? g_shell_quote(lull_option_path(value))
+                                    : g_strdup(lull_option_format(option, value).text);
+        g_string_append_printf(text, " --%s=%s", option->name, word);
     }
-    return with_hotspot_flags(text, given);
+}
+
+char *arguments_heap_options(const arguments *given) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    add_mentioned(text, given, given->heap_options);
+    add_mentioned(text, given, lull_collector_options(given->collector));
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++)
+        if (given->policies.of[kind])
+            add_mentioned(text, given, lull_policy_options(given->policies.of[kind]));
+    return with_hotspot_flags(text_of("%s", text->str), given);
 }

@@ -2,7 +2,7 @@
 #ifndef LULL_TOOL_ARGUMENTS_H
 #define LULL_TOOL_ARGUMENTS_H
 
-#include "tool.h"
+#include "policies.h"
 
 #define DEFAULT_COLLECTOR "g1"
 
@@ -32,6 +32,7 @@ typedef struct arguments {
     const char *operand, *collector_text;
     const lull_collector *collector;
     const lull_option *heap_options;
+    policy_modules policies;
 
     setting *settings; /* As typed, ending with a zeroed one. The caller frees it. */
 } arguments;
@@ -51,8 +52,8 @@ uint64_t arguments_peek(const arguments *given, const lull_option *option);
 /* The last mention of a path_option, or NULL. */
 const char *arguments_path(const arguments *given, const char *name);
 
-/* " --name=value" for each option of the heap or the collector that was mentioned, and then
- * HotSpot's flags. lull_heap_create takes that form too. The caller frees it. */
+/* " --name=value" for each option of the heap, the collector or a policy that was mentioned, and
+ * then HotSpot's flags. lull_heap_create takes that form too. The caller frees it. */
 char *arguments_heap_options(const arguments *given);
 
 /* "SIZE", "TIME", ... */

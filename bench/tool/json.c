@@ -74,6 +74,15 @@ static json_t *of_counters(const run_result *result) {
     return object;
 }
 
+static json_t *of_policies(const run_result *result) {
+    json_t *object = json_object();
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++)
+        if (policy_name(result, kind))
+            json_object_set_new(object, lull_policy_kind_name(kind),
+                                json_string(policy_name(result, kind)));
+    return object;
+}
+
 static double seconds_in(const run_result *result, const lull_event *event) {
     return ((double)event->start_ns - (double)result->from.wall_ns) / 1e9;
 }
@@ -139,6 +148,7 @@ void print_json(const run_result *result) {
         {"workload", json_string(result->workload)},
         {"collector", json_string(result->collector)},
         {"plug_in", json_boolean(collector && lull_names_a_module(collector))},
+        {"policies", of_policies(result)},
         {"barrier_shape",
          result->program ? json_null() : json_string(result->plan->workload->shape)},
         {"program", of_program(result->program)},

@@ -34,6 +34,23 @@ static void print_collector(const lull_collector *collector) {
     print_options(lull_collector_options(collector));
 }
 
+static bool is_policy_module(const char *text) {
+    return lull_names_a_module(text) && lull_module_load(text, "lull_policy_module", "", NULL);
+}
+
+static void print_policy(const char *path) {
+    lull_error error;
+    const lull_policy *policy = lull_policy_load(path, &error);
+    if (!policy) die(&error);
+    printf("\n  %-11s %s\n    kind:     %s\n    counters:", policy->name,
+           policy->summary ? policy->summary : "",
+           lull_policy_kind_name(lull_policy_kind_of(policy)));
+    for (const lull_policy_counter *each = policy->counters; each && each->name; each++)
+        printf(" %s", each->name);
+    putchar('\n');
+    print_options(lull_policy_options(policy));
+}
+
 static void print_stock(void) {
     printf("\n  %-11s %s\n    pauses:   young slice full\n", STOCK,
            "OCaml's own collector, for programs in OCaml");
@@ -75,6 +92,8 @@ static error_t take(int key, char *text, struct argp_state *state) {
     if (key != ARGP_KEY_ARG && key != 'c') return ARGP_ERR_UNKNOWN;
     if (is_stock(text))
         print_stock();
+    else if (is_policy_module(text))
+        print_policy(text);
     else
         print_collector(collector_or_die(text));
     *(bool *)state->input = true;
@@ -87,9 +106,9 @@ int command_list(int argc, char **argv) {
         {"collector", 'c', "NAME|PATH", 0, "The same as an operand"}, {0}};
     bool named = false;
     argv[0] = command;
-    argp_parse(&(struct argp){options, take, "[COLLECTOR...]",
+    argp_parse(&(struct argp){options, take, "[COLLECTOR|POLICY...]",
                               "Show the collectors, the workloads and their options; or only the "
-                              "collectors named, which may be plug-ins."},
+                              "collectors named, which may be plug-ins, and the policy modules."},
                argc, argv, 0, NULL, &named);
     if (named) return 0;
 

@@ -14,7 +14,7 @@ static const struct command {
     {"run", "Run a workload under a collector, and measure it", command_run},
     {"list", "Show the collectors, the workloads and their options", command_list},
     {"check", "Test a collector with random programs", command_check},
-    {"new", "Start a collector of your own", command_new},
+    {"new", "Start a collector or a policy of your own", command_new},
     {"minheap", "Find the smallest heap in which a run completes", command_minheap},
     {"maxrate", "Find the highest rate at which a run keeps a bound on its latency",
      command_maxrate},

@@ -1,6 +1,6 @@
-/* lull new: a folder with a working collector in it. */
+/* lull new: a folder with a working collector or policy in it. */
+#include "policies.h"
 #include "templates.h"
-#include "tool.h"
 #include <argp.h>
 #include <ctype.h>
 #include <errno.h>
@@ -31,10 +31,14 @@ static error_t take(int key, char *text, struct argp_state *state) {
     else if (key == ARGP_KEY_ARG && !self->folder)
         self->folder = text;
     else if (key == ARGP_KEY_NO_ARGS)
-        argp_error(state, "give the new collector a name, such as 'mine'");
+        argp_error(state, "give it a name, such as 'mine'");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
+}
+
+static bool is_policy(const project *self) {
+    return policy_kind_named(self->from) < LULL_POLICY_KINDS;
 }
 
 /* The name goes into C, CMake and commands, so it is kept to what is plain text in all of them. */
@@ -51,16 +55,18 @@ static void take_name(project *self) {
         lull_fail(&error, LULL_INVALID,
                   "'%.60s' is no name: it takes a letter, then up to %d letters, digits, - and _",
                   name, MAX_NAME - 1);
-    else if (lull_collector_find(name, NULL))
+    else if (is_policy(self) ? !!lull_policy_find(self->from, name, NULL)
+                             : !!lull_collector_find(name, NULL))
         lull_fail(&error, LULL_INVALID,
-                  "'%s' is a built-in collector, and results would not tell the two apart", name);
+                  "'%s' is a built-in %s, and results would not tell the two apart", name,
+                  is_policy(self) ? "policy" : "collector");
     else
         return;
     die(&error);
 }
 
 static char *renamed(const template_file *source, const char *name) {
-    char *member = text_of(".name = \"%s\"", source->collector);
+    char *member = text_of(".name = \"%s\"", source->origin);
     const char *at = strstr(source->text, member);
     char *text = at ? text_of("%.*s.name = \"%s\"%s", (int)(at - source->text), source->text, name,
                               at + strlen(member))
@@ -72,14 +78,14 @@ static char *renamed(const template_file *source, const char *name) {
 static void add_sources(project *self) {
     lull_suggestion suggestion = {.typed = self->from};
     for (const template_file *each = template_files; each->name; each++) {
-        lull_suggestion_offer(&suggestion, each->collector);
-        if (!lull_names_match(suggestion.typed, each->collector)) continue;
-        self->from = each->collector;
+        lull_suggestion_offer(&suggestion, each->origin);
+        if (!lull_names_match(suggestion.typed, each->origin)) continue;
+        self->from = each->origin;
         self->files[self->count++] = (struct file){each->name, renamed(each, self->name)};
     }
     if (self->count) return;
     lull_error error;
-    lull_fail_unknown(&error, "collector to start from", &suggestion);
+    lull_fail_unknown(&error, "collector or policy to start from", &suggestion);
     die(&error);
 }
 
@@ -94,33 +100,59 @@ static char *find_package_folder(void) {
     return found;
 }
 
-static void add_build_files(project *self) {
+static char *collector_rules(const project *self) {
     bool has_barrier = false;
     for (size_t i = 0; i < self->count; i++)
         has_barrier |= strcmp(self->files[i].name, "barrier.h") == 0;
+    return text_of("file(GLOB sources CONFIGURE_DEPENDS *.c)\n"
+                   "lull_add_collector(%s ${sources} MODELS ocaml%s)\n",
+                   self->name, has_barrier ? " INLINE_BARRIER barrier.h" : "");
+}
+
+static char *policy_rules(const project *self) {
+    return text_of("lull_add_policy(%s policy.c)\n\n"
+                   "enable_testing()\n"
+                   "lull_add_policy_test(%s test.c policy.c)\n",
+                   self->name, self->name);
+}
+
+/* How to check and to run what was built, with `indent` before each line. */
+static char *next_commands(const project *self, const char *indent) {
+    if (is_policy(self))
+        return text_of("%sctest --test-dir out --output-on-failure\n"
+                       "%slull run cache --%s=out/%s.so\n",
+                       indent, indent, self->from, self->name);
+    return text_of("%slull check out/%s.so\n%slull run cache --collector=out/%s.so\n", indent,
+                   self->name, indent, self->name);
+}
+
+static char *readme(const project *self) {
+    char *commands = next_commands(self, "    ");
+    char *text = text_of(
+        "# %s\n\n"
+        "A %s for lull, which started as a copy of `%s`. In this folder:\n\n"
+        "    cmake -S . -B out && cmake --build out\n"
+        "%s"
+        "    lull list out/%s.so\n\n"
+        "lull's %s how to change it. Rebuild it for each release of\nlull.\n",
+        self->name, is_policy(self) ? "policy" : "garbage collector", self->from, commands,
+        self->name, is_policy(self) ? "`policies.md` says" : "`tutorial.md` and `hooks.md` say");
+    free(commands);
+    return text;
+}
+
+static void add_build_files(project *self) {
     char *package = find_package_folder();
+    char *rules = is_policy(self) ? policy_rules(self) : collector_rules(self);
     self->files[self->count++] = (struct file){
         "CMakeLists.txt",
         text_of("cmake_minimum_required(VERSION 3.25)\n"
                 "project(%s C)\n\n"
                 "# The hint is the lull that wrote this. -Dlull_DIR=... picks another.\n"
-                "find_package(lull REQUIRED HINTS [=====[%s]=====])\n\n"
-                "file(GLOB sources CONFIGURE_DEPENDS *.c)\n"
-                "lull_add_collector(%s ${sources} MODELS ocaml%s)\n",
-                self->name, strstr(package, "]=====]") ? "" : package, self->name,
-                has_barrier ? " INLINE_BARRIER barrier.h" : "")};
-    self->files[self->count++] = (struct file){
-        "README.md",
-        text_of("# %s\n\n"
-                "A garbage collector for lull, which started as a copy of `%s`. In this folder:\n\n"
-                "    cmake -S . -B out && cmake --build out\n"
-                "    lull check out/%s.so\n"
-                "    lull run cache --collector=out/%s.so\n"
-                "    lull list out/%s.so\n\n"
-                "lull's `tutorial.md` and `hooks.md` say how to change it. Rebuild it for each "
-                "release of\n"
-                "lull.\n",
-                self->name, self->from, self->name, self->name, self->name)};
+                "find_package(lull REQUIRED HINTS [=====[%s]=====])\n\n%s",
+                self->name, strstr(package, "]=====]") ? "" : package, rules)};
+    self->files[self->count++] = (struct file){"README.md", readme(self)};
+    free(rules);
     free(package);
 }
 
@@ -160,15 +192,18 @@ static void write_files(const project *self) {
 int command_new(int argc, char **argv) {
     static char command[] = "lull new";
     static const struct argp_option options[] = {
-        {"from", 'f', "COLLECTOR", 0,
+        {"from", 'f', "ORIGIN", 0,
          "Start from a copy of a built-in collector, or of an example: starter (the default), "
-         "generational, concurrent or baker"},
+         "generational, concurrent or baker. For a policy: pacer, trigger, young-sizing or "
+         "region-choice"},
         {0}};
     project self = {.from = "starter"};
     argv[0] = command;
-    argp_parse(&(struct argp){options, take, "NAME",
-                              "Write a folder with a working collector. No file is overwritten."},
-               argc, argv, 0, NULL, &self);
+    argp_parse(
+        &(struct argp){
+            options, take, "NAME",
+            "Write a folder with a working collector or policy. No file is overwritten."},
+        argc, argv, 0, NULL, &self);
     take_name(&self);
     add_sources(&self);
     add_build_files(&self);
@@ -176,9 +211,9 @@ int command_new(int argc, char **argv) {
 
     printf("Wrote %s, from %s. Next:\n  cmake -S ", self.name, self.from);
     print_for_shell(self.folder);
-    printf(" -B out && cmake --build out\n  lull check out/%s.so\n  lull run cache "
-           "--collector=out/%s.so\n",
-           self.name, self.name);
+    char *commands = next_commands(&self, "  ");
+    printf(" -B out && cmake --build out\n%s", commands);
+    free(commands);
     while (self.count) free(self.files[--self.count].text);
     return 0;
 }

@@ -158,7 +158,8 @@ run_plan plan_from_arguments(int argc, char **argv) {
             "128 + N interrupted by signal N.",
             plan_options, plan_heap_options(), .paths = paths});
     bool inlined = arguments_value(&given, lull_option_find(plan_options, "inline-barrier"));
-    run_plan plan = {find_workload(&given, inlined), given.collector, given.collector_text};
+    run_plan plan = {find_workload(&given, inlined), given.collector, given.collector_text,
+                     given.policies};
     read_run_options(&plan, &given);
     plan.heap_options = heap_options_for(&plan, &given);
     free(given.settings);
@@ -184,5 +185,8 @@ json_t *plan_in_force(const run_plan *plan, const lull_heap *heap) {
     add_in_force(object, plan->workload->options, plan->settings, NULL);
     add_in_force(object, lull_heap_options(), NULL, heap);
     add_in_force(object, lull_collector_options(plan->collector), NULL, heap);
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++)
+        if (plan->policies.of[kind])
+            add_in_force(object, lull_policy_options(plan->policies.of[kind]), NULL, heap);
     return object;
 }

@@ -9,6 +9,7 @@ typedef struct run_plan {
     const lull_workload *workload;
     const lull_collector *collector;
     const char *collector_text; /* A name or a path. */
+    policy_modules policies;
     uint64_t size, warmup, ops, rate, seed, threads, inline_barrier, json, timeline, histogram;
     const char *gc_log_path, *trace_path, *path_to; /* Or NULL. */
     void *settings;                                 /* The workload's. The caller frees it. */

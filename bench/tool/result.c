@@ -32,3 +32,11 @@ disturbance disturbance_of(const run_result *result) {
                                (double)MEASURED(result, wall_ns) / 1e9,
                                (double)MEASURED(result, cpu_ns) / 1e9);
 }
+
+const char *policy_name(const run_result *result, lull_policy_kind kind) {
+    const lull_policy *given = result->plan->policies.of[kind];
+    const char *text =
+        json_string_value(json_object_get(result->options, lull_policy_kind_name(kind)));
+    if (!text || !lull_names_a_module(text)) return NULL;
+    return given ? given->name : text;
+}

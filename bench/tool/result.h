@@ -41,6 +41,10 @@ timeline *timeline_for(const run_result *result, uint64_t target_ns);
 /* Allocation is counted by the span, and what a thread leaves of one is taken back. */
 LULL_INLINE uint64_t growth(uint64_t from, uint64_t to) { return to > from ? to - from : 0; }
 
+/* The name of the module that was the policy of this kind, or NULL if none was. One that a program
+ * chose for itself goes by its path. */
+const char *policy_name(const run_result *result, lull_policy_kind kind);
+
 /* Steps a second, in each thread. With a rate. */
 double achieved_rate(const run_result *result);
 bool ran_saturated(const run_result *result);

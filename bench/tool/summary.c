@@ -28,6 +28,18 @@ static void print_program(const run_result *result) {
            TIME(result->events->target_ns), program->exit_status);
 }
 
+static void print_policy(const run_result *result, lull_policy_kind kind) {
+    const lull_policy *policy = result->plan->policies.of[kind];
+    if (!policy_name(result, kind)) return;
+    printf("  %s: ", lull_policy_kind_name(kind));
+    print_plain(policy_name(result, kind), stdout);
+    for (const lull_option *row = policy ? policy->options : NULL; row && row->name; row++) {
+        const char *value = json_string_value(json_object_get(result->options, row->name));
+        if (value) printf(" %s=%s", row->name, value);
+    }
+    putchar('\n');
+}
+
 static void print_heading(const run_result *result) {
     if (result->interrupted)
         printf("INCOMPLETE: interrupted in the %s part%s\n\n", stage_names[result->measured],
@@ -45,6 +57,7 @@ static void print_heading(const run_result *result) {
            MEASURED(result, stats.collections.young), MEASURED(result, stats.collections.mixed),
            MEASURED(result, stats.collections.concurrent),
            MEASURED(result, stats.collections.full));
+    for (lull_policy_kind kind = 0; kind < LULL_POLICY_KINDS; kind++) print_policy(result, kind);
     if (result->peak_live_bytes) printf("  peak live data: %s\n", SIZE(result->peak_live_bytes));
     if (MEASURED(result, stats.events_dropped))
         printf("  WARNING: the tables lack %" PRIu64 " events; raise --event-buffer\n",

@@ -3,10 +3,10 @@
 #define LULL_TOOL_TEMPLATES_H
 
 typedef struct template_file {
-    const char *collector, *name, *text;
+    const char *origin, *name, *text;
 } template_file;
 
-/* Each collector's files are together. It ends with a zeroed one. */
+/* The files of each collector or policy are together. It ends with a zeroed one. */
 extern const template_file template_files[];
 
 /* From the tool's folder to its CMake package, once installed. */

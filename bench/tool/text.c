@@ -19,6 +19,10 @@ char *with_home_folder(const char *text) {
     return g_regex_replace_literal(tilde, text, -1, 0, g_get_home_dir(), 0, NULL);
 }
 
+bool starts_an_option(const char *word) {
+    return *word == '-' && !g_ascii_isdigit(word[1]) && word[1] != '.';
+}
+
 void print_plain(const char *text, FILE *out) {
     for (; *text; text++) fputc(g_ascii_iscntrl(*text) ? '?' : *text, out);
 }

@@ -43,6 +43,9 @@ char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
  */
 char *with_home_folder(const char *text);
 
+/* Whether a word of a command line starts an option, which a negative number does not. */
+bool starts_an_option(const char *word);
+
 /* With '?' for each control character, so that a name cannot command the terminal. */
 void print_plain(const char *text, FILE *out);
 

@@ -27,6 +27,13 @@ function(lull_add_policy name)
   lull_add_module(${name} ${ARGN})
 endfunction()
 
+# The test NAME.test, from a policy's sources and a `main` that uses <lull/simulation.h>.
+function(lull_add_policy_test name)
+  add_executable(${name}.test ${ARGN})
+  lull_compile_as_built_in(${name}.test lull::lull)
+  add_test(NAME ${name}.test COMMAND ${name}.test)
+endfunction()
+
 function(lull_add_workload name)
   lull_add_module(${name} ${ARGN})
   lull_add_module(${name}.unhooked ${ARGN})

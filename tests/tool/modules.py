@@ -14,9 +14,10 @@ SOURCES = {path.name: path for parent in ("collectors", "docs/examples")
 
 
 def compile_module(folder: Path) -> str:
+    sources = [path for path in folder.glob("*.c") if path.name != "test.c"]
     module = folder / "module.so"
     subprocess.run([os.environ["CC"], "-shared", "-fPIC", "-w", "-D_GNU_SOURCE", f"-I{folder}",
-                    *INCLUDES, *INSIDES, *folder.glob("*.c"), "-o", module], check=True)
+                    *INCLUDES, *INSIDES, *sources, "-o", module], check=True)
     return str(module)
 
 

@@ -1,6 +1,7 @@
 /* The value of one option, as people type it and as lull writes it. */
 #include "support/unit_kit.h"
 #include <inttypes.h>
+#include <string.h>
 
 static const char *const orders[] = {"value", "random", "oldest-first", NULL};
 static const lull_option size = {"size", LULL_OPTION_SIZE, 0, "0", 0, UINT64_MAX};
@@ -10,6 +11,8 @@ static const lull_option share = {"share", LULL_OPTION_PERCENT, 0, "50", 1, 100}
 static const lull_option flag = {"flag", LULL_OPTION_FLAG, 0, "off", 0, 1};
 static const lull_option order = {"order", LULL_OPTION_CHOICE, 0, "value", .choices = orders};
 static const lull_option eden = {"eden", LULL_OPTION_SIZE, 0, "auto", 65536, 1073741824};
+static const lull_option gain = LULL_REAL_OPTION("gain", 0, "1", -2, 1e6, NULL);
+static const lull_option chooser = {"chooser", LULL_OPTION_POLICY, 0, "value", .choices = orders};
 
 typedef struct spelling {
     const lull_option *option;
@@ -102,6 +105,14 @@ static void a_refusal_names_the_option_and_the_cause(void **state) {
         {&size, " \r\n", "needs a value"},
         {&flag, "maybe", "not one of on, off"},
         {&order, "randmo", "value, random, oldest-first; did you mean 'random'?"},
+        {&gain, "0,5", "is not a number"},
+        {&gain, "nan", "is not a number"},
+        {&gain, "1e999", "is not a number"},
+        {&gain, "auto", "is not a number"},
+        {&gain, "-2.5", "too small; the range is -2 to 1000000"},
+        {&gain, "2e6", "too large"},
+        {&gain, NULL, "needs a value"},
+        {&chooser, "randmo", "oldest-first, or a module's path; did you mean 'random'?"},
     };
     for (size_t i = 0; i < LULL_COUNT_OF(mistakes); i++) {
         lull_error error = {0};
@@ -141,6 +152,34 @@ static void whatever_is_written_parses_back(void **state) {
     }
 }
 
+static uint64_t parsed(const lull_option *option, const char *text) {
+    uint64_t value = 0;
+    assert_true(lull_option_parse(option, text, &value, NULL));
+    return value;
+}
+
+static void a_real_is_written_in_few_digits_and_parses_back(void **state) {
+    (void)state;
+    static const char *const written[][2] = {
+        {" 0.10\r\n", "0.1"}, {"-.5", "-0.5"}, {"-0", "0"}, {"1e3", "1000"}, {"25E-4", "0.0025"}};
+    for (size_t i = 0; i < LULL_COUNT_OF(written); i++)
+        assert_string_equal(lull_option_format(&gain, parsed(&gain, written[i][0])).text,
+                            written[i][1]);
+    assert_true(lull_option_real(parsed(&gain, "0.25")) == 0.25);
+    uint64_t seed = test_seed(), bits;
+    for (unsigned round = 0; round < 2000; round++) {
+        double real = 1 / (double)random_between(&seed, 1, UINT32_MAX);
+        memcpy(&bits, &real, sizeof bits);
+        assert_parses((spelling){&gain, lull_option_format(&gain, bits).text, bits});
+    }
+}
+
+static void a_policy_is_a_built_in_name_or_a_path_as_typed(void **state) {
+    (void)state;
+    assert_string_equal(lull_option_path(parsed(&chooser, " Oldest_First")), "oldest-first");
+    assert_string_equal(lull_option_path(parsed(&chooser, "out/My_Own.so")), "out/My_Own.so");
+}
+
 static void figures_for_people_keep_three_digits(void **state) {
     (void)state;
     assert_string_equal(lull_format_size(1023).text, "1023 B");
@@ -170,6 +209,8 @@ int main(void) {
         cmocka_unit_test(a_refusal_names_the_option_and_the_cause),
         cmocka_unit_test(values_are_written_in_the_largest_exact_unit),
         cmocka_unit_test(whatever_is_written_parses_back),
+        cmocka_unit_test(a_real_is_written_in_few_digits_and_parses_back),
+        cmocka_unit_test(a_policy_is_a_built_in_name_or_a_path_as_typed),
         cmocka_unit_test(figures_for_people_keep_three_digits),
         cmocka_unit_test(the_nearest_name_is_suggested),
     };
