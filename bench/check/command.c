@@ -2,7 +2,7 @@
  */
 #include "dialect.h"
 #include "round.h"
-#include "tool/arguments.h"
+#include "tool/arguments/arguments.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

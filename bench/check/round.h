@@ -3,7 +3,7 @@
 #define LULL_CHECK_ROUND_H
 
 #include "journal.h"
-#include "tool/policies.h"
+#include "tool/arguments/policies.h"
 
 typedef struct round_plan {
     const lull_collector *collector;

@@ -197,7 +197,7 @@ def jvm_pauses(log: Path, result: Result, target_ms: float) -> Result:
 
 
 def is_saturated(planned_s: float, taken_s: float) -> bool:
-    """The rule of tool/saturation.h, for every system."""
+    """The rule of tool/measure/saturation.h, for every system."""
     return taken_s - planned_s > max(0.02 * planned_s, min(0.02, planned_s / 2))
 
 

@@ -1,5 +1,5 @@
-#include "disturbance.h"
 #include "tool.h"
+#include "tool/measure/disturbance.h"
 #include <argp.h>
 #include <errno.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* Sweep files. A refusal ends the tool, so here the linker turns it into a jump. */
 #include "fuzz.h"
-#include "sweep/request.h"
+#include "tool/sweep/request.h"
 #include <setjmp.h>
 #include <sys/mman.h>
 #include <unistd.h>

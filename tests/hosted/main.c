@@ -1,7 +1,7 @@
 /* `lull check`, on the tagged model. */
 #include "check/dialect.h"
-#include "program/suite.h"
-#include "tool/modules.h"
+#include "tool/arguments/modules.h"
+#include "tool/program/suite.h"
 #include <argp.h>
 
 const char check_command[] = "check-tagged";

@@ -31,12 +31,12 @@ class Docs(unittest.TestCase):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
 
     def test_the_reference_pages_are_up_to_date(self) -> None:
-        pages = runpy.run_path(str(ROOT / "bench/manual/references.py"))["pages"]()
+        pages = runpy.run_path(str(ROOT / "bench/generators/references.py"))["pages"]()
         for name, text in pages.items():
             self.assertEqual((ROOT / "docs/reference" / name).read_text(), text, "run ./dev docs")
 
     def test_the_chart_shows_the_published_figures(self) -> None:
-        chart = runpy.run_path(str(ROOT / "bench/manual/chart.py"))["chart"]()
+        chart = runpy.run_path(str(ROOT / "bench/generators/chart.py"))["chart"]()
         self.assertEqual((ROOT / "docs/latency.svg").read_text(), chart, "run ./dev docs")
 
     def test_the_reference_pages_name_each_function(self) -> None:

@@ -1,5 +1,5 @@
 /* The tool's histogram, against sorted samples. */
-#include "tool/histogram.h"
+#include "tool/measure/histogram.h"
 #include "support/unit_kit.h"
 
 static void quantiles_are_never_low_and_under_one_percent_high(void **state) {

@@ -1,5 +1,5 @@
 /* The tool's sums of a heap's events. */
-#include "tool/timeline.h"
+#include "tool/measure/timeline.h"
 #include "support/unit_kit.h"
 #include <string.h>
 

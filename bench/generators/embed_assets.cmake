@@ -1,0 +1,23 @@
+# Writes report_assets.c, which tool/report/assets.h declares: the page.html of `folder` with its
+# @parts@ filled in, cut in two where the data goes.
+file(READ "${library_file}" library)
+file(READ "${licence_file}" licence)
+file(READ "${folder}/style.css" style)
+set(scripts "")
+foreach(name IN ITEMS text svg figure curves pauses heap summary main)
+  file(READ "${folder}/${name}.js" script)
+  string(APPEND scripts "${script}")
+endforeach()
+
+file(READ "${folder}/page.html" template)
+string(REGEX MATCH "^(.*)@data@(.*)$" matched "${template}")
+set(start "${CMAKE_MATCH_1}")
+set(end "${CMAKE_MATCH_2}")
+set(source "#include \"tool/report/assets.h\"\n")
+foreach(half IN ITEMS start end)
+  string(CONFIGURE "${${half}}" text @ONLY)
+  string(HEX "${text}" bytes)
+  string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+  string(APPEND source "const unsigned char page_${half}[] = {${bytes} 0};\n")
+endforeach()
+file(WRITE report_assets.c "${source}")
