@@ -12,9 +12,13 @@ static const lull_policy built_in_sizing = {LULL_POLICY_VERSION, .name = "built-
                                             .size_young = as_proposed};
 
 /* The defaults come first, in the order of their kinds. */
-static const lull_policy *const built_in[] = {&lull_built_in_pacer,    &lull_built_in_trigger,
-                                              &built_in_sizing,        &lull_regions_by_value,
-                                              &lull_regions_at_random, &lull_regions_oldest_first};
+static const lull_policy *const built_in[] = {&lull_built_in_pacer,
+                                              &lull_built_in_trigger,
+                                              &built_in_sizing,
+                                              &lull_regions_by_value,
+                                              &lull_regions_at_random,
+                                              &lull_regions_oldest_first,
+                                              NULL};
 
 const lull_policy *lull_default_policy(lull_policy_kind kind) { return built_in[kind]; }
 
@@ -87,7 +91,7 @@ const lull_policy *lull_policy_find(const char *kind, const char *name, lull_err
         return NULL;
     }
     lull_suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < LULL_COUNT_OF(built_in); i++) {
+    for (size_t i = 0; built_in[i]; i++) {
         if (!lull_names_match(kind, kind_of(built_in[i]))) continue;
         if (lull_names_match(name, built_in[i]->name)) return built_in[i];
         lull_suggestion_offer(&suggestion, built_in[i]->name);
