@@ -5,7 +5,7 @@
 #define EACH_HARD_SHAPE(X) X(array) X(list) X(buffers) X(tables) X(sleepers) X(roots) X(popular)
 #define EACH_WORKLOAD(X)                                                                           \
     EACH_EXACT_WORKLOAD(X)                                                                         \
-    X(exchange) X(handoff) X(synthetic) EACH_RUNTIME_WORKLOAD(X) EACH_HARD_SHAPE(X)
+    X(gcbench) X(exchange) X(handoff) X(synthetic) EACH_RUNTIME_WORKLOAD(X) EACH_HARD_SHAPE(X)
 #define DECLARE(name) extern const lull_workload LULL_WORKLOAD_SYMBOL(name);
 #define ADDRESS(name) &LULL_WORKLOAD_SYMBOL(name),
 

@@ -20,6 +20,11 @@ def lisp_words(_: str, threads: int) -> list[str]:
             f"--heap={512 * (1 + threads)}k"]
 
 
+def gcbench_words(_: str, threads: int) -> list[str]:
+    return ["gcbench", "--size=8", "--garbage", "--ops=1200", f"--threads={threads}",
+            f"--heap={1 + 6 * threads}m", "--pretouch=off"]
+
+
 def run_under(collector: str, *words: str) -> Any:
     roomy = ["--heap=2g", "--pretouch=off"] if collector == "epsilon" else []
     return result_of(*words, f"--collector={collector}", "--event-buffer=16k", *roomy)
@@ -34,8 +39,8 @@ class Checksums(unittest.TestCase):
 
     def test_the_other_workloads(self) -> None:
         """They have no independent checksums. `epsilon` cannot damage a heap, so it judges."""
-        for words, threads in itertools.product((exchange_words, synthetic_words, lisp_words),
-                                                THREADS):
+        workloads = itertools.product((exchange_words, synthetic_words, lisp_words), THREADS)
+        for words, threads in (*workloads, (gcbench_words, 2)):
             expected = run_under("epsilon", *words("epsilon", threads))["checksum"]
             for collector in (*CLASSICS[1:], *COLLECTORS):
                 with self.subTest(words.__name__, collector=collector, threads=threads):
