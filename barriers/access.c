@@ -1,12 +1,13 @@
 /* The parts of the access API that are not inline. */
 #include "logs.h"
+#include "spaces/spaces.h"
 #include <lull/access.h>
 
 static const lull_access_hooks *hooks(const lull_thread *thread) {
     return &thread->heap->collector->access;
 }
 
-void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value) {
+static void after_store(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value) {
     unsigned kind = lull_block_kind_at(m, value) & m->watched_kinds;
     bool crosses_blocks = ((uintptr_t)slot ^ (uintptr_t)value) >> m->block_shift;
     if (kind & LULL_BLOCK_YOUNG ? !lull_is_young(m, previous)
@@ -16,6 +17,18 @@ void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_
      * dirtying. */
     if (kind & LULL_BLOCK_OLD && !lull_bitmap_test(lull_thread_of(m)->heap->marks, value))
         dirty_card(lull_thread_of(m), slot);
+}
+
+/* An object must have left its nursery before another thread can load it. */
+LULL_INLINE bool is_still_watched(lull_mutator *m) {
+    return !lull_thread_of(m)->nursery || lull_nursery_admit_store(lull_thread_of(m));
+}
+
+void lull_watched_store_slow(lull_mutator *m, lull_slot *slot, lull_ref value) {
+    bool is_watched = is_still_watched(m);
+    lull_ref previous = lull_slot_read(slot);
+    LULL_RELEASE(slot->raw, value);
+    if (is_watched) after_store(m, slot, previous, value);
 }
 
 LULL_INLINE void snoop(lull_mutator *m, lull_ref value) {
@@ -73,8 +86,9 @@ bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lu
 }
 
 bool lull_swap_and_watch(lull_mutator *m, lull_slot *slot, lull_ref *expected, lull_ref desired) {
+    bool is_watched = lull_is_watched(m, slot, desired) && is_still_watched(m);
     if (!LULL_CAS(slot->raw, *expected, desired)) return false;
-    if (lull_is_watched(m, slot, desired)) lull_stored_slow(m, slot, *expected, desired);
+    if (is_watched) after_store(m, slot, *expected, desired);
     return true;
 }
 

@@ -39,7 +39,8 @@ lull_ref lull_weak_get(lull_mutator *m, lull_ref vector, lull_slot *slot) {
 static void store(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref value) {
     lull_thread *thread = lull_thread_of(m);
     const lull_queue *logged = &thread->heap->references->weak_slots;
-    if (!lull_is_young(m, value) || lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG) {
+    if (!lull_is_young(m, value) || lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG ||
+        thread->nursery) {
         LULL_SET(slot->raw, NULL); /* No barrier is to keep what it held. */
         if (value) lull_store(m, vector, slot, value);
         return;
@@ -57,6 +58,11 @@ static bool store_beside_marking(lull_mutator *m, lull_ref vector, lull_slot *sl
     const lull_heap *heap = thread->heap;
     if (LULL_ACQUIRE(heap->references->stage) == LULL_REFERENCES_STRONG || !lull_is_object(key))
         return false;
+    /* The collector cannot be told of a slot that may move beside it, so the key is kept. */
+    if (thread->nursery && lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG) {
+        LULL_SET(slot->raw, lull_weak_keep(m, key) ? key : NULL);
+        return true;
+    }
     if (lull_is_unreached(heap, key))
         lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
     if (lull_block_kind_at(m, key) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED) ||

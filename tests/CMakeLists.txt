@@ -87,7 +87,7 @@ endforeach()
 
 # In this round a marking ends between two reads of one reference.
 add_test(NAME check.closing COMMAND lull check onthefly --seed=3925436483 --rounds=1
-                                    --mode=scheduled --ops=10821 --threads=4)
+                                    --mode=scheduled --ops=10821 --threads=4 --nursery=0)
 
 foreach(name epsilon refcount marksweep semispace markcompact incremental serial parnew parallel)
   if(LULL_SANITIZE)

@@ -4,7 +4,7 @@
  * No call draws random numbers in two of its arguments: compilers differ on their order. */
 #include "dialect.h"
 
-enum { BALLAST_SLOTS = 192, CHURNED = 3 };
+enum { BALLAST_SLOTS = 192, CHURNED = 3, LONGEST_ABSENCE_US = 3000 };
 
 typedef struct place {
     value holder;
@@ -159,6 +159,16 @@ static void churn(player *self) {
     }
 }
 
+void hoard(player *self) {
+    uint32_t index = self->root_count - 1 - roll(self, FRAME_ROOTS);
+    create(&self->me, BLOB, roll(self, 600));
+    value fresh = create(&self->me, NODE, 0);
+    if (!may_link(self, fresh)) return;
+    route how = roll(self, 2) ? BY_INIT : BY_STORE;
+    put(self, (place){fresh, 0}, read_root(self, index), how);
+    write_root(self, index, fresh);
+}
+
 static void block(player *self) {
     note(&self->me, "blocked", (value){0}, NO_SLOT, 0);
     lull_enter_blocking(self->me.m);
@@ -169,6 +179,7 @@ static void block(player *self) {
 static void reattach(player *self) {
     if (stays_attached(&self->me)) return;
     detach(self);
+    if (self->game->lonely) lull_sleep(roll(self, LONGEST_ABSENCE_US) * LULL_MICROSECOND);
     player_attach(self);
 }
 

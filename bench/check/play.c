@@ -5,6 +5,7 @@
 #include "turns.h"
 #include <inttypes.h>
 #include <lull/kit/detail/measuring.h>
+#include <lull/kit/nursery.h>
 #include <lull/kit/verifier.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,13 +53,32 @@ static void *play(void *argument) {
     return NULL;
 }
 
-static void run_players(match *round, const client *self) {
+static void attach(client *self) {
+    lull_error error;
+    if (!(self->m = lull_attach(self->model->heap, &error)))
+        journal_fail(self->model->log, 0, 0, &error);
+    after_attaching(self);
+}
+
+/* It holds no root, so it can leave the heap to the players. */
+static void step_back(const game *played, const client *self) {
+    if (!played->lonely) {
+        lull_enter_blocking(self->m);
+        return;
+    }
+    before_detaching(self);
+    lull_detach(self->m);
+}
+
+static void run_players(match *round, client *self) {
     const round_plan *plan = round->plan;
     player *players = must_allocate(plan->threads * sizeof *players);
     uint64_t seeds = plan->seed + UINT32_MAX;
     round->game.calm = lull_random(&seeds) % 2;
     begin_play(self, &round->game, lull_random(&seeds));
-    lull_enter_blocking(self->m);
+    const lull_nurseries *nurseries = self->model->heap->nurseries;
+    round->game.lonely = nurseries && nurseries->bytes && plan->seed / 2 % 4;
+    step_back(&round->game, self);
     for (uint32_t i = 0; i < plan->threads; i++) {
         players[i] =
             (player){{&round->game.shadow, NULL, i + 1}, &round->game, lull_random(&seeds)};
@@ -72,7 +92,10 @@ static void run_players(match *round, const client *self) {
     for (uint32_t seen; seen = lull_signal_read(&round->one_finished),
                         __atomic_load_n(&round->finished, __ATOMIC_SEQ_CST) < plan->threads;)
         lull_signal_wait(&round->one_finished, seen, 0);
-    lull_leave_blocking(self->m);
+    if (round->game.lonely)
+        attach(self);
+    else
+        lull_leave_blocking(self->m);
     free(players);
 }
 
@@ -102,10 +125,8 @@ void round_play(const round_plan *plan, journal *log) {
     *shadow = (model){heap, log};
     lull_on_corruption(heap, verifier_failed, shadow);
     set_up_heap(shadow);
-    lull_error error;
-    client self = {shadow, lull_attach(heap, &error)};
-    if (!self.m) journal_fail(log, 0, 0, &error);
-    after_attaching(&self);
+    client self = {shadow};
+    attach(&self);
     model_init(&self, (plan->operations + 1) * OBJECTS_PER_OPERATION);
     set_up_extras(&self);
     begin_contest(&self, &round.game);

@@ -1,7 +1,7 @@
 /* A player's own roots, and how it finds its way into the graph. */
 #include "dialect.h"
 
-enum { MAX_WALK = 6, BUILDING_TURNS = 250 };
+enum { MAX_WALK = 6, BUILDING_TURNS = 250, HOARDING_TURNS = 16 };
 
 kept_value keep(player *self, value content) {
     lull_root *root = needed(&self->me, push_roots(&self->me, 1));
@@ -133,7 +133,10 @@ void player_take_turn(player *self) {
     if (self->played++ >= BUILDING_TURNS)
         for (unsigned ticket = roll(self, total); ticket >= operation_at(chosen)->weight; chosen++)
             ticket -= operation_at(chosen)->weight;
-    if (!(self->game->without >> chosen & 1)) operation_at(chosen)->run(self);
+    if (self->game->lonely && self->played / HOARDING_TURNS % 4 == 3)
+        hoard(self);
+    else if (!(self->game->without >> chosen & 1))
+        operation_at(chosen)->run(self);
     LULL_ADD(self->game->shadow.log->heartbeat, 1);
     lull_interleave("operation");
     poll_if_asked(&self->me);

@@ -17,6 +17,7 @@ typedef struct game {
     model shadow;
     uint64_t without; /* Bit n: operation n is left out. */
     bool calm;        /* Few cycles are asked for, so that what follows one can run its course. */
+    bool lonely; /* Threads are often alone in the heap, or keep what they make to themselves. */
     size_t linked_bytes;  /* Ever linked into the graph, which bounds what can be live. */
     lull_slot *contested; /* Globals that threads race for, with no lock. */
     uint64_t swaps_won;
@@ -55,6 +56,9 @@ const operation *operation_at(unsigned index);
 bool request_collection(player *self, lull_collection collection, const char *action);
 bool request_clears_references(const lull_heap *heap);
 void interrupt_processing(player *self);
+
+/* Makes a short list that only the player's stack leads to. */
+void hoard(player *self);
 
 void player_attach(player *self);
 void player_take_turn(player *self);

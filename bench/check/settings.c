@@ -37,6 +37,7 @@ static const struct variation {
     {"concurrent-requests", A_CYCLE, {"off", "off", "off", "on"}},
     {"stress-in-place", THE_OPTION, {"0", "0", "1", "7"}},
     {"break-chains", THE_OPTION, {"auto", "auto", "on", "on"}},
+    {"nursery", THE_OPTION, {"auto", "2k", "2k", "12k"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */

@@ -1,6 +1,8 @@
-/* Marking and sweeping with no pause. Nothing moves; mutators bump through holes.
+/* Marking and sweeping with no pause, behind nurseries that each thread collects alone. Nothing old
+ * moves.
  *
- * 1. Snoop (handshake). Each store now logs what it overwrites, and what it writes.
+ * 1. Snoop (handshake). Nothing is young, and each store logs what it overwrites and what it
+ * writes.
  * 2. Settle (handshake). Every store that may have raced with an unlogged one has now landed.
  * 3. Roots (handshakes). Each mutator greys its own stack, a slice at a time. When it has, it need
  *    only log what it overwrites, and its new objects are black.
@@ -14,6 +16,7 @@
 #include <lull/kit/compactor.h>
 #include <lull/kit/flight.h>
 #include <lull/kit/free_lists.h>
+#include <lull/kit/nursery.h>
 #include <lull/kit/packs.h>
 #include <lull/roots.h>
 
@@ -23,6 +26,7 @@
 enum { ROOTS_PER_SLICE = 2048, MOST_OBJECTS_PER_STEP = 384 };
 
 typedef struct onthefly {
+    lull_nurseries nurseries;
     lull_free_lists space;
     lull_marker marker;
     lull_cycle cycle;
@@ -32,11 +36,14 @@ typedef struct onthefly {
     bool roots_left;
 } onthefly;
 
-static const lull_option options[] = {
-    LULL_CYCLE_OPTIONS(onthefly), LULL_MARKER_OPTIONS(onthefly), {0}};
+static const lull_option options[] = {LULL_NURSERY_OPTIONS(onthefly),
+                                      LULL_CYCLE_OPTIONS(onthefly),
+                                      LULL_MARKER_OPTIONS(onthefly),
+                                      {0}};
 
 static void begin_snooping(lull_thread *thread, void *context) {
     (void)context;
+    lull_nursery_dissolve(thread);
     thread->mutator.barriers = SNOOPING;
     thread->mutator.root_watermark = thread->root_base;
 }
@@ -120,6 +127,7 @@ static bool start(lull_heap *heap, lull_error *error) {
     if (!lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
         !lull_free_lists_init(&gc->space, heap) ||
         !lull_barriers_init(&gc->barriers, heap, &gc->marker.inbox) ||
+        !lull_nurseries_init(&gc->nurseries, &gc->space, &gc->barriers.remembered) ||
         !lull_compactor_init(&gc->compactor, &gc->marker))
         return false;
     gc->marker.lists_references = true;
@@ -149,7 +157,8 @@ LULL_COLLECTOR = {
     .state_bytes = sizeof(onthefly),
     .options = options,
     .start = start,
-    .refill_thread = lull_free_lists_refill_thread,
+    .refill_thread = lull_nursery_refill,
+    .flush = lull_nursery_flush,
     .admit_large = lull_free_lists_admit_large,
     .collect = collect,
 };

@@ -5,15 +5,17 @@
 #define TARGET_THAT_FITS_A_FAULT (5 * LULL_MILLISECOND)
 
 /* A NUMA node's pages are placed as its blocks are taken. */
-static void prepare_for_promotion(lull_heap *heap) {
-    const lull_young *young = heap->young;
+void lull_touch_ahead(lull_heap *heap, size_t bytes) {
     bool is_touched =
         heap->settings.pretouch && heap->settings.initial_bytes >= heap->blocks.capacity;
-    if (heap->cycle && young && heap->settings.pause_target_ns < TARGET_THAT_FITS_A_FAULT &&
-        !is_touched && !heap->blocks.numa &&
-        lull_blocks_plan_population(&heap->blocks,
-                                    lull_min(lull_padded(&young->promotions), young->eden_budget)))
+    if (!is_touched && !heap->blocks.numa && lull_blocks_plan_population(&heap->blocks, bytes))
         lull_signal_raise(&heap->attention);
+}
+
+static void prepare_for_promotion(lull_heap *heap) {
+    const lull_young *young = heap->young;
+    if (heap->cycle && young && heap->settings.pause_target_ns < TARGET_THAT_FITS_A_FAULT)
+        lull_touch_ahead(heap, lull_min(lull_padded(&young->promotions), young->eden_budget));
 }
 
 void lull_collect_in(lull_pause *pause, lull_collection collection) {

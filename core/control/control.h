@@ -5,6 +5,7 @@
 #include "spaces/spaces.h"
 #include <lull/kit/cycle.h>
 #include <lull/kit/detail/measuring.h>
+#include <lull/kit/nursery.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -32,6 +33,12 @@ typedef struct lull_driver {
 
 extern const lull_driver lull_pause_driver;
 
+/* All that has been allocated, but for what died in a nursery. It falls at each such collection. */
+LULL_INLINE uint64_t lull_old_allocated_bytes(const lull_heap *heap) {
+    return lull_minus(LULL_GET(heap->stats.allocated_bytes),
+                      heap->nurseries ? LULL_GET(heap->nurseries->died_bytes) : 0);
+}
+
 /* Before the collector's start. False sets errno. */
 bool lull_control_init(lull_heap *heap);
 
@@ -40,6 +47,10 @@ bool lull_cycle_check_options(const lull_cycle *cycle, lull_error *error);
 
 /* The collector's `collect`, with all that goes before and after it. */
 void lull_collect_in(lull_pause *pause, lull_collection collection);
+
+/* Has the cycle's leader touch the pages that the next `bytes` of old blocks will take. One thread
+ * at a time. */
+void lull_touch_ahead(lull_heap *heap, size_t bytes);
 
 /* Each is for all of the heap's cycles. */
 void lull_cycles_pace(lull_thread *thread);

@@ -73,6 +73,11 @@ static bool revive_host_roots(lull_cycle *cycle, lull_concurrent_phase mark) {
     return true;
 }
 
+static void tenure_nursery(lull_thread *thread, void *context) {
+    (void)context;
+    lull_nursery_tenure(thread);
+}
+
 bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
     lull_heap *heap = cycle->heap;
     bool hosted = LULL_HOSTED_MODEL || heap->host.visit_roots;
@@ -81,6 +86,7 @@ bool lull_flight_finish_marking(lull_cycle *cycle, lull_concurrent_phase mark) {
         return false;
     bool any = lull_references_begin_clearing(heap);
     __atomic_store_n(&heap->references->closing, LULL_OPEN, __ATOMIC_SEQ_CST);
+    if (any && heap->nurseries && !on_each_mutator(cycle, tenure_nursery)) return false;
     if (hosted && !on_each_mutator(cycle, lull_clear_weak_roots_of)) return false;
     if (LULL_HOSTED_MODEL) lull_list_late_keys(heap);
     if (any && !lull_cycle_process_references(cycle, mark)) return false;

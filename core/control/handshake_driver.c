@@ -2,6 +2,7 @@
 #include "control/cycle.h"
 #include <lull/kit/flight.h>
 
+#define TOUCHED_EVERY (512 * LULL_KIB)
 #define SLICE_NS (25 * LULL_MICROSECOND)
 
 /* The trigger learns the rate of allocation from each such share of the heap. */
@@ -18,14 +19,18 @@ static bool is_a_sample(const lull_heap *heap, uint64_t bytes) {
 }
 
 static void start_if_due(lull_cycle *cycle, size_t bytes) {
-    const lull_heap *heap = cycle->heap;
+    lull_heap *heap = cycle->heap;
     LULL_ADD(cycle->state->claimed_bytes, bytes);
     if (!lull_lock_try(&cycle->state->start_lock)) return;
-    uint64_t allocated = LULL_GET(heap->stats.allocated_bytes),
+    uint64_t allocated = lull_old_allocated_bytes(heap),
              growth = lull_minus(allocated, cycle->state->allocated_at_sample);
     if (is_a_sample(heap, growth)) {
         lull_cycle_learn_growth(cycle, growth);
         cycle->state->allocated_at_sample = allocated;
+    }
+    if (allocated > cycle->state->allocated_at_touch + TOUCHED_EVERY) {
+        cycle->state->allocated_at_touch = allocated;
+        lull_touch_ahead(heap, 2 * TOUCHED_EVERY);
     }
     if (lull_cycle_is_due(cycle)) lull_cycle_start(cycle);
     lull_lock_drop(&cycle->state->start_lock);
@@ -59,14 +64,18 @@ static lull_span await_memory(lull_thread *thread, size_t bytes, lull_claim_hook
 }
 
 static void collect(lull_thread *thread, lull_collection collection, const char *cause) {
-    if (collection == LULL_COLLECT_FULL)
+    if (collection == LULL_COLLECT_FULL) {
         lull_pause_driver.collect(thread, collection, cause);
-    else
-        start(thread->heap->cycle);
+        return;
+    }
+    if (collection == LULL_COLLECT_YOUNG) lull_nursery_collect(thread);
+    start(thread->heap->cycle);
 }
 
 static void relieve_logs(lull_thread *thread) {
+    const lull_queue *inbox = &thread->heap->marker->inbox;
     lull_take_collection_request(thread);
+    if (lull_nursery_collect(thread) && LULL_GET(inbox->length) <= inbox->budget) return;
     lull_stall stall = lull_stall_begin(thread);
     lull_stall_end(thread, stall, lull_cycle_help(thread->heap->cycle, thread, SLICE_NS));
 }

@@ -11,7 +11,7 @@ enum { ADDRESSES_PER_HEAP_BYTE = 6 };
 static uint64_t grown_bytes(const lull_heap *heap) {
     const lull_young *young = heap->young;
     return young ? LULL_GET(young->promoted_bytes) + LULL_GET(young->pretenured_bytes)
-                 : LULL_GET(heap->stats.allocated_bytes);
+                 : lull_old_allocated_bytes(heap);
 }
 
 /* What may be added while a cycle runs, before the mutators are made to help it. */
@@ -70,11 +70,12 @@ void lull_self_sizing_learn(lull_heap *heap) {
     uint64_t now = lull_now_ns(), fulls = LULL_GET(heap->stats.collections.full);
     lull_lock_take(&self->lock);
     if (fulls != self->full_collections) lull_self_sizing_note_start(heap);
-    lull_balance_learn(&self->balance, (lull_marking_sample){
-                                           .grown_bytes = self->grown_at_start - self->grown_before,
-                                           .live_bytes = LULL_GET(heap->stats.live_bytes),
-                                           .elapsed_ns = now - self->balanced_ns,
-                                           .marking_ns = LULL_GET(heap->references->marking_ns)});
+    lull_balance_learn(
+        &self->balance,
+        (lull_marking_sample){.grown_bytes = lull_minus(self->grown_at_start, self->grown_before),
+                              .live_bytes = LULL_GET(heap->stats.live_bytes),
+                              .elapsed_ns = now - self->balanced_ns,
+                              .marking_ns = LULL_GET(heap->references->marking_ns)});
     self->grown_before = self->grown_at_start;
     self->balanced_ns = now;
     self->full_collections = fulls;

@@ -127,6 +127,8 @@ static lull_span claim_on_credit(lull_thread *thread, size_t bytes) {
     lull_request_collection(thread);
     if (heap->young) lull_young_overdraw(heap->young, bytes);
     lull_span span = claim(thread, bytes);
+    for (; !span.cursor && lull_nursery_is_full(thread); span = claim(thread, bytes))
+        lull_nursery_overdraw(thread);
     return span.cursor || !lull_heap_grow(heap, bytes) ? span : claim(thread, bytes);
 }
 
@@ -197,7 +199,10 @@ void *lull_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes) {
 void *lull_try_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes) {
     const lull_heap *heap = lull_heap_of(m);
     bool is_possible = bytes <= heap->blocks.capacity && !lull_is_inherited(heap);
-    return is_possible ? allocate(m, header, 0, bytes, NULL, false) : NULL;
+    lull_thread_of(m)->may_not_collect = true;
+    void *object = is_possible ? allocate(m, header, 0, bytes, NULL, false) : NULL;
+    lull_thread_of(m)->may_not_collect = false;
+    return object;
 }
 
 void lull_catch_up(lull_mutator *m) { do_chores(lull_thread_of(m)); }

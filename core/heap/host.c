@@ -23,6 +23,8 @@ bool lull_lend_span(lull_mutator *m, size_t bytes) {
     return true;
 }
 
+void lull_tenure_nursery(lull_mutator *m) { lull_nursery_tenure(lull_thread_of(m)); }
+
 void *lull_room_take(lull_mutator *m, size_t bytes) {
     lull_thread *thread = lull_thread_of(m);
     return lull_take_memory(thread, lull_max(bytes, thread->heap->blocks.size)).cursor;

@@ -134,7 +134,10 @@ static bool let_go_of_more(lull_thread *thread) {
 
 /* Shrinking is a safepoint, so it waits for a failure, when the thread holds no memory. */
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
-    lull_span span = collect_until_hopeless(thread, bytes);
+    lull_span span = {0};
+    if (lull_nursery_is_full(thread) && lull_nursery_collect(thread))
+        span = lull_claim(thread, bytes);
+    if (!span.cursor) span = collect_until_hopeless(thread, bytes);
     for (int tries = 0; !span.cursor && tries < MOST_RETRIES && let_go_of_more(thread); tries++)
         span = collect_until_hopeless(thread, bytes);
     return span;

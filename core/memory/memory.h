@@ -34,7 +34,8 @@ void lull_arenas_destroy(lull_heap *heap);
 /* With the pool's lock, or before any thread has started. */
 void lull_blocks_extend(lull_blocks *blocks, uint32_t extent);
 
-/* In a pause: returns whether the next `bytes` of low blocks need the second call, from any thread.
+/* One thread at a time: returns whether the next `bytes` of low blocks need the second call, from
+ * any thread.
  */
 bool lull_blocks_plan_population(lull_blocks *blocks, size_t bytes);
 void lull_blocks_populate(lull_blocks *blocks);

@@ -62,6 +62,27 @@ lull_trigger_input lull_trigger_input_from(const lull_cycle_history *history, lu
 int64_t lull_pacer_credit_ns(int64_t credit_ns, double share, uint64_t elapsed_ns,
                              uint64_t paused_ns);
 
+/* The size of a thread's nursery, and for how long it does without one. Zeroed is the start. */
+typedef struct lull_nursery_sizing {
+    lull_series survival, ns_per_work;
+    size_t aside_bytes; /* The next time that it steps aside. */
+    unsigned setbacks;  /* In a row. */
+} lull_nursery_sizing;
+
+typedef struct lull_nursery_sample {
+    size_t allocated_bytes;
+    size_t old_bytes; /* Of those, what was copied or tenured. */
+    size_t work;      /* Of copying, as the predictor counts it; 0 if it was tenured. */
+    uint64_t ns;
+} lull_nursery_sample;
+
+/* Returns how much to allocate old before the next nursery. */
+size_t lull_nursery_learn(lull_nursery_sizing *sizing, lull_nursery_sample sample);
+size_t lull_nursery_size(const lull_nursery_sizing *sizing);
+
+/* Past this, a collection is given up. */
+size_t lull_nursery_most_work(const lull_nursery_sizing *sizing);
+
 const lull_policy *lull_default_policy(lull_policy_kind kind);
 bool lull_policy_validate(const lull_policy *policy, lull_error *error);
 

@@ -4,7 +4,7 @@
 /* Before a fresh block, try this many steps of the sweep. */
 enum { LAZY_STEPS = 4 };
 
-enum { NEIGHBOUR_BYTES = 32 };
+enum { NEIGHBOUR_BYTES = 32, PLAB_BYTES = 8192 };
 
 /* A long object's own class has holes that are too short for it, but also those that its like have
  * left. It tries so many of them, and files each miss one class lower, out of the next one's way.
@@ -151,8 +151,7 @@ LULL_INLINE lull_span cut_span(lull_free_lists *lists, lull_hole_cache *cache, s
 
 /* Not if its block is waiting to be swept, nor if it is black and a snooping thread may get it. */
 LULL_INLINE void keep_rest_of_span(const lull_free_lists *lists, lull_hole_cache *cache,
-                                   lull_thread *thread, bool shared) {
-    lull_span rest = lull_take_back_span(thread);
+                                   lull_span rest, bool shared) {
     const lull_blocks *blocks = &lists->heap->blocks;
     if (lull_span_bytes(rest) >= MIN_HOLE &&
         LULL_GET(lull_block_at(blocks, rest.cursor)->born) > LULL_GET(lists->sweep.horizon) &&
@@ -161,17 +160,17 @@ LULL_INLINE void keep_rest_of_span(const lull_free_lists *lists, lull_hole_cache
 }
 
 static lull_span cut_shared_span(lull_free_lists *lists, size_t min_bytes, size_t max_bytes,
-                                 lull_thread *thread) {
+                                 lull_thread *thread, lull_span rest) {
     lull_hole_cache *cache = cache_at_home(lists, lists->heap->settings.workers);
     lull_lock_take(&lists->refill_lock);
-    if (thread && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread, true);
+    keep_rest_of_span(lists, cache, rest, true);
     lull_span span = cut_span(lists, cache, min_bytes, max_bytes, thread);
     lull_lock_drop(&lists->refill_lock);
     return span;
 }
 
 lull_span lull_free_lists_refill(lull_free_lists *lists, size_t min_bytes, size_t max_bytes) {
-    return cut_shared_span(lists, min_bytes, max_bytes, NULL);
+    return cut_shared_span(lists, min_bytes, max_bytes, NULL, (lull_span){0});
 }
 
 /* NULL if a block for each thread would be too much of the heap. */
@@ -185,20 +184,31 @@ LULL_COLD static lull_hole_cache *renew_cache(const lull_free_lists *lists, lull
     return thread->holes;
 }
 
-lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, size_t max_bytes) {
+LULL_INLINE lull_span refill(lull_thread *thread, lull_span rest, size_t min_bytes,
+                             size_t max_bytes) {
     const lull_heap *heap = thread->heap;
     lull_free_lists *lists = heap->free_lists;
     lull_hole_cache *cache = thread->holes;
     if (LULL_UNLIKELY(!cache || cache->epoch != LULL_GET(lists->epoch)))
         cache = renew_cache(lists, thread);
-    if (cache && max_bytes > min_bytes) keep_rest_of_span(lists, cache, thread, false);
+    if (cache) keep_rest_of_span(lists, cache, rest, false);
     lull_span span = cache ? cut_span(lists, cache, min_bytes, max_bytes, thread)
-                           : cut_shared_span(lists, min_bytes, max_bytes, thread);
+                           : cut_shared_span(lists, min_bytes, max_bytes, thread, rest);
     /* Until its stack is scanned, only an instance that is traced keeps the thread's loaders. */
-    if (span.cursor && !(thread->mutator.barriers & LULL_BARRIER_SNOOP) &&
+    if (lull_span_bytes(span) && !(thread->mutator.barriers & LULL_BARRIER_SNOOP) &&
         lull_allocates_black_at(heap, span.cursor))
         lull_bitmap_set(heap->marks, span.cursor, lull_span_bytes(span), true);
     return span;
+}
+
+/* An object that gets memory of its own leaves the TLAB as it is. */
+lull_span lull_free_lists_refill_thread(lull_thread *thread, size_t min_bytes, size_t max_bytes) {
+    lull_span rest = max_bytes > min_bytes ? lull_take_back_span(thread) : (lull_span){0};
+    return refill(thread, rest, min_bytes, max_bytes);
+}
+
+lull_span lull_free_lists_refill_plab(lull_thread *thread, lull_span rest, size_t bytes) {
+    return refill(thread, rest, bytes, bytes ? lull_max(bytes, PLAB_BYTES) : 0);
 }
 
 bool lull_free_lists_admit_large(lull_heap *heap, size_t bytes) {

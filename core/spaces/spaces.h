@@ -27,6 +27,22 @@ size_t lull_young_old_room(const lull_young *young);
 /* Lists that are not the heap's: they publish nothing, and take no fresh blocks. */
 bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap);
 
+/* As lull_free_lists_refill_thread, in place of `rest` and not of the thread's TLAB. It only keeps
+ * `rest` if `bytes` is 0. */
+lull_span lull_free_lists_refill_plab(lull_thread *thread, lull_span rest, size_t bytes);
+
+/* On its thread, at a safepoint. Returns false if nothing was young. */
+bool lull_nursery_collect(lull_thread *thread);
+bool lull_nursery_is_full(const lull_thread *thread);
+
+/* These three are no safepoint. The first lets a full nursery take as much again, or tenures it if
+ * it has. */
+void lull_nursery_overdraw(lull_thread *thread);
+void lull_nursery_tenure(lull_thread *thread);
+
+/* Before a young object is stored in an old slot. Returns whether to remember the slot. */
+bool lull_nursery_admit_store(lull_thread *thread);
+
 /* See salvage.c. */
 bool lull_salvage_init(lull_heap *heap);
 void lull_salvage_into_own_lists(lull_heap *heap);

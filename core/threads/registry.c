@@ -72,6 +72,7 @@ static bool admit(lull_thread *thread) {
         LULL_ADD(world->active_mutators, 1);
         LULL_ADD(safepoints->users, !thread->is_own);
         link_locked(thread);
+        if (thread->heap->up.mutator_attached) thread->heap->up.mutator_attached(thread->heap);
     }
     lull_lock_drop(&safepoints->lock);
     if (thread->heap->settings.stress_cycles) lull_signal_raise(&thread->heap->attention);

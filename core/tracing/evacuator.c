@@ -98,7 +98,7 @@ void lull_copier_self_forward(lull_copier *copier, lull_ref object, size_t bytes
     lull_mark(heap, object, bytes, true);
     LULL_SET(block->has_kept, true);
     if (kind & LULL_BLOCK_LARGE) return;
-    if (!block->pins) copier->totals.failed += bytes;
+    if (!LULL_GET(block->pins)) copier->totals.failed += bytes;
     unsigned age = lull_header_age(lull_header_of(object));
     if (kind & LULL_BLOCK_YOUNG)
         copier->totals.survival.bytes_by_age[lull_min(age + 1, LULL_MAX_AGE)] += bytes;
@@ -198,6 +198,11 @@ LULL_INLINE void restore_header(void *context, lull_ref object, lull_layout layo
     lull_set_header(object, lull_header_of(object) & ~LULL_HEADER_SELF_FORWARDED);
 }
 
+void lull_restore_self_forwarded(lull_heap *heap, uint32_t block) {
+    heap->blocks.table[block].has_kept = false;
+    lull_visit_marked(heap, block, restore_header, NULL);
+}
+
 static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_totals *totals) {
     lull_heap *heap = evacuator->heap;
     lull_blocks *blocks = &heap->blocks;
@@ -208,8 +213,7 @@ static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_t
         lull_blocks_free(blocks, index);
         return;
     }
-    block->has_kept = false;
-    lull_visit_marked(heap, index, restore_header, NULL);
+    lull_restore_self_forwarded(heap, index);
     if ((kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE)) == LULL_BLOCK_YOUNG) {
         list_gaps(evacuator, index);
         lull_clear_marks(heap, index);
@@ -329,7 +333,9 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
     if (suspects) trace_suspects(evacuator, loop, suspects);
     for (lull_weak_rounds rounds = {0}; LULL_HOSTED_MODEL && lull_weak_round(evacuator, &rounds);)
         workers = (unsigned)lull_max(workers, trace(evacuator, loop, 1));
-    lull_forward_weak_roots(heap, evacuator->whole_heap ? LULL_ALL_ROOTS : LULL_CHANGED_ROOTS);
+    LULL_EACH_ACTIVE_THREAD (thread, heap)
+        lull_forward_weak_roots_of(thread,
+                                   evacuator->whole_heap ? LULL_ALL_ROOTS : LULL_CHANGED_ROOTS);
     pause->event.pause.workers = (uint16_t)workers;
     lull_evacuation_totals totals = {.copy_ns = lull_pause_phase(pause, "copy")};
 

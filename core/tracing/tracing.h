@@ -23,6 +23,9 @@ LULL_INLINE void lull_end_block_at(lull_span rest) {
     if (lull_span_bytes(rest)) lull_set_header(rest.cursor, LULL_END_OF_BLOCK);
 }
 
+/* After an evacuation, for a block that `has_kept`. Those objects are left marked. */
+void lull_restore_self_forwarded(lull_heap *heap, uint32_t block);
+
 /* It does nothing if the heap has one already. False sets errno. */
 bool lull_verifier_init(lull_heap *heap);
 

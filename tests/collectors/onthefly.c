@@ -1,5 +1,5 @@
 /* The cycle that has no pauses. Its leader is held before a handshake: the first turns snooping on,
- * and each of the next scans a slice of every stack. */
+ * and each of the next scans a slice of every stack. nursery.c has the nursery. */
 #include "support/shapes.h"
 #include <lull/kit/detail/references.h>
 
@@ -7,7 +7,7 @@
 
 enum { TARGET = 77, SLICE = 2048, DEEP = 5 * SLICE };
 
-static scene *open_scene(void) { return scene_open("onthefly", "poison"); }
+static scene *open_scene(void) { return scene_open("onthefly", "poison nursery=0"); }
 
 static void hold_before_roots(scene *s) {
     run_cycle_to(s, "handshake");
@@ -40,7 +40,7 @@ static scene blocked_twin(const scene *s, size_t depth) {
 
 static void a_steady_state_has_no_pause(void **state) {
     (void)state;
-    scene *s = scene_open("onthefly", "verify=off pacing=on start-occupancy=50");
+    scene *s = scene_open("onthefly", "verify=off pacing=on start-occupancy=50 nursery=0");
     assert_true(list_grow(s, KEPT, 10000));
     make_garbage(s, 10 * HEAP_BYTES);
     assert_true(collections(s).concurrent >= 5);
@@ -219,7 +219,7 @@ static void a_listed_block_that_empties_goes_back_to_the_pool(void **state) {
 
 static void the_last_resort_is_reported_as_a_pause(void **state) {
     (void)state;
-    scene *s = scene_open("onthefly", "verify=off");
+    scene *s = scene_open("onthefly", "verify=off nursery=0");
     size_t length = 0;
     for (; length < HEAP_BYTES / 4 * 3 / LULL_KIB; length++) {
         assert_true(list_grow(s, KEPT, 1));

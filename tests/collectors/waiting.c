@@ -40,7 +40,7 @@ static void overtake_the_napper(uint64_t ns) {
 }
 
 static void assert_overtaking_brings_no_pause(unsigned cycles) {
-    host = scene_open("onthefly", "verify=off");
+    host = scene_open("onthefly", "verify=off nursery=0");
     cycles_per_nap = cycles;
     naps = 0;
     for (scene *rival = rivals; rival < rivals + RIVALS; rival++) {
@@ -91,7 +91,7 @@ static void await_closed_door(const char *point) {
 
 static void helpers_cannot_keep_a_phase_from_ending(void **state) {
     (void)state;
-    host = scene_open("onthefly", "verify=off");
+    host = scene_open("onthefly", "verify=off nursery=0");
     run_cycle_to(host, "mark");
     lull_scheduler scheduler = simulated_clock;
     scheduler.may_switch = await_closed_door;

@@ -32,14 +32,14 @@ endforeach()
 add_hosted_check(on_nodes g1 8 "--topology=pack:2 numa:1 pu:2" --numa=local)
 
 function(add_hosted_replay name collector seed)
-  add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=${seed} --rounds=1)
+  add_test(NAME hosted.${name} COMMAND check-tagged ${collector} --seed=${seed} --rounds=1 ${ARGN})
 endfunction()
 
 # Rounds that come to a rare moment, which each name says.
 add_hosted_replay(span_while_pretenuring serial 3)
 add_hosted_replay(span_after_a_compacting_remark cms 74)
 add_hosted_replay(promotion_after_weak_roots_are_cleared cms 8)
-add_hosted_replay(key_replaced_as_marking_ends onthefly 10)
+add_hosted_replay(key_replaced_as_marking_ends onthefly 10 --nursery=0)
 
 add_executable(examples.hosting examples/hosting.c)
 target_link_libraries(examples.hosting PRIVATE lull_tagged)

@@ -14,6 +14,7 @@ FLUSH = "    (void)reason;\n"
 START = "gc->started_at = allocated(heap);"
 FINISH = "lull_free_lists_collect(&gc->space, &gc->compactor, pause, false);"
 FORWARD = "lull_copy_and_forward(object, copy, bytes);"
+LISTS = "gc->marker.lists_references = true;"
 SLICE = "size_t before = gc->marker.marked_bytes;"
 
 
@@ -73,6 +74,17 @@ FAULTS = (
           "for (uint32_t i = 0; i < heap->blocks.count; i++)"
           "if (lull_kind_of(&heap->blocks, i) == LULL_BLOCK_RESERVED)"
           "lull_blocks_free(&heap->blocks, i);", LOST + "|not zeroed"),
+    Fault("a nursery that outlasts the snapshot", "onthefly", "lull_nursery_dissolve(thread);", "",
+          LOST + "|not cleared"),
+    Fault("a nursery left behind at thread exit", "onthefly", ".flush = lull_nursery_flush,", "",
+          LOST + "|not reclaimed"),
+    Fault("a nursery not tenured as a thread attaches", "onthefly", LISTS,
+          LISTS + "heap->up.mutator_attached = NULL;"),
+    Fault("no barrier on a nursery's objects", "onthefly", "LULL_COLLECTOR = {",
+          "static lull_span blind(lull_thread *thread, size_t least, size_t most) {"
+          "static const uintptr_t top = UINTPTR_MAX; thread->mutator.watch_floor = &top;"
+          "return lull_nursery_refill(thread, least, most); }\n"
+          "#define lull_nursery_refill blind\nLULL_COLLECTOR = {"),
     Fault("a crash", "starter", "LULL_ADD(gc->sweeps, 1);",
           "if (gc->sweeps++ == 3) __builtin_trap();", "crash: "),
     Fault("a deadlock", "baker", "    value = copy_locked(gc, heap, value);\n",

@@ -12,7 +12,7 @@ LULL_BEGIN_DECLS
 lull_ref lull_load_slow(lull_mutator *m, lull_slot *slot) LULL_COLD;
 void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value);
 void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) LULL_COLD;
-void lull_stored_slow(lull_mutator *m, lull_slot *slot, lull_ref previous, lull_ref value);
+void lull_watched_store_slow(lull_mutator *m, lull_slot *slot, lull_ref value);
 
 LULL_INLINE unsigned lull_block_kind_at(const lull_mutator *m, const void *address) {
     /* Relaxed: a change that matters to a mutator is followed by a pause or a handshake. */
@@ -30,22 +30,21 @@ LULL_INLINE bool lull_is_watched(const lull_mutator *m, const lull_slot *slot, l
 bool lull_swap_and_watch(lull_mutator *m, lull_slot *slot, lull_ref *expected, lull_ref desired);
 void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t count);
 
-/* Whoever put a young reference in a slot logged it, and only a pause reads the log. */
+/* Whoever put a young reference in a slot logged it, and only a collection empties the log. */
 LULL_INLINE bool lull_is_young(const lull_mutator *m, lull_ref value) {
     return lull_is_object(value) && lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG;
 }
 
 LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref value) {
     if (LULL_UNLIKELY(lull_is_watched(m, slot, value))) {
-        lull_ref previous = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
-        __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
-        if (!(lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG) || m->log_cursor == m->log_limit)
-            lull_stored_slow(m, slot, previous, value);
-        else if (!lull_is_young(m, previous))
+        if (!(lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG) || m->log_cursor == m->log_limit) {
+            lull_watched_store_slow(m, slot, value);
+            return;
+        }
+        if (!lull_is_young(m, __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE)))
             *m->log_cursor++ = (uintptr_t)slot;
-    } else {
-        __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
     }
+    __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
 }
 
 /* A plug-in's header, which names its inline hooks in LULL_INLINE_LOAD and LULL_INLINE_STORE.

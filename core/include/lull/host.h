@@ -66,6 +66,10 @@ void *lull_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes);
 void *lull_try_alloc_raw(lull_mutator *m, uint64_t header, size_t bytes);
 void lull_catch_up(lull_mutator *m);
 
+/* Under a collector that gives each thread a nursery, makes all that is in this one's old. No
+ * safepoint. */
+void lull_tenure_nursery(lull_mutator *m);
+
 /* For building an image: objects that refer only to each other, and are born old. The first takes
  * one block to fill with small objects, or else room for one large object of `bytes`, which no
  * collection looks at or moves. It may be a safepoint, and returns NULL as an allocation does.

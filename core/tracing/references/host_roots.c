@@ -61,8 +61,7 @@ static bool forward_or_clear(void *heap, lull_slot *root) {
     return lull_may_move_soon(heap, root->raw);
 }
 
-void lull_forward_weak_roots(lull_heap *heap, lull_root_scope scope) {
-    LULL_EACH_ACTIVE_THREAD (thread, heap)
-        lull_visit_host_roots(thread,
-                              (lull_root_visit){LULL_WEAK_ROOTS, scope, forward_or_clear, heap});
+void lull_forward_weak_roots_of(lull_thread *thread, lull_root_scope scope) {
+    lull_visit_host_roots(
+        thread, (lull_root_visit){LULL_WEAK_ROOTS, scope, forward_or_clear, thread->heap});
 }

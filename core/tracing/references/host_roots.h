@@ -16,7 +16,7 @@ void lull_revive_roots_of(lull_thread *thread, void *context);
 void lull_clear_weak_roots_of(lull_thread *thread, void *context);
 
 /* When an evacuation has traced everything. */
-void lull_forward_weak_roots(lull_heap *heap, lull_root_scope scope);
+void lull_forward_weak_roots_of(lull_thread *thread, lull_root_scope scope);
 
 /* Until its block is released: where an object is now, or NULL if the evacuation left it behind. */
 LULL_INLINE lull_ref after_evacuation(const lull_heap *heap, lull_ref value) {

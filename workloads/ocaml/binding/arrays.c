@@ -88,8 +88,9 @@ static void fill_plainly(value array, mlsize_t first, mlsize_t count, value bits
 
 /* The two are roots. */
 static void fill(const value *array, mlsize_t first, mlsize_t count, const value *element) {
-    for (int age = 0; count > MOST_REMEMBERED_SLOTS && age <= LULL_OLDEST_AGE &&
-                      lull_is_young(lull_ocaml.mutator, (lull_ref)*element);
+    for (int age = 0;
+         lull_ocaml.geometry.has_young_generation && count > MOST_REMEMBERED_SLOTS &&
+         age <= LULL_OLDEST_AGE && lull_is_young(lull_ocaml.mutator, (lull_ref)*element);
          age++)
         lull_ocaml_collect(LULL_COLLECT_YOUNG);
     lull_ocaml_fill(&Field(*array, first), count, *element);

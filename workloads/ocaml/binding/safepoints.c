@@ -98,11 +98,12 @@ value caml_check_urgent_gc(value held) {
 /* The runtime calls this when young custom blocks hold too much. A C stub calls it to be left with
  * nothing young. */
 void caml_minor_collection(void) {
-
     if (Caml_state->extra_heap_resources_minor > 1) {
         lull_ocaml_relieve_pressure();
         return;
     }
     for (int age = 0; lull_ocaml.geometry.has_young_generation && age <= LULL_OLDEST_AGE; age++)
         lull_ocaml_collect(LULL_COLLECT_YOUNG);
+    lull_tenure_nursery(lull_ocaml_suspend());
+    lull_ocaml_resume();
 }

@@ -59,6 +59,7 @@ struct lull_heap {
 
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;
+    struct lull_nurseries *nurseries;
     struct lull_marker *marker;
     struct lull_packs *packs;
     struct lull_remsets *remsets;

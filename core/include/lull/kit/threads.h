@@ -22,6 +22,8 @@ struct lull_thread {
     lull_packet *own_log;                /* These two are the collector's, and start as NULL. */
     void *own_data;
     struct lull_hole_cache *holes; /* The free lists'. */
+    struct lull_nursery *nursery;
+    bool may_not_collect; /* It is allocating where it has no safepoint. */
     size_t unpaced_bytes;
     int64_t credit_ns; /* Time that the pacer may yet take from it, as of these two clocks. */
     uint64_t credited_at_ns, paused_ns;

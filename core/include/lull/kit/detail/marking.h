@@ -42,9 +42,10 @@ LULL_INLINE lull_marking lull_marking_with(lull_marker *marker, lull_stack *stac
                           stack, marker->step_size};
 }
 
+/* The acquire pairs with the tenuring of a nursery, whose block is marked before it is old. */
 LULL_INLINE void lull_marking_shade(lull_marking *self, lull_ref value) {
     if (lull_is_object(value) &&
-        LULL_GET(self->block_kinds[(uintptr_t)value >> self->shift]) & self->kinds &&
+        LULL_ACQUIRE(self->block_kinds[(uintptr_t)value >> self->shift]) & self->kinds &&
         !lull_bitmap_test(self->marks, value))
         lull_stack_push(self->stack, lull_grey_entry(value));
 }

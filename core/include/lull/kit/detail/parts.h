@@ -45,12 +45,14 @@ typedef struct lull_upcalls {
     lull_corruption_handler *on_corruption;
     void *corruption_context;
 
-    /* The threads'. The first two run with the world stopped, and the last three are optional. */
+    /* The threads'. The first two run with the world stopped, and from the fifth on they are
+     * optional. */
     void (*pause_begun)(lull_pause *pause);
     void (*pause_ending)(lull_pause *pause);
     void (*collection_requested)(lull_thread *thread);
     void (*restart_after_fork)(lull_thread *thread);
     void (*print_event)(lull_thread *thread, const lull_event *event);
+    void (*mutator_attached)(lull_heap *heap); /* With the world lock held. */
     void (*flush_logs)(lull_thread *thread);
     void (*flush_cards)(lull_heap *heap); /* At the start of a pause. */
 

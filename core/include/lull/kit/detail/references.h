@@ -147,10 +147,14 @@ LULL_INLINE lull_slot *lull_own_global(const lull_heap *heap, unsigned which) {
     return &heap->root_tables[LULL_GLOBALS].slots[which];
 }
 
-/* Whether the marking in progress has yet to reach a slot's value. */
+/* Whether the marking in progress has yet to reach a slot's value. That may be stale, and lead into
+ * a tenured nursery: its marks come before its kind, and no header there is read. */
 LULL_INLINE bool lull_is_unreached(const lull_heap *heap, lull_ref value) {
-    return lull_is_object(value) && lull_kind_at(&heap->blocks, value) & heap->references->kinds &&
-           !lull_bitmap_test(heap->marks, lull_object_of(value));
+    const lull_blocks *blocks = &heap->blocks;
+    return lull_is_object(value) &&
+           lull_kind_of(blocks, lull_block_index(blocks, value)) & heap->references->kinds &&
+           !lull_bitmap_test(heap->marks, value) &&
+           (!LULL_HOSTED_MODEL || !lull_bitmap_test(heap->marks, lull_object_of(value)));
 }
 
 /* A marking never lists a vector that is young or born marked. Rather than keep an unreached key
