@@ -1,5 +1,6 @@
 /* The mutator's end of weak vectors. It follows the stages in <lull/kit/references.h>. */
 #include "logs.h"
+#include "spaces/spaces.h"
 #include <lull/access.h>
 #include <lull/kit/detail/references.h>
 #include <lull/weak_vectors.h>
@@ -58,13 +59,12 @@ static bool store_beside_marking(lull_mutator *m, lull_ref vector, lull_slot *sl
     const lull_heap *heap = thread->heap;
     if (LULL_ACQUIRE(heap->references->stage) == LULL_REFERENCES_STRONG || !lull_is_object(key))
         return false;
-    /* The collector cannot be told of a slot that may move beside it, so the key is kept. */
-    if (thread->nursery && lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG) {
-        LULL_SET(slot->raw, lull_weak_keep(m, key) ? key : NULL);
-        return true;
-    }
-    if (lull_is_unreached(heap, key))
+    if (lull_is_unreached(heap, key)) {
+        /* The collector cannot be told of a slot that may move beside it. */
+        if (thread->nursery && lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG)
+            lull_nursery_escape(thread);
         lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
+    }
     if (lull_block_kind_at(m, key) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED) ||
         m->barriers & LULL_BARRIER_HOOK_STORE)
         return false;

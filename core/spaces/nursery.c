@@ -53,14 +53,17 @@ void lull_nursery_tenure(lull_thread *thread) {
     leave(self, is_sole);
 }
 
-bool lull_nursery_admit_store(lull_thread *thread) {
-    lull_nursery *self = thread->nursery;
-    lull_nurseries *all = thread->heap->nurseries;
-    if (self->is_sole && LULL_GET(all->remembered->length) < MOST_PACKETS) return true;
-    LULL_ADD(all->escapes, 1);
-    size_t bytes = self->allocated_bytes;
+void lull_nursery_escape(lull_thread *thread) {
+    size_t bytes = thread->nursery->allocated_bytes;
+    LULL_ADD(thread->heap->nurseries->escapes, 1);
     lull_nursery_tenure(thread);
-    learn(self, (lull_nursery_sample){bytes, bytes});
+    learn(thread->nursery, (lull_nursery_sample){bytes, bytes});
+}
+
+bool lull_nursery_admit_store(lull_thread *thread) {
+    const lull_queue *remembered = thread->heap->nurseries->remembered;
+    if (thread->nursery->is_sole && LULL_GET(remembered->length) < MOST_PACKETS) return true;
+    lull_nursery_escape(thread);
     return false;
 }
 

@@ -40,6 +40,9 @@ bool lull_nursery_is_full(const lull_thread *thread);
 void lull_nursery_overdraw(lull_thread *thread);
 void lull_nursery_tenure(lull_thread *thread);
 
+/* Tenures it because something young must be shared, which counts as a setback. */
+void lull_nursery_escape(lull_thread *thread);
+
 /* Before a young object is stored in an old slot. Returns whether to remember the slot. */
 bool lull_nursery_admit_store(lull_thread *thread);
 

@@ -67,6 +67,7 @@ void lull_ocaml_collect_young(void) {
     lull_mutator *m = lull_ocaml_suspend();
     bool takes_a_cycle = !lull_ocaml.geometry.has_young_generation;
     if (takes_a_cycle) lull_await_cycle(m);
+    lull_tenure_nursery(m); /* Collecting it would count as a second minor collection. */
     lull_collect(m, LULL_COLLECT_YOUNG);
     if (takes_a_cycle) lull_await_cycle(m);
     lull_ocaml.has_collected = true;
