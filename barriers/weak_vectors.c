@@ -52,6 +52,10 @@ static void store(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref va
         lull_request_collection(thread);
 }
 
+static bool is_in_nursery(lull_mutator *m, lull_ref vector) {
+    return lull_thread_of(m)->nursery && lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG;
+}
+
 /* A marking's barriers would keep the key, and perhaps its neighbours. Returns false if the store
  * is still to be made. */
 static bool store_beside_marking(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref key) {
@@ -59,12 +63,13 @@ static bool store_beside_marking(lull_mutator *m, lull_ref vector, lull_slot *sl
     const lull_heap *heap = thread->heap;
     if (LULL_ACQUIRE(heap->references->stage) == LULL_REFERENCES_STRONG || !lull_is_object(key))
         return false;
-    if (lull_is_unreached(heap, key)) {
-        /* The collector cannot be told of a slot that may move beside it. */
-        if (thread->nursery && lull_block_kind_at(m, vector) & LULL_BLOCK_YOUNG)
-            lull_nursery_escape(thread);
-        lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
+    /* The collector cannot be told of a slot that may move beside it, so the key is kept. */
+    if (is_in_nursery(m, vector)) {
+        LULL_SET(slot->raw, lull_weak_keep(m, key) ? key : NULL);
+        return true;
     }
+    if (lull_is_unreached(heap, key))
+        lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
     if (lull_block_kind_at(m, key) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED) ||
         m->barriers & LULL_BARRIER_HOOK_STORE)
         return false;
@@ -93,5 +98,13 @@ void lull_weak_set(lull_mutator *m, lull_ref vector, lull_slot *slot, lull_ref v
 
 void lull_weak_copy(lull_mutator *m, lull_ref to_vector, lull_slot *to, lull_ref from_vector,
                     lull_slot *from) {
-    lull_weak_set(m, to_vector, to, lull_weak_peek(m, from_vector, from));
+    const lull_heap *heap = lull_thread_of(m)->heap;
+    lull_ref key = lull_weak_peek(m, from_vector, from);
+    /* Unlike a key that the thread holds, this one may be dead, and a young vector would keep it.
+     */
+    if (is_in_nursery(m, to_vector) &&
+        LULL_ACQUIRE(heap->references->stage) != LULL_REFERENCES_STRONG &&
+        lull_is_unreached(heap, key))
+        lull_nursery_escape(lull_thread_of(m));
+    lull_weak_set(m, to_vector, to, key);
 }
