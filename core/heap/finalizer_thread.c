@@ -6,6 +6,7 @@
 
 /* An allocation waits for finalizers while one ends every so many ticks. */
 #define TICK_NS (25 * LULL_MILLISECOND)
+#define NAP_NS (TICK_NS / NAPS_PER_TICK)
 enum { MOST_TICKS = 80, TICKS_TO_WAKE = 8, NAPS_PER_TICK = 50 };
 enum { TOLERATED_BACKLOG = 1024, RESERVED_BLOCKS = 4 };
 
@@ -27,7 +28,7 @@ static void *serve(void *argument) {
         lull_mutator *m = lull_attach_own(heap);
         if (m) self->run_finalizers(m);
         if (m) lull_detach(m);
-        if (lull_finalizers_waiting(heap)) lull_sleep(TICK_NS / NAPS_PER_TICK);
+        if (lull_finalizers_waiting(heap)) lull_sleep(NAP_NS);
     }
     LULL_SET(heap->references->has_finalizer_thread, false);
     lull_signal_raise(&heap->attention);
@@ -54,29 +55,41 @@ bool lull_serve_finalizers(lull_heap *heap, void (*action)(lull_mutator *m), lul
                      strerror(errno));
 }
 
+/* Returns whether a finalizer could have run meanwhile, which none can in a pause. */
+static bool nap(lull_heap *heap, uint32_t seen) {
+    uint64_t now, start = lull_unpaused_now(heap, &now);
+    lull_signal_wait_at_most(&heap->references->finalized, seen, NAP_NS);
+    return lull_unpaused_now(heap, &now) >= start + NAP_NS / 2;
+}
+
 /* Returns false if no finalizer ends for so many ticks. */
 static bool await_run_count(lull_thread *thread, uint64_t count, unsigned ticks) {
     lull_references *refs = thread->heap->references;
     lull_stall stall = lull_stall_begin(thread);
     lull_enter_blocking(&thread->mutator);
     uint64_t run = 0;
-    for (unsigned naps = 0; naps < ticks * NAPS_PER_TICK; naps++) {
+    for (unsigned naps = 0; naps < ticks * NAPS_PER_TICK;) {
         uint32_t seen = lull_signal_read(&refs->finalized);
         uint64_t before = run;
         if ((run = LULL_GET(refs->finalizers_run)) >= count) break;
         if (run != before) naps = 0;
-        lull_signal_wait_at_most(&refs->finalized, seen, TICK_NS / NAPS_PER_TICK);
+        naps += nap(thread->heap, seen);
     }
     lull_leave_blocking(&thread->mutator);
     lull_stall_end(thread, stall, "finalizers");
     return run >= count;
 }
 
-bool lull_await_finalizers(lull_thread *thread) {
+bool lull_await_finalizers(lull_thread *thread, uint64_t *stuck_at) {
     const lull_references *refs = thread->heap->references;
-    bool others_run = LULL_GET(refs->finalizing_threads) > thread->runs_finalizers;
-    return await_run_count(thread, LULL_GET(refs->finalizers_queued),
-                           others_run ? MOST_TICKS : TICKS_TO_WAKE);
+    if (*stuck_at == LULL_GET(refs->finalizers_run) + 1) return false;
+    bool others_will_run = LULL_GET(refs->finalizing_threads) > thread->runs_finalizers ||
+                           (LULL_GET(refs->has_finalizer_thread) && !thread->is_own);
+    if (await_run_count(thread, LULL_GET(refs->finalizers_queued),
+                        others_will_run ? MOST_TICKS : TICKS_TO_WAKE))
+        return true;
+    *stuck_at = LULL_GET(refs->finalizers_run) + 1;
+    return false;
 }
 
 /* While there is a backlog, two finalizers must run for each that is added. One that is stuck, as

@@ -15,8 +15,9 @@ bool lull_serve_finalizers(lull_heap *heap, void (*action)(lull_mutator *m), lul
 
 uint64_t lull_finalizers_waiting(const lull_heap *heap);
 
-/* Returns true if other threads have now run all that were waiting. A safepoint. */
-bool lull_await_finalizers(lull_thread *thread);
+/* Returns true if other threads have now run all that were waiting. A safepoint. An allocation
+ * keeps `stuck_at`, from 0, so that it waits only once for a finalizer that does not end. */
+bool lull_await_finalizers(lull_thread *thread, uint64_t *stuck_at);
 bool lull_release_reserve(lull_heap *heap); /* Returns false if there was none. */
 
 /* Waits for the finalizer in hand, which may need the collector's threads. */

@@ -86,7 +86,7 @@ static lull_span collect_locked(lull_thread *thread, size_t bytes, prospects *le
     return span;
 }
 
-static lull_span collect_until_hopeless(lull_thread *thread, size_t bytes) {
+static lull_span collect_until_hopeless(lull_thread *thread, size_t bytes, uint64_t *stuck_at) {
     if (thread->heap->blocks.numa) lull_numa_await_run(thread->heap->blocks.numa, bytes);
     lull_span span = {0};
     const lull_driver *driver = thread->heap->parts.driver;
@@ -111,7 +111,7 @@ static lull_span collect_until_hopeless(lull_thread *thread, size_t bytes) {
         span = collect_locked(thread, bytes, &left);
     } while (left.obstructed ||
              (left.awaits_finalizers && waits < MOST_FINALIZER_WAITS &&
-              overtaken < MOST_WAITS_IF_OVERTAKEN && lull_await_finalizers(thread)));
+              overtaken < MOST_WAITS_IF_OVERTAKEN && lull_await_finalizers(thread, stuck_at)));
     return span;
 }
 
@@ -135,11 +135,12 @@ static bool let_go_of_more(lull_thread *thread) {
 /* Shrinking is a safepoint, so it waits for a failure, when the thread holds no memory. */
 lull_span lull_collect_and_claim(lull_thread *thread, size_t bytes) {
     lull_span span = {0};
+    uint64_t stuck_at = 0;
     if (lull_nursery_is_full(thread) && lull_nursery_collect(thread))
         span = lull_claim(thread, bytes);
-    if (!span.cursor) span = collect_until_hopeless(thread, bytes);
+    if (!span.cursor) span = collect_until_hopeless(thread, bytes, &stuck_at);
     for (int tries = 0; !span.cursor && tries < MOST_RETRIES && let_go_of_more(thread); tries++)
-        span = collect_until_hopeless(thread, bytes);
+        span = collect_until_hopeless(thread, bytes, &stuck_at);
     return span;
 }
 

@@ -118,16 +118,37 @@ static void put_zero(lull_mutator *m, lull_ref object, void *table) {
     put_number(m, table, 0);
 }
 
-/* A finalizable list fills the heap, so that it is a put that has to wait for the finalizer. */
-static void nor_does_one_that_uses_the_table_being_filled(scene *s) {
-    lull_slot *table = lull_handle_new(s->m, lull_weak_table_new(s->m));
-    assert_true(put_number(s->m, table, 0) && lull_start_finalizer_thread(s->heap, NULL));
-    set_root(s, SUBJECT, new_finalizable(s, 0, put_zero, table));
+/* The next allocation has to wait for the finalizer. */
+static void fill_heap_with_finalizable(scene *s, lull_finalizer *finalizer, void *context) {
+    set_root(s, SUBJECT, new_finalizable(s, 0, finalizer, context));
     fill_heap(s);
     lull_store(s->m, rooted(s, SUBJECT), &((node *)rooted(s, SUBJECT))->next, rooted(s, KEPT));
     set_root(s, KEPT, NULL);
     set_root(s, SUBJECT, NULL);
+}
+
+static void nor_does_one_that_uses_the_table_being_filled(scene *s) {
+    lull_slot *table = lull_handle_new(s->m, lull_weak_table_new(s->m));
+    assert_true(put_number(s->m, table, 0) && lull_start_finalizer_thread(s->heap, NULL));
+    fill_heap_with_finalizable(s, put_zero, table);
     for (intptr_t key = 1; key < 1000; key++) assert_true(put_number(s->m, table, key));
+}
+
+static void pause_beyond_all_patience(lull_mutator *m, lull_ref object, void *context) {
+    (void)object, (void)context;
+    lull_pause pause;
+    lull_pause_begin(&pause, lull_thread_of(m), "request");
+    lull_sleep(3000 * LULL_MILLISECOND);
+    lull_pause_end(&pause);
+}
+
+static void nor_does_a_long_pause_that_holds_one_up(void **state) {
+    (void)state;
+    scene *s = scene_open("markcompact", SMALL);
+    assert_true(lull_start_finalizer_thread(s->heap, NULL));
+    fill_heap_with_finalizable(s, pause_beyond_all_patience, NULL);
+    assert_true(list_grow(s, KEPT, capacity(s) / 4 / sizeof(node)));
+    scene_close(s);
 }
 
 static bool churn_beside_a_list(scene *s, void *context) {
@@ -176,5 +197,7 @@ int main(void) {
         SCENARIO(threads_that_allocate_at_once_cause_none, BY_FULL, SMALL),
         SCENARIO(scattered_pins_cause_none, BY_FULL, SMALL),
     };
-    return play_everywhere(scenarios, LULL_COUNT_OF(scenarios));
+    const struct CMUnitTest tests[] = {cmocka_unit_test(nor_does_a_long_pause_that_holds_one_up)};
+    return play_everywhere(scenarios, LULL_COUNT_OF(scenarios)) |
+           cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -193,12 +193,14 @@ struct guest {
     void *context;
     pthread_t thread;
     bool succeeded;
+    lull_error last_error;
 };
 
 static void *guest_thread(void *argument) {
     guest *g = argument;
     attach(&g->scene);
     g->succeeded = g->run(&g->scene, g->context);
+    g->last_error = *lull_last_error(g->scene.m);
     lull_detach(g->scene.m);
     return NULL;
 }
@@ -217,7 +219,7 @@ void guest_join(scene *host, guest *g) {
     lull_enter_blocking(host->m);
     pthread_join(g->thread, NULL);
     lull_leave_blocking(host->m);
-    bool succeeded = g->succeeded;
+    guest ended = *g;
     free(g);
-    assert_true(succeeded);
+    if (!ended.succeeded) fail_msg("a guest failed, last with '%s'", ended.last_error.message);
 }
