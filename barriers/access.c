@@ -21,7 +21,8 @@ static void after_store(lull_mutator *m, lull_slot *slot, lull_ref previous, lul
 
 /* An object must have left its nursery before another thread can load it. */
 LULL_INLINE bool is_still_watched(lull_mutator *m) {
-    return !lull_thread_of(m)->nursery || lull_nursery_admit_store(lull_thread_of(m));
+    return !lull_thread_of(m)->nursery || !(m->watched_kinds & LULL_BLOCK_YOUNG) ||
+           lull_nursery_admit_store(lull_thread_of(m));
 }
 
 void lull_watched_store_slow(lull_mutator *m, lull_slot *slot, lull_ref value) {

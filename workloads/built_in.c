@@ -2,7 +2,8 @@
 
 #define EACH_EXACT_WORKLOAD(X) X(trees) X(ring) X(cache) X(splay) X(graph)
 #define EACH_RUNTIME_WORKLOAD(X) X(lisp) X(weakcache) X(loaders) X(leak) X(references)
-#define EACH_HARD_SHAPE(X) X(array) X(list) X(buffers) X(tables) X(sleepers) X(roots) X(popular)
+#define EACH_HARD_SHAPE(X)                                                                         \
+    X(array) X(list) X(buffers) X(tables) X(sleepers) X(roots) X(popular) X(fragments)
 #define EACH_WORKLOAD(X)                                                                           \
     EACH_EXACT_WORKLOAD(X)                                                                         \
     X(gcbench) X(exchange) X(handoff) X(synthetic) EACH_RUNTIME_WORKLOAD(X) EACH_HARD_SHAPE(X)

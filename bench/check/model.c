@@ -60,7 +60,8 @@ static lull_slot *place_of(const client *self, value holder, uint32_t slot) {
 
 static bool in_heap(const model *shadow, const void *address) {
     const lull_blocks *blocks = &shadow->heap->blocks;
-    return (uintptr_t)address - (uintptr_t)blocks->base <= blocks->capacity - sizeof(object) &&
+    return (uintptr_t)address - (uintptr_t)blocks->base <=
+               lull_range_bytes(blocks) - sizeof(object) &&
            (uintptr_t)address % 8 == 0;
 }
 

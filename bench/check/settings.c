@@ -38,6 +38,7 @@ static const struct variation {
     {"stress-in-place", THE_OPTION, {"0", "0", "1", "7"}},
     {"break-chains", THE_OPTION, {"auto", "auto", "on", "on"}},
     {"nursery", THE_OPTION, {"auto", "2k", "2k", "12k"}},
+    {"defragment", THE_OPTION, {"auto", "auto", "on", "on"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */

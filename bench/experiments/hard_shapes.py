@@ -20,6 +20,7 @@ SHAPES = {
     "sleepers": "sleepers --sleepers=2000 --size=1m --heap=200m --warmup=2m --ops=12m",
     "roots": "roots --size=1m --heap=320m --warmup=1m --ops=6m",
     "popular": "popular --size=1m --heap=180m --warmup=2m --ops=12m",
+    "fragments": "fragments --size=192m --heap=320m --ops=8000",  # 60% of it is live.
     "survival-jump": "synthetic --size=100m --heap=256m --survival=1 --phase-survival=100"
                      " --phase-steps=300k --warmup=0 --ops=2m",
     "rate-jump": "synthetic --size=100m --heap=256m --allocation-rate=100m --phase-rate=1000"
@@ -72,9 +73,10 @@ def row(name: str, collector: str, flags: list[str]) -> str:
     result = json.loads(done.stdout)
     pauses, counts = result["pause_ms"], result["collections"]
     within = min((kind["within_target"] for kind in result["pause_kinds"].values()), default=1)
+    in_target = pauses["within_target"] if pauses["count"] else 1
     return (f"| {name} | {collector} | {result['wall_s']:.1f} | {pauses['count']} "
-            f"| {pauses['within_target']:.1%} | {within:.1%} | {pauses['max']:.2f} "
-            f"| {result['stall_ms']['max']:.2f} | {utilisation_of(result['timeline']):.0%} "
+            f"| {in_target:.1%} | {within:.1%} | {pauses['max'] or 0:.2f} "
+            f"| {result['stall_ms']['max'] or 0:.2f} | {utilisation_of(result['timeline']):.0%} "
             f"| {counts['concurrent']} | {counts['full']} |")
 
 

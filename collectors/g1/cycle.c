@@ -76,21 +76,6 @@ static size_t clear_step(void *context, unsigned worker, bool alone) {
     return count;
 }
 
-/* Evacuation reads only the roots that count as changed. */
-static void expose_tracked_roots(void *context, lull_thread *thread, lull_root *first,
-                                 lull_root *end) {
-    (void)context;
-    lull_mutator *m = &thread->mutator;
-    for (lull_root *root = first; root < end; root++)
-        if (lull_is_object(root->raw) &&
-            lull_kind_at(&thread->heap->blocks, root->raw) & LULL_BLOCK_TRACKED)
-            lull_unsettle_root(m, root);
-}
-
-static bool is_tracked_root(void *heap, lull_slot *root) {
-    return lull_may_move_soon(heap, root->raw);
-}
-
 static bool mark(g1 *gc) {
     lull_heap *heap = gc->young.heap;
     lull_cycle *cycle = &gc->cycle;
@@ -120,9 +105,8 @@ bool lull_g1_run_cycle(lull_heap *heap) {
     if (!lull_cycle_pause(cycle, &cleanup, "cleanup")) return false;
     heap->allocate_marked = false;
     if (gc->candidate_count) {
-        lull_visit_roots(heap, expose_tracked_roots, NULL);
-        lull_visit_all_host_roots(
-            heap, (lull_root_visit){LULL_WEAK_ROOTS, LULL_ALL_ROOTS, is_tracked_root, heap});
+        lull_visit_roots(heap, lull_expose_tracked_roots, NULL);
+        LULL_EACH_THREAD (thread, heap) lull_expose_tracked_host_roots(thread);
     }
     lull_pause_end(&cleanup);
     if (!lull_cycle_visit_parked(cycle)) return false;

@@ -1,5 +1,5 @@
 /* Marking and sweeping with no pause, behind nurseries that each thread collects alone. Nothing old
- * moves.
+ * moves, unless the heap is fragmented.
  *
  * 1. Snoop (handshake). Nothing is young, and each store logs what it overwrites and what it
  * writes.
@@ -10,10 +10,12 @@
  * 5. Retire (handshakes). The barrier goes off. Then new objects are white, and each mutator gives
  *    up the memory that it holds in blocks that have yet to be swept.
  * 6. Sweep, on the cycle's thread and on any mutator that runs short.
+ * 7. Defragment, if holes have been too small: see <lull/kit/defragmenter.h>.
  *
  * docs/collectors/onthefly.md says why no object is lost, and tests/models checks it. */
 #include <lull/kit/barriers.h>
 #include <lull/kit/compactor.h>
+#include <lull/kit/defragmenter.h>
 #include <lull/kit/flight.h>
 #include <lull/kit/free_lists.h>
 #include <lull/kit/nursery.h>
@@ -31,6 +33,7 @@ typedef struct onthefly {
     lull_marker marker;
     lull_cycle cycle;
     lull_barriers barriers;
+    lull_defragmenter defragmenter;
     lull_compactor compactor;
     size_t roots_per_slice;
     bool roots_left;
@@ -39,6 +42,7 @@ typedef struct onthefly {
 static const lull_option options[] = {LULL_NURSERY_OPTIONS(onthefly),
                                       LULL_CYCLE_OPTIONS(onthefly),
                                       LULL_MARKER_OPTIONS(onthefly),
+                                      LULL_DEFRAGMENTER_OPTIONS(onthefly),
                                       {0}};
 
 static void begin_snooping(lull_thread *thread, void *context) {
@@ -87,7 +91,7 @@ static void retire(lull_thread *thread, void *context) {
 /* Mutators mark their spans meanwhile, so no step is ever alone. */
 static size_t mark_step(void *marker, unsigned worker, bool alone) {
     (void)alone;
-    return lull_marker_step(marker, worker, false);
+    return ((lull_marker *)marker)->step(marker, worker, false);
 }
 
 static bool run_cycle(lull_heap *heap) {
@@ -97,6 +101,7 @@ static bool run_cycle(lull_heap *heap) {
                                   95};
     lull_concurrent_phase sweep = {"sweep", lull_free_lists_sweep_step, &gc->space};
 
+    if (!lull_defragmenter_begin(&gc->defragmenter)) return false;
     lull_marker_begin_without_stacks(&gc->marker, LULL_BLOCK_OLD);
     if (!lull_flight_handshake(cycle, SNOOPING, begin_snooping, NULL) ||
         !lull_cycle_handshake(cycle))
@@ -105,12 +110,16 @@ static bool run_cycle(lull_heap *heap) {
     if (!scan_roots(gc) || !lull_flight_finish_marking(cycle, mark)) return false;
 
     /* Retiring clears some marks, which no barrier or weak read may still be looking at. */
-    if (!lull_flight_set_barriers(cycle, 0)) return false;
+    if (!lull_flight_set_barriers(cycle, 0) || !lull_defragmenter_read_log(&gc->defragmenter))
+        return false;
     lull_free_lists_retire(&gc->space);
-    if (!lull_flight_handshake(cycle, 0, retire, NULL) || !lull_flight_verify(cycle)) return false;
+    if (!lull_flight_handshake(cycle, 0, retire, NULL) ||
+        !lull_defragmenter_set_aside(&gc->defragmenter) || !lull_flight_verify(cycle))
+        return false;
     lull_free_lists_open_sweep(&gc->space);
     lull_cycle_delivered(cycle);
-    return lull_cycle_phase(cycle, sweep) && lull_flight_verify(cycle);
+    return lull_cycle_phase(cycle, sweep) && lull_defragmenter_finish(&gc->defragmenter) &&
+           lull_flight_verify(cycle);
 }
 
 /* Cycles start early: being late costs the mutators, and being early only the cycle's thread. */
@@ -118,6 +127,7 @@ static lull_occupancy occupancy(const lull_heap *heap) {
     const onthefly *gc = heap->state;
     size_t size = LULL_GET(heap->blocks.committed), used = lull_used_bytes(heap);
     double usable = (double)lull_minus(size, used) * lull_free_lists_usable_share(&gc->space);
+    if (lull_is_fragmented(&gc->space)) usable = 0;
     return (lull_occupancy){used, (size_t)usable, size / 32};
 }
 
@@ -133,10 +143,12 @@ static bool start(lull_heap *heap, lull_error *error) {
     gc->marker.lists_references = true;
     gc->marker.step_size = lull_min(gc->marker.step_size, MOST_OBJECTS_PER_STEP);
     gc->marker.inbox.budget = gc->marker.inbox.limit / 4;
-    return lull_flight_init(&gc->cycle, heap, (lull_cycle_hooks){run_cycle, occupancy});
+    return lull_flight_init(&gc->cycle, heap, (lull_cycle_hooks){run_cycle, occupancy}) &&
+           lull_defragmenter_init(&gc->defragmenter, &gc->cycle, &gc->space,
+                                  &gc->barriers.remembered);
 }
 
-/* The last resort, against fragmentation or a heap that is really full. */
+/* The last resort, for a heap that is really full. */
 static void collect(lull_pause *pause, lull_collection collection) {
     (void)collection;
     onthefly *gc = pause->heap->state;
@@ -150,8 +162,8 @@ LULL_COLLECTOR = {
     LULL_THIS_VERSION,
     .name = "onthefly",
     .summary = "Marks and sweeps beside the mutators, and never stops the world",
-    .pause_kinds = "full",
-    .phases = "mark references finalization sweep compact",
+    .pause_kinds = "defragment full",
+    .phases = "mark references finalization sweep prepare copy compact",
     .reclaims_within = 1,
     .log_dialect = "cms",
     .state_bytes = sizeof(onthefly),
@@ -161,4 +173,5 @@ LULL_COLLECTOR = {
     .flush = lull_nursery_flush,
     .admit_large = lull_free_lists_admit_large,
     .collect = collect,
+    .remaps_pages = true,
 };

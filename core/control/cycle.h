@@ -11,6 +11,7 @@
 
 typedef struct lull_cycle_state {
     lull_cycle_hooks hooks;
+    struct lull_defragmenter *defragmenter; /* Or NULL. */
 
     /* Where cycles start outside pauses, this is over the start and what the trigger knows. */
     lull_lock start_lock;
@@ -56,6 +57,10 @@ bool lull_cycle_process_references(lull_cycle *cycle, lull_concurrent_phase mark
 
 /* Works or waits for about that long, and returns which it did. */
 const char *lull_cycle_help(lull_cycle *cycle, lull_thread *thread, uint64_t slice_ns);
+
+/* Has the next cycle that begins defragment. Returns false if that would not help, or has freed
+ * nothing since the last call with `freed_before`, which starts as 0. */
+bool lull_defragmenter_request(struct lull_defragmenter *self, uint64_t *freed_before);
 
 bool lull_cycle_start_threads(lull_cycle *cycle);
 

@@ -25,7 +25,8 @@ bool lull_flight_handshake(lull_cycle *cycle, unsigned barriers, lull_thread_act
 
 static void adopt_barriers(lull_thread *thread, void *context) {
     (void)context;
-    thread->mutator.barriers = thread->heap->world.barriers;
+    lull_mutator *m = &thread->mutator;
+    m->barriers = thread->heap->world.barriers | (m->barriers & LULL_BARRIER_FRESH_OLD);
 }
 
 bool lull_flight_set_barriers(lull_cycle *cycle, unsigned barriers) {

@@ -44,6 +44,8 @@ static lull_span await_memory(lull_thread *thread, size_t bytes, lull_claim_hook
     lull_cycle *cycle = heap->cycle;
     uint64_t ended = LULL_ACQUIRE(cycle->state->ended),
              claimed = LULL_GET(cycle->state->claimed_bytes);
+    struct lull_defragmenter *defragmenter = cycle->state->defragmenter;
+    uint64_t defragmented = 0;
     lull_stall stall = lull_stall_begin(thread);
     lull_span span;
     for (unsigned cycles = 0, overtaken_in = 0;
@@ -53,7 +55,11 @@ static lull_span await_memory(lull_thread *thread, size_t bytes, lull_claim_hook
         claimed = LULL_GET(cycle->state->claimed_bytes);
         cycles += ended != ended_before;
         if (is_a_sample(heap, claimed - claimed_before)) overtaken_in = cycles;
-        if (cycles >= lull_min(overtaken_in + MOST_CYCLES_AWAITED, MOST_CYCLES_IF_OVERTAKEN)) break;
+        if (cycles >= MOST_CYCLES_IF_OVERTAKEN) break;
+        if (cycles >= overtaken_in + MOST_CYCLES_AWAITED) {
+            if (!defragmenter || !lull_defragmenter_request(defragmenter, &defragmented)) break;
+            overtaken_in = cycles - 1; /* One cycle may have begun already. */
+        }
         if (lull_heap_grow(heap, bytes)) continue;
         start(cycle);
         lull_cycle_help(cycle, thread, SLICE_NS);

@@ -16,6 +16,13 @@
 /* A thread helps a cycle in proportion to its bytes, whatever the length of its spans. */
 #define PACED_EVERY (12 * LULL_KIB)
 
+static uint32_t take_remapped(lull_thread *thread, uint32_t run) {
+    lull_stall stall = lull_stall_begin(thread);
+    uint32_t first = lull_blocks_take_remapped(&thread->heap->blocks, run);
+    lull_stall_end(thread, stall, "releasing");
+    return first;
+}
+
 LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
     lull_heap *heap = thread->heap;
     lull_blocks *blocks = &heap->blocks;
@@ -37,6 +44,8 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
     uint32_t run = lull_blocks_for(blocks, bytes), first = lull_blocks_take_low(blocks, run);
     if (run > LULL_GET(blocks->longest_run) && LULL_GET(heap->stats.live_bytes))
         LULL_SET(blocks->longest_run, run);
+    if (first == LULL_NO_BLOCK && blocks->vacant && lull_free_bytes(blocks) >= bytes)
+        first = take_remapped(thread, run);
     if (first == LULL_NO_BLOCK) return (lull_span){0};
     return (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first) + bytes};
 }

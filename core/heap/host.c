@@ -8,8 +8,8 @@ void lull_heap_set_host(lull_heap *heap, const lull_host *host) {
 
 lull_heap_geometry lull_geometry_of(const lull_heap *heap) {
     const lull_blocks *blocks = &heap->blocks;
-    return (lull_heap_geometry){blocks->base, blocks->capacity, blocks->size, blocks->size / 2,
-                                heap->young};
+    return (lull_heap_geometry){blocks->base, lull_range_bytes(blocks), blocks->size,
+                                blocks->size / 2, heap->young};
 }
 
 bool lull_lend_span(lull_mutator *m, size_t bytes) {

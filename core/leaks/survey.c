@@ -76,7 +76,7 @@ bool lull_survey_begin(survey *self, lull_mutator *m, lull_ref subject) {
     if (lull_is_inherited(thread->heap)) return lull_fail_forked(&thread->error);
     lull_root *kept = lull_frame_push(m, 1);
     if (!kept) return false;
-    *self = (survey){.mapped_bytes = list_bytes + blocks->capacity / 64};
+    *self = (survey){.mapped_bytes = list_bytes + lull_range_bytes(blocks) / 64};
     if (!(self->sightings = lull_map(self->mapped_bytes))) {
         lull_frame_pop(m, kept);
         return lull_fail(&thread->error, LULL_SYSTEM, "cannot get the memory to walk the heap");

@@ -1,64 +1,27 @@
 /* The pool of free blocks. */
 #include "memory/numa/numa.h"
+#include "memory/pool.h"
 #include <string.h>
-#include <sys/mman.h>
 
 /* A run is long from so many blocks, up to this share of the heap; and so much may be spared. */
 enum { LEAST_LONG_RUN = 16, LONGEST_RUN_SHARE = 16, SPARED_SHARE = 4 };
 
 enum { EXTENT_AHEAD = 4 };
 
-typedef enum choice { ANY, SPARED, UNSPARED } choice;
-
-static uint64_t free_bits(const lull_blocks *blocks, uint32_t word, choice among) {
-    uint64_t free = blocks->free[word], spared = free & blocks->spared[word];
-    return among == ANY ? free : among == SPARED ? spared : free - spared;
-}
-
-/* The first block from `from` up to `end` that is free, or that is not; or else `end`. */
-static uint32_t find(const lull_blocks *blocks, uint32_t from, uint32_t end, choice among,
-                     bool free) {
-    for (; from < end; from += 64 - from % 64) {
-        uint64_t bits =
-            (free_bits(blocks, from / 64, among) ^ (free ? 0 : UINT64_MAX)) >> from % 64;
-        if (bits) return (uint32_t)lull_min(from + lull_lowest_bit(bits), end);
-    }
-    return end;
-}
-
-static bool is_spared(const lull_blocks *blocks, uint32_t index) {
-    return blocks->spared[index / 64] >> index % 64 & 1;
-}
-
-static void take_locked(lull_blocks *blocks, uint32_t first, uint32_t run) {
+void lull_blocks_take_locked(lull_blocks *blocks, uint32_t first, uint32_t run) {
     for (uint32_t index = first; index < first + run; index++) {
-        blocks->free[index / 64] &= ~(UINT64_C(1) << index % 64);
-        blocks->free_unspared_count -= !is_spared(blocks, index);
+        if (has_bit(blocks->free, index)) {
+            unlist(blocks, index);
+        } else {
+            flip_bit(blocks->vacant, index);
+            blocks->owed++;
+        }
         blocks->table[index].head = first;
         blocks->table[index].run = first + run - index;
         lull_set_kind(blocks, index, index == first ? LULL_BLOCK_RESERVED : LULL_BLOCK_TAIL);
     }
     LULL_SET(blocks->free_count, blocks->free_count - run);
     LULL_DECLARE_USED(lull_block_start(blocks, first), (size_t)run << blocks->shift);
-}
-
-static uint32_t find_last(const lull_blocks *blocks, block_range range, choice among) {
-    for (uint32_t end = range.end; end > range.first; end = (end - 1) / 64 * 64) {
-        uint64_t bits = free_bits(blocks, (end - 1) / 64, among) << (63 - (end - 1) % 64);
-        if (!bits) continue;
-        uint32_t last = end - 1 - (63 - lull_log2(bits));
-        return last >= range.first ? last : LULL_NO_BLOCK;
-    }
-    return LULL_NO_BLOCK;
-}
-
-static uint32_t find_run(const lull_blocks *blocks, block_range range, uint32_t run, choice among) {
-    for (uint32_t at = range.first;;) {
-        uint32_t first = find(blocks, at, range.end, among, true);
-        if (range.end - first < run) return LULL_NO_BLOCK;
-        at = find(blocks, first, first + run, among, false);
-        if (at == first + run) return first;
-    }
 }
 
 uint32_t lull_blocks_find_in(const lull_blocks *blocks, block_range range, uint32_t run) {
@@ -69,7 +32,7 @@ static uint32_t take_placed(lull_blocks *blocks, uint32_t run) {
     uint32_t length = (uint32_t)lull_max(run, 1);
     lull_lock_take(&blocks->lock);
     uint32_t first = lull_numa_choose_blocks(blocks->numa, run);
-    if (first != LULL_NO_BLOCK) take_locked(blocks, first, length);
+    if (first != LULL_NO_BLOCK) lull_blocks_take_locked(blocks, first, length);
     lull_lock_drop(&blocks->lock);
     if (first != LULL_NO_BLOCK) lull_numa_touch_blocks(blocks->numa, first, length);
     return first;
@@ -83,7 +46,7 @@ uint32_t lull_blocks_take_high(lull_blocks *blocks) {
         while (!blocks->free[blocks->highest_word]) blocks->highest_word--;
         block_range all = {blocks->lowest_word * 64, blocks->highest_word * 64 + 64};
         index = find_last(blocks, all, blocks->free_unspared_count ? UNSPARED : ANY);
-        take_locked(blocks, index, 1);
+        lull_blocks_take_locked(blocks, index, 1);
     }
     lull_lock_drop(&blocks->lock);
     return index;
@@ -101,8 +64,7 @@ static void spare(lull_blocks *blocks, uint32_t run) {
     uint32_t first = first_fit(blocks, 2 * run, UNSPARED);
     if (first == LULL_NO_BLOCK || blocks->spared_count + 2 * run > blocks->extent / SPARED_SHARE)
         return;
-    for (uint32_t index = first; index < first + 2 * run; index++)
-        blocks->spared[index / 64] |= UINT64_C(1) << index % 64;
+    for (uint32_t index = first; index < first + 2 * run; index++) flip_bit(blocks->spared, index);
     blocks->spared_count += 2 * run;
     blocks->free_unspared_count -= 2 * run;
 }
@@ -110,7 +72,7 @@ static void spare(lull_blocks *blocks, uint32_t run) {
 /* Of blocks that have been taken. */
 static void stop_sparing(lull_blocks *blocks, uint32_t first, uint32_t run) {
     for (uint32_t index = first; index < first + run; index++) {
-        blocks->spared_count -= is_spared(blocks, index);
+        blocks->spared_count -= has_bit(blocks->spared, index);
         blocks->spared[index / 64] &= ~(UINT64_C(1) << index % 64);
     }
 }
@@ -130,7 +92,7 @@ uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) {
     if (blocks->numa) return take_placed(blocks, run);
     lull_lock_take(&blocks->lock);
     uint32_t first = choose_low(blocks, run);
-    if (first != LULL_NO_BLOCK) take_locked(blocks, first, run);
+    if (first != LULL_NO_BLOCK) lull_blocks_take_locked(blocks, first, run);
     lull_lock_drop(&blocks->lock);
     return first;
 }
@@ -144,7 +106,7 @@ bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run) {
 
 void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run) {
     lull_lock_take(&blocks->lock);
-    take_locked(blocks, index, run);
+    lull_blocks_take_locked(blocks, index, run);
     /* What a compaction puts here may stay for good, so room must be spared elsewhere. */
     if (!is_long_run(blocks, run)) stop_sparing(blocks, index, run);
     lull_lock_drop(&blocks->lock);
@@ -168,8 +130,8 @@ void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
         lull_block *block = &blocks->table[each];
         block->packed = block->is_crowded = false;
         block->starts[0] = block->starts[1] = block->sharers = 0;
-        blocks->free[each / 64] |= UINT64_C(1) << each % 64;
-        blocks->free_unspared_count += !is_spared(blocks, each);
+        flip_bit(blocks->free, each);
+        blocks->free_unspared_count += !has_bit(blocks->spared, each);
     }
     if (index / 64 < blocks->lowest_word) blocks->lowest_word = index / 64;
     if (last / 64 > blocks->highest_word) blocks->highest_word = last / 64;
@@ -196,26 +158,11 @@ void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
         lull_blocks_for(blocks, lull_max(bytes, blocks->committed - lull_free_bytes(blocks)));
     /* Eden lies at the top, and leaves its pages behind when that moves; so it seldom does. */
     if (count > blocks->extent)
-        lull_blocks_extend(blocks, (uint32_t)lull_min(EXTENT_AHEAD * count, blocks->count));
+        lull_blocks_extend(blocks, (uint32_t)lull_min(EXTENT_AHEAD * count,
+                                                      lull_blocks_for(blocks, blocks->capacity)));
     LULL_SET(blocks->free_count,
              blocks->free_count + count - lull_blocks_for(blocks, blocks->committed));
     LULL_SET(blocks->committed, (size_t)count << blocks->shift);
-    lull_lock_drop(&blocks->lock);
-}
-
-void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end) {
-    size_t page = lull_page_bytes();
-    lull_lock_take(&blocks->lock);
-    while ((first = find(blocks, first, end, ANY, true)) < end) {
-        uint32_t after = find(blocks, first, end, ANY, false);
-        /* A page may be larger than a block, and the kernel would discard all of the last one. */
-        size_t from = lull_round_up((size_t)first << blocks->shift, page);
-        size_t to = ((size_t)after << blocks->shift) / page * page;
-        if (from < to) madvise(blocks->base + from, to - from, MADV_DONTNEED);
-        LULL_SET(blocks->populated, lull_min(LULL_GET(blocks->populated), from));
-        if (blocks->numa) lull_numa_forget_blocks(blocks->numa, first, after);
-        first = after;
-    }
     lull_lock_drop(&blocks->lock);
 }
 

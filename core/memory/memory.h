@@ -10,6 +10,13 @@
 bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run);
 void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run);
 
+/* For when enough blocks are free, but no run of them: takes vacant ones too, and gives as many
+ * free ones' memory back. LULL_NO_BLOCK if the heap has none, or even they have no run. */
+uint32_t lull_blocks_take_remapped(lull_blocks *blocks, uint32_t run);
+
+/* Must follow lull_blocks_take_at, once no free block holds anything. */
+void lull_blocks_repay(lull_blocks *blocks);
+
 /* Sets `committed`, but never below what is in use. */
 void lull_blocks_commit(lull_blocks *blocks, size_t bytes);
 
@@ -26,6 +33,7 @@ void lull_queue_filter(lull_queue *queue, bool (*keeps)(lull_heap *heap, uintptr
 /* Each returns false with errno set. */
 bool lull_arenas_create(lull_heap *heap);
 bool lull_blocks_init(lull_heap *heap);
+bool lull_vacancies_init(lull_heap *heap);
 bool lull_packets_init(lull_heap *heap);
 
 /* Runs the clean-ups, and frees all metadata. */

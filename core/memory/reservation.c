@@ -35,15 +35,21 @@ static void forget_poison(void *argument) {
     LULL_DECLARE_USED(blocks->base, lull_extent_bytes(blocks));
 }
 
+/* A heap that sizes itself has addresses to spare anyway, and on nodes each address has its home.
+ */
+static bool remaps_pages(const lull_heap *heap) {
+    return heap->collector->remaps_pages && !heap->sizes_itself && !heap->parts.numa;
+}
+
 static bool reserve(lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
     blocks->size = heap->settings.block_bytes;
     blocks->watch_floor = UINTPTR_MAX;
     blocks->poison = heap->settings.poison;
     blocks->shift = lull_log2(blocks->size);
-    blocks->count = (uint32_t)(heap->settings.bytes >> blocks->shift);
-    blocks->capacity = (size_t)blocks->count << blocks->shift;
-    blocks->reserved_bytes = blocks->capacity;
+    blocks->capacity = heap->settings.bytes >> blocks->shift << blocks->shift;
+    blocks->count = lull_blocks_for(blocks, blocks->capacity) * (remaps_pages(heap) ? 2 : 1);
+    blocks->reserved_bytes = lull_range_bytes(blocks);
     for (unsigned i = 0; i < LULL_ROOT_TABLES; i++)
         blocks->reserved_bytes += root_table_slots[i] * sizeof(lull_slot);
 
@@ -51,7 +57,7 @@ static bool reserve(lull_heap *heap) {
     char *start = lull_table_new(heap, blocks->reserved_bytes + alignment);
     if (!start) return false;
     blocks->base = (char *)lull_round_up((uintptr_t)start, alignment);
-    lull_slot *slots = (lull_slot *)(blocks->base + blocks->capacity);
+    lull_slot *slots = (lull_slot *)(blocks->base + lull_range_bytes(blocks));
     for (unsigned i = 0; i < LULL_ROOT_TABLES; slots += root_table_slots[i++])
         heap->root_tables[i] = (lull_root_table){.slots = slots, .capacity = root_table_slots[i]};
     lull_numa *numa = heap->parts.numa;
@@ -70,11 +76,13 @@ bool lull_blocks_init(lull_heap *heap) {
     blocks->free = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->free);
     blocks->spared = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->spared);
     if (!kinds || !blocks->table || !blocks->free || !blocks->spared) return false;
+    if (remaps_pages(heap) && !lull_vacancies_init(heap)) return false;
     blocks->kinds =
         (uint16_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift) * sizeof *kinds);
 
     /* Each node has its own range of the whole reservation. */
-    if (!heap->sizes_itself || blocks->numa) lull_blocks_extend(blocks, blocks->count);
+    if (!heap->sizes_itself || blocks->numa)
+        lull_blocks_extend(blocks, lull_blocks_for(blocks, blocks->capacity));
     lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));
 
     prepare(heap, blocks->base, 1);

@@ -36,6 +36,7 @@ static void forget_holes(lull_free_lists *lists) {
     memset(lists->caches, 0, cache_count(lists->heap) * sizeof *lists->caches);
     memset(lists->indexes, 0, lists->heap->blocks.homes * sizeof *lists->indexes);
     LULL_SET(lists->bytes, 0);
+    LULL_SET(lists->misfit_bytes, 0);
     /* Pairs with the acquire of a thread that empties its cache: it then sees the horizon. */
     LULL_RELEASE(lists->epoch, lists->epoch + 1);
 }

@@ -117,7 +117,10 @@ static lull_span sweep_or_grow(lull_free_lists *lists, lull_hole_cache *cache, s
                                lull_thread *thread) {
     lull_blocks *blocks = &lists->heap->blocks;
     if (lists->is_apart) return (lull_span){0};
-    if (lull_cursor_is_finished(&lists->sweep.blocks)) return lull_blocks_take_old(blocks);
+    if (lull_cursor_is_finished(&lists->sweep.blocks)) {
+        LULL_ADD(lists->misfit_bytes, blocks->size);
+        return lull_blocks_take_old(blocks);
+    }
     lull_stall stall = thread ? lull_stall_begin(thread) : (lull_stall){0};
     lull_span span = {0};
     bool sweeping = true;
@@ -212,8 +215,47 @@ lull_span lull_free_lists_refill_plab(lull_thread *thread, lull_span rest, size_
 }
 
 bool lull_free_lists_admit_large(lull_heap *heap, size_t bytes) {
+    LULL_ADD(heap->free_lists->misfit_bytes, bytes);
     while (!lull_blocks_have_run(&heap->blocks, lull_blocks_for(&heap->blocks, bytes)))
         for (unsigned steps = 0; steps < LAZY_STEPS; steps++)
             if (!lull_free_lists_sweep_step(heap->free_lists, 0, false)) return true;
     return true;
+}
+
+/* A block with less than this share of it in holes is not worth emptying. */
+enum { SPARSE_SHARE = 8 };
+
+/* `wanted` is the room that the objects to be moved still lack. */
+static bool may_be_emptied(const lull_free_lists *lists, uint32_t block, int64_t *wanted) {
+    const lull_blocks *blocks = &lists->heap->blocks;
+    size_t room = lists->holes[block].bytes;
+    bool may =
+        *wanted <= 0 && room >= blocks->size / SPARSE_SHARE && !LULL_GET(blocks->table[block].pins);
+    *wanted += (int64_t)(may ? blocks->size : 0) - (int64_t)room;
+    return may;
+}
+
+uint32_t lull_free_lists_withdraw_sparse(lull_free_lists *lists, uint32_t *withdrawn) {
+    lull_blocks *blocks = &lists->heap->blocks;
+    uint32_t count = 0;
+    int64_t wanted = 1;
+    lull_lock_take(&lists->lock);
+    for (lull_hole_index *index = lists->indexes; index < lists->indexes + blocks->homes; index++) {
+        lull_hole_index before = *index;
+        *index = (lull_hole_index){0};
+        LULL_EACH_BIT (classes, before.occupied) {
+            unsigned size_class = lull_lowest_bit(classes);
+            for (lull_block_list rest = before.by_largest_hole[size_class]; rest.count;) {
+                uint32_t block = lull_block_list_pop(blocks, &rest);
+                if (may_be_emptied(lists, block, &wanted)) {
+                    withdrawn[count++] = block;
+                    LULL_SET(lists->bytes, lists->bytes - lists->holes[block].bytes);
+                } else {
+                    index_block(lists, index, size_class, block);
+                }
+            }
+        }
+    }
+    lull_lock_drop(&lists->lock);
+    return count;
 }

@@ -37,7 +37,7 @@ void lull_nursery_close(lull_nursery *self) {
         lull_queue_clear(all->remembered);
         if (all->sole == self) all->sole = NULL;
     }
-    self->thread->mutator.watched_kinds = 0;
+    self->thread->mutator.watched_kinds &= (uint16_t)~LULL_BLOCK_YOUNG;
     self->open = (lull_span){0};
     self->allocated_bytes = 0;
     self->is_sole = self->is_full = self->is_overdrawn = false;
@@ -104,10 +104,12 @@ static size_t most_bytes(const lull_heap *heap) {
 }
 
 /* Reference processing reads objects beside the mutators, so none may move meanwhile. Until its
- * next safepoint, a host may be filling old objects with no barrier. */
+ * next safepoint, a host may be filling old objects with no barrier. And remembered sets must see
+ * every store. */
 static bool may_open(const lull_nursery *self) {
     const lull_heap *heap = self->thread->heap;
-    return !self->aside_bytes && !self->thread->may_not_collect &&
+    return !self->aside_bytes && !LULL_GET(heap->world.watched_kinds) &&
+           !self->thread->may_not_collect &&
            !(self->thread->mutator.barriers & LULL_BARRIER_SNOOP) &&
            LULL_GET(heap->references->stage) < LULL_REFERENCES_CLEARING &&
            most_bytes(heap) >= heap->blocks.size;
@@ -167,8 +169,8 @@ lull_span lull_nursery_refill(lull_thread *thread, size_t min_bytes, size_t max_
     lull_nursery *self = thread->nursery;
     if (LULL_UNLIKELY(!self) && (!thread->heap->nurseries->bytes || !(self = new_nursery(thread))))
         return lull_free_lists_refill_thread(thread, min_bytes, max_bytes);
-    if (!thread->mutator.watched_kinds && may_open(self)) open_nursery(self);
-    if (thread->mutator.watched_kinds) {
+    if (!is_open(self) && may_open(self)) open_nursery(self);
+    if (is_open(self)) {
         lull_span span = cut_span(self, min_bytes, max_bytes);
         if (span.cursor || self->is_full) return span;
     }
@@ -213,7 +215,7 @@ static void forget(void *context) {
 /* Only the sole nursery may be referred to from outside. */
 static void declare(void *context, lull_verifier *verifier) {
     const lull_nurseries *all = ((const lull_heap *)context)->nurseries;
-    verifier->remembered_kinds = LULL_BLOCK_YOUNG;
+    verifier->remembered_kinds |= LULL_BLOCK_YOUNG;
     if (all->sole) lull_declare_remembered_queue(verifier, all->remembered);
 }
 

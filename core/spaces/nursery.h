@@ -36,6 +36,10 @@ LULL_INLINE size_t most_updates(const lull_heap *heap) {
     return lull_min(4 * heap->settings.step_size, 8192);
 }
 
+LULL_INLINE bool is_open(const lull_nursery *self) {
+    return self->thread->mutator.watched_kinds & LULL_BLOCK_YOUNG;
+}
+
 LULL_INLINE void enter(lull_nursery *self) {
     if (self->is_sole) lull_lock_take(&self->thread->heap->nurseries->lock);
 }

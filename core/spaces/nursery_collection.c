@@ -168,7 +168,7 @@ static void evacuate(lull_nursery *self) {
 
 bool lull_nursery_collect(lull_thread *thread) {
     lull_nursery *self = thread->nursery;
-    if (!self || !thread->mutator.watched_kinds) return false;
+    if (!self || !is_open(self)) return false;
     lull_stall stall = lull_stall_begin(thread);
     bool is_sole = self->is_sole;
     enter(self);

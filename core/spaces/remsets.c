@@ -121,6 +121,26 @@ void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared)
         lull_visit_marked(remsets->heap, block, scan_object, &self);
 }
 
+void lull_expose_tracked_roots(void *context, lull_thread *thread, lull_root *first,
+                               lull_root *end) {
+    (void)context;
+    lull_mutator *m = &thread->mutator;
+    for (lull_root *root = first; root < end; root++)
+        if (lull_is_object(root->raw) &&
+            lull_kind_at(&thread->heap->blocks, root->raw) & LULL_BLOCK_TRACKED)
+            lull_unsettle_root(m, root);
+}
+
+static bool is_tracked_root(void *heap, lull_slot *root) {
+    return lull_may_move_soon(heap, root->raw);
+}
+
+void lull_expose_tracked_host_roots(lull_thread *thread) {
+    for (lull_root_strength each = LULL_STRONG_ROOTS; each <= LULL_WEAK_ROOTS; each++)
+        lull_visit_host_roots(
+            thread, (lull_root_visit){each, LULL_ALL_ROOTS, is_tracked_root, thread->heap});
+}
+
 void lull_remsets_declare(const lull_remsets *remsets, lull_verifier *verifier) {
     const lull_blocks *blocks = &remsets->heap->blocks;
     for (uint32_t block = 0; block < blocks->extent; block++) {

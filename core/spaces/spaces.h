@@ -54,6 +54,10 @@ void lull_salvage_drop(lull_heap *heap);
 size_t lull_salvaged_bytes(const lull_heap *heap);
 lull_span lull_salvage_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes);
 
+/* Takes sparse blocks out of the lists, but leaves enough holes for their objects. Any thread.
+ * Returns how many. */
+uint32_t lull_free_lists_withdraw_sparse(lull_free_lists *lists, uint32_t *withdrawn);
+
 #pragma GCC visibility pop
 
 #endif

@@ -11,7 +11,7 @@
 
 bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker) {
     lull_heap *heap = marker->heap;
-    size_t strides = heap->blocks.capacity / LULL_BITMAP_STRIDE;
+    size_t strides = lull_range_bytes(&heap->blocks) / LULL_BITMAP_STRIDE;
     *compactor = (lull_compactor){
         heap, marker, lull_side_table_new(heap, strides * sizeof(uintptr_t), heap->blocks.capacity),
         lull_table_new(heap, heap->blocks.count * sizeof(lull_block_plan))};
@@ -176,6 +176,7 @@ static void rebuild_blocks(lull_compactor *self) {
             lull_discard(blocks, lull_block_start(blocks, index), blocks->size);
         }
     }
+    lull_blocks_repay(blocks);
 }
 
 void lull_compact_loosely(lull_compactor *compactor, lull_pause *pause, unsigned dead_wood) {

@@ -90,7 +90,8 @@ static void note(lull_verifier *verifier, lull_bitmap notes, const void *start, 
                  const char *what) {
     const lull_heap *heap = verifier->heap;
     if (!within(heap, start, heap->blocks.reserved_bytes) ||
-        (within(heap, start, heap->blocks.capacity) && !lull_kind_at(&heap->blocks, start)))
+        (within(heap, start, lull_range_bytes(&heap->blocks)) &&
+         !lull_kind_at(&heap->blocks, start)))
         lull_verifier_fail(verifier, "stale record: %s %p is in no block that is in use", what,
                            start);
     else
@@ -131,7 +132,7 @@ static const char *admit_packed(lull_verifier *verifier, lull_layout layout, cha
     size_t bytes = lull_bytes_of(layout, object);
     for (size_t at = 0; at < bytes;
          at = lull_round_up((uintptr_t)object + at + 1, blocks->size) - (uintptr_t)object)
-        if (!within(verifier->heap, object + at, blocks->capacity) ||
+        if (!within(verifier->heap, object + at, lull_range_bytes(blocks)) ||
             !lull_block_at(blocks, object + at)->packed)
             return "runs past the end of its pack";
     return NULL;
@@ -170,7 +171,7 @@ LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
 LULL_INLINE unsigned reach(lull_verifier *verifier, edge at) {
     const lull_heap *heap = verifier->heap;
     if (!lull_is_object(at.value)) return 0;
-    bool in_heap = within(heap, at.value - LULL_REFERENCE_OFFSET, heap->blocks.capacity);
+    bool in_heap = within(heap, at.value - LULL_REFERENCE_OFFSET, lull_range_bytes(&heap->blocks));
     unsigned kind = in_heap ? lull_kind_at(&heap->blocks, at.value) : 0;
     if (!(kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))) {
         fail_at(verifier, at, "reachability",
@@ -182,7 +183,7 @@ LULL_INLINE unsigned reach(lull_verifier *verifier, edge at) {
     if (verifier->follows_forwarding && kind & LULL_BLOCK_CONDEMNED &&
         lull_header_of(at.value) & LULL_HEADER_FORWARDED) {
         at.value = (char *)(lull_header_of(at.value) - LULL_HEADER_FORWARDED);
-        if (!within(heap, at.value, heap->blocks.capacity)) {
+        if (!within(heap, at.value, lull_range_bytes(&heap->blocks))) {
             fail_at(verifier, at, "reachability", "is a forwarding address outside the heap");
             return 0;
         }

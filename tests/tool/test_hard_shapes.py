@@ -13,6 +13,7 @@ SHAPES = (
     "sleepers --size=5000 --sleepers=8 --deep-frames=1500 --wake-every=5000 --ops=80000",
     "roots --size=4000 --ops=40000",
     "popular --size=8000 --ops=80000",
+    "fragments --size=500000 --ops=300",
 )
 # Each run allocates more than this for each thread, so that it must collect.
 HEAP_MIB = 3

@@ -44,7 +44,7 @@ struct lull_evacuator;
 bool lull_weak_round(struct lull_evacuator *evacuator, lull_weak_rounds *rounds);
 
 LULL_INLINE size_t waiter_table_bytes(const lull_heap *heap) {
-    return heap->blocks.capacity / LULL_BITMAP_STRIDE * sizeof(void *);
+    return lull_range_bytes(&heap->blocks) / LULL_BITMAP_STRIDE * sizeof(void *);
 }
 
 LULL_INLINE bool is_strongly_reached(const lull_heap *heap, lull_ref value) {

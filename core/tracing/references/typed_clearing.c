@@ -6,11 +6,15 @@ enum { STEP_PACKETS = 4 };
 
 typedef void treatment(lull_heap *heap, lull_reference *reference, lull_stack *stack);
 
-/* A reference is queued only once, so a thread that takes one off needs no more than a swap. */
-static void push(lull_slot *first, lull_reference *reference) {
+/* A reference is queued only once, so a thread that takes one off needs no more than a swap.
+ * These stores pass no barrier, so they are reported to whoever keeps remembered sets. */
+static void push(const lull_heap *heap, lull_slot *first, lull_reference *reference) {
     lull_ref next = lull_slot_read(first);
     do LULL_SET(reference->next.raw, next);
     while (!LULL_CAS(first->raw, next, reference));
+    if (!heap->up.slot_written) return;
+    heap->up.slot_written(heap, first);
+    heap->up.slot_written(heap, &reference->next);
 }
 
 /* A table is its entries' queue. Without this, a dead one would stay until the table is written. */
@@ -35,7 +39,7 @@ static bool clear(lull_heap *heap, lull_reference *reference, lull_ref referent)
     if (queue && lull_header_type(lull_header_of(queue)) == LULL_TABLE_TYPE)
         bury(heap, queue, reference);
     else if (queue)
-        push(&((lull_reference_queue *)queue)->first, reference);
+        push(heap, &((lull_reference_queue *)queue)->first, reference);
     return true;
 }
 
@@ -65,7 +69,7 @@ static void queue_finalizer(lull_heap *heap, lull_reference *reference, lull_sta
     if (is_strongly_reached(heap, lull_slot_read(&reference->referent))) return;
     LULL_SET(reference->queue.raw, lull_immediate(1));
     LULL_ADD(heap->references->finalizers_queued, 1);
-    push(lull_own_global(heap, LULL_FINALIZER_QUEUE), reference);
+    push(heap, lull_own_global(heap, LULL_FINALIZER_QUEUE), reference);
 }
 
 static void clear_if_dead(lull_heap *heap, lull_reference *reference, lull_stack *stack) {

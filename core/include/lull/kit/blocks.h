@@ -44,12 +44,12 @@ typedef struct lull_block {
 typedef struct lull_blocks {
     char *base;
     size_t size;           /* Of one block. */
-    size_t capacity;       /* Of all blocks together. */
+    size_t capacity;       /* Of all the blocks that may be in use at once. */
     size_t committed;      /* Of those, what may be in use now. */
     size_t reserved_bytes; /* With the root tables. */
     unsigned shift;
-    uint32_t count;
-    uint32_t extent; /* No block from here on has been used. It is `count` unless heap=auto. */
+    uint32_t count;  /* That have addresses: those of `capacity`, and any `vacant` ones. */
+    uint32_t extent; /* No block from here on has been used. */
     bool poison;     /* The option. */
     uint16_t *kinds; /* Biased: indexed by address >> shift. */
     lull_block *table;
@@ -65,6 +65,8 @@ typedef struct lull_blocks {
     uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
     uint64_t *spared; /* One bit for each block that is kept for long runs while others are free. */
     uint32_t spared_count, free_unspared_count;
+    uint64_t *vacant; /* One bit for each block that has an address but no memory; or NULL. */
+    uint32_t owed;    /* Vacant blocks that were taken, for which no others are vacant yet. */
 
     uint32_t longest_run; /* That has lately been asked for, since the first marking. */
     uint64_t clock;
@@ -73,6 +75,11 @@ typedef struct lull_blocks {
     size_t populated, unpopulated;
     uint32_t unreleased; /* The free blocks below this have yet to be given back. */
 } lull_blocks;
+
+/* For a side table that is indexed by address. */
+LULL_INLINE size_t lull_range_bytes(const lull_blocks *blocks) {
+    return (size_t)blocks->count << blocks->shift;
+}
 
 LULL_INLINE size_t lull_extent_bytes(const lull_blocks *blocks) {
     return (size_t)LULL_GET(blocks->extent) << blocks->shift;

@@ -82,6 +82,10 @@ struct lull_collector {
     /* For a collector that works in slices: whether its cycle needs more LULL_COLLECT_YOUNG. */
     bool (*is_in_cycle)(const lull_heap *heap);
 
+    /* The heap gets twice the addresses that it has memory for, so that a large object needs enough
+     * free blocks but no run of them. Side tables must then cover lull_range_bytes. */
+    bool remaps_pages;
+
     /* The heap's options that mean nothing to it, separated by spaces. */
     const char *unused_options;
     /* HotSpot's flag that selects it, without -XX:+, and then those that may come with it. */

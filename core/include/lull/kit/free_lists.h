@@ -44,6 +44,7 @@ typedef struct lull_free_lists {
     LULL_CACHE_ALIGNED lull_lock lock;
     lull_hole_index *indexes; /* One for each home. */
     size_t bytes;             /* In the holes of blocks that no worker has taken. */
+    size_t misfit_bytes;      /* Asked for since the last sweep began, that no hole could hold. */
     /* Fragmentation, over all sweeps: what they found between live objects, and in how many pieces.
      */
     uint64_t hole_count, hole_bytes, small_hole_bytes, sliver_bytes;

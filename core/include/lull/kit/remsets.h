@@ -34,6 +34,12 @@ lull_packet *lull_remsets_take(lull_remsets *remsets, uint32_t block);
 void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared);
 void lull_remsets_scan_slots(lull_remsets *remsets, lull_slots slots, bool shared);
 
+/* Evacuation reads only the roots that count as changed, so these make those count that refer into
+ * tracked blocks. The first is a lull_roots_visitor. */
+void lull_expose_tracked_roots(void *context, lull_thread *thread, lull_root *first,
+                               lull_root *end);
+void lull_expose_tracked_host_roots(lull_thread *thread);
+
 /* Tells the verifier which slots are remembered. The verifier asks by itself. */
 void lull_remsets_declare(const lull_remsets *remsets, lull_verifier *verifier);
 

@@ -62,6 +62,7 @@ typedef struct lull_upcalls {
 
     /* The spaces', optional. */
     void (*old_space_grew)(lull_heap *heap, size_t bytes);
+    void (*slot_written)(const lull_heap *heap, lull_slot *slot); /* By reference processing. */
 
     /* A test's, at each named step of a cycle. */
     void (*yield)(lull_thread *thread, const char *point, void *context);
