@@ -18,7 +18,7 @@ typedef struct lull_cycle_state {
     lull_cycle_history history;
     lull_occupancy at_start;
     uint64_t start_ns, last_growth_ns;
-    uint64_t allocated_at_sample, allocated_at_touch;
+    uint64_t allocated_at_sample, claimed_at_sample, allocated_at_touch;
     uint64_t claimed_bytes; /* By mutators, with what was taken back from them unused. */
 
     uint64_t started, ended; /* Cycles, aborted ones too. */

@@ -22,10 +22,11 @@ static void start_if_due(lull_cycle *cycle, size_t bytes) {
     lull_heap *heap = cycle->heap;
     LULL_ADD(cycle->state->claimed_bytes, bytes);
     if (!lull_lock_try(&cycle->state->start_lock)) return;
-    uint64_t allocated = lull_old_allocated_bytes(heap),
-             growth = lull_minus(allocated, cycle->state->allocated_at_sample);
-    if (is_a_sample(heap, growth)) {
-        lull_cycle_learn_growth(cycle, growth);
+    uint64_t allocated = lull_old_allocated_bytes(heap), claimed = LULL_GET(cycle->state->claimed_bytes);
+    /* By all allocation, or a burst would be remembered for as long as nurseries keep growth low. */
+    if (is_a_sample(heap, claimed - cycle->state->claimed_at_sample)) {
+        lull_cycle_learn_growth(cycle, lull_minus(allocated, cycle->state->allocated_at_sample));
+        cycle->state->claimed_at_sample = claimed;
         cycle->state->allocated_at_sample = allocated;
     }
     if (allocated > cycle->state->allocated_at_touch + TOUCHED_EVERY) {
