@@ -2,7 +2,7 @@
  *
  * A grey entry is a reference, or the address of a slot with LULL_SLICE added: the rest of a large
  * array or a root table, from that slot on. An entry waits in a short queue while its object is
- * fetched, and only then is the object marked, so one atomic operation claims it and records its
+ * fetched, and only then is the object marked, so one operation claims it and records its
  * extent. */
 #ifndef LULL_KIT_MARKING_H
 #define LULL_KIT_MARKING_H
@@ -17,7 +17,8 @@ enum {
     LULL_SLICE_SLOTS = 512,
     LULL_SLOTS_PER_ENTRY = 8, /* Scanning this many costs about as much as one entry. */
     LULL_FETCH_DISTANCE = 16,
-    LULL_NEARBY_BYTES = 64,
+    LULL_AHEAD_BYTES = 64,
+    LULL_BEHIND_BYTES = 32,
     LULL_STREAM_AHEAD_BYTES = 384,
 };
 
@@ -32,6 +33,7 @@ typedef struct lull_marking {
     size_t discovered_bytes;     /* They count as progress when the references are processed. */
     lull_discovered *discovered; /* NULL if references are traced like any slot. */
     lull_heal_hook *heal;
+    uint64_t *word, gathered; /* Marks that have yet to be set in that word of the bitmap. */
 } lull_marking;
 
 LULL_INLINE lull_marking lull_marking_with(lull_marker *marker, lull_stack *stack,
@@ -79,6 +81,28 @@ LULL_INLINE void lull_marking_scan_slice(lull_marking *self, uintptr_t entry) {
     lull_marking_scan_slots(self, now);
 }
 
+/* Where two threads have marked an object, only the first counts its bytes. */
+LULL_INLINE void lull_marking_publish(lull_marking *self) {
+    if (!self->gathered) return;
+    uint64_t twice = lull_bits_set(self->word, self->gathered, true) & self->gathered;
+    if (LULL_UNLIKELY(twice)) self->bytes -= (size_t)8 * (size_t)__builtin_popcountll(twice);
+    self->gathered = 0;
+}
+
+/* Neighbours share one atomic operation. Until then another thread may scan them too, which is
+ * harmless for all but notable objects. */
+LULL_INLINE bool lull_marking_gather(lull_marking *self, lull_ref object, size_t bytes) {
+    uint64_t *word = lull_bitmap_word(self->marks, object);
+    unsigned first = lull_bitmap_bit(object);
+    if (word != self->word) {
+        lull_marking_publish(self);
+        self->word = word;
+    }
+    if ((LULL_GET(*word) | self->gathered) >> first & 1) return false;
+    self->gathered |= ((UINT64_C(2) << (bytes / 8 - 1)) - 1) << first;
+    return true;
+}
+
 LULL_INLINE void lull_marking_blacken(lull_marking *self, lull_ref reference, bool shared,
                                       bool reviving) {
     lull_ref object = lull_object_of(reference);
@@ -87,7 +111,11 @@ LULL_INLINE void lull_marking_blacken(lull_marking *self, lull_ref reference, bo
     size_t bytes = lull_bytes_of(layout, object);
     if (reviving && lull_bitmap_test(self->marks, object)) return;
     if (reviving) lull_bitmap_set(self->heap->references->revived, object, 8, false);
-    if (!lull_mark(self->heap, object, bytes, shared)) return;
+    bool gathers = shared && !reviving && !(LULL_HOSTED_MODEL && self->wakes_vectors) &&
+                   !lull_is_notable(header) && lull_bitmap_bit(object) + bytes / 8 <= 64;
+    if (gathers ? !lull_marking_gather(self, object, bytes)
+                : !lull_mark(self->heap, object, bytes, shared))
+        return;
     self->bytes += bytes;
     if (LULL_HOSTED_MODEL && self->wakes_vectors && lull_has_waiters_near(self->heap, object))
         lull_wake_vectors(self->heap, object, self->stack);
@@ -108,18 +136,26 @@ LULL_INLINE void lull_marking_blacken(lull_marking *self, lull_ref reference, bo
         lull_marking_scan_slots(self, lull_elements_of(layout, object));
 }
 
-/* Evacuation lays objects out in the order in which this stack visits them. What lies just ahead
- * is therefore taken at once, as a stream, and does not wait its turn in the queue. */
-LULL_INLINE void lull_marking_blacken_stream(lull_marking *self, uintptr_t object, bool shared,
-                                             bool reviving) {
+/* Evacuation lays objects out in the order in which this stack visits them, and a program that
+ * builds from the bottom up in the opposite one. What lies nearby is therefore taken at once, as a
+ * stream, and does not wait its turn in the queue. Nor does anything while that is empty, as along
+ * a list: there is no other work to hide a miss behind. */
+LULL_INLINE void lull_marking_blacken_stream(lull_marking *self, uintptr_t object, bool is_last,
+                                             bool shared, bool reviving) {
     for (lull_stack *stack = self->stack;; self->effort++) {
         lull_marking_blacken(self, (lull_ref)object, shared, reviving);
         if (stack->top == stack->items || self->effort >= self->max_effort) return;
         uintptr_t next = stack->top[-1];
-        if (next - object > LULL_NEARBY_BYTES || next & LULL_SLICE) return;
+        bool is_near = next - object + LULL_BEHIND_BYTES <= LULL_AHEAD_BYTES + LULL_BEHIND_BYTES;
+        if (!(is_near || (is_last && lull_stack_count(stack) <= LULL_LEAST_SHARED)) ||
+            next & LULL_SLICE)
+            return;
         stack->top--;
+        __builtin_prefetch((void *)(next + LULL_STREAM_AHEAD_BYTES));
+        /* The hardware does not find a short stream that runs backwards. */
+        for (size_t back = 64; next < object && back <= LULL_STREAM_AHEAD_BYTES; back += 64)
+            __builtin_prefetch((void *)(next - back));
         object = next;
-        __builtin_prefetch((void *)(object + LULL_STREAM_AHEAD_BYTES));
     }
 }
 
@@ -137,7 +173,8 @@ LULL_INLINE void lull_marking_drain(lull_marking *self, bool shared, bool revivi
         if (LULL_UNLIKELY(entry & LULL_SLICE))
             lull_marking_scan_slice(self, entry);
         else
-            lull_marking_blacken_stream(self, entry, shared, reviving);
+            lull_marking_blacken_stream(self, entry, LULL_PREFETCH_IS_EMPTY(fetching), shared,
+                                        reviving);
     }
 }
 
@@ -169,6 +206,7 @@ LULL_INLINE size_t lull_marking_step(lull_marker *marker, unsigned worker, bool 
         lull_marking_drain(&self, false, false);
     else
         lull_marking_drain(&self, true, false);
+    lull_marking_publish(&self);
     lull_discovered_flush(marker->heap, &discovered);
     /* Two packets, so that another thread can take one. */
     if (!alone && lull_stack_count(&stack) > 1) lull_stack_share_half(&stack);
