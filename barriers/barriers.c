@@ -33,6 +33,7 @@ void lull_satb_make_room(lull_thread *thread) {
 static void drop_repeats(lull_thread *thread, lull_packet *slots) {
     lull_heap *heap = thread->heap;
     LULL_SET(heap->has_logged_slots, true);
+    LULL_ADD(heap->repeats_dropped, 1);
     for (const uintptr_t *item = slots->items + slots->count; item < thread->mutator.log_cursor;
          item++)
         if (lull_bitmap_set(heap->logged_slots, (const void *)*item, sizeof(lull_slot), true))

@@ -43,12 +43,13 @@ SUITE = {
         Case("cache", 500_000, 320, 500_000, 1_500_000, 120_000),
         Case("splay", 100_000, 192, 200_000, 600_000, 40_000),
         Case("graph", 500_000, 320, 2_000_000, 5_000_000, 300_000),
+        Case("gcbench", 16, 40, 89_624, 448_120, 0),
     ]
 }
 
 # What the floor must have room for. It reuses each temporary tree and each replaced message.
 FLOOR_LIMIT_MB = 12_000
-BYTES_PER_STEP = {"trees": 0, "ring": 0, "cache": 1320, "splay": 784, "graph": 152}
+BYTES_PER_STEP = {"trees": 0, "ring": 0, "cache": 1320, "splay": 784, "graph": 152, "gcbench": 0}
 
 JDK_FLAGS = {11: "-XX:-UseBiasedLocking", 25: "-XX:+UseCompactObjectHeaders"}
 JVMS = {
@@ -118,6 +119,7 @@ def invocation(system: str, case: Case, log: Path) -> tuple[list[Any], dict[str,
             case.workload,
             "--json",
             *(f"--{k}={v}" for k, v in flags.items()),
+            *(["--garbage"] if case.workload == "gcbench" else []),
             *extra,
         ], {}
     if family == "jvm":

@@ -107,11 +107,12 @@ static bool run_cycle(lull_heap *heap) {
         !lull_cycle_handshake(cycle))
         return false;
     lull_blocks_allocate_black(&heap->blocks);
-    if (!scan_roots(gc) || !lull_flight_finish_marking(cycle, mark)) return false;
+    if (!scan_roots(gc) || !lull_defragmenter_sift_log(&gc->defragmenter) ||
+        !lull_flight_finish_marking(cycle, mark))
+        return false;
 
     /* Retiring clears some marks, which no barrier or weak read may still be looking at. */
-    if (!lull_flight_set_barriers(cycle, 0) || !lull_defragmenter_read_log(&gc->defragmenter))
-        return false;
+    if (!lull_flight_set_barriers(cycle, 0)) return false;
     lull_free_lists_retire(&gc->space);
     if (!lull_flight_handshake(cycle, 0, retire, NULL) ||
         !lull_defragmenter_set_aside(&gc->defragmenter) || !lull_flight_verify(cycle))
@@ -127,7 +128,7 @@ static lull_occupancy occupancy(const lull_heap *heap) {
     const onthefly *gc = heap->state;
     size_t size = LULL_GET(heap->blocks.committed), used = lull_used_bytes(heap);
     double usable = (double)lull_minus(size, used) * lull_free_lists_usable_share(&gc->space);
-    if (lull_is_fragmented(&gc->space)) usable = 0;
+    if (lull_is_fragmented(&gc->defragmenter)) usable = 0;
     return (lull_occupancy){used, (size_t)usable, size / 32};
 }
 

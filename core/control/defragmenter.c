@@ -13,9 +13,14 @@ enum { STEP_WORK = 32 * 1024, BLOCK_WORK = 512, MOST_BLOCKS = STEP_WORK / BLOCK_
 
 enum { BLOCKS_PER_POLL = 256 };
 
-bool lull_is_fragmented(const lull_free_lists *lists) {
+static bool may_defragment(const lull_defragmenter *self) {
+    return self->when && !lull_lends_spans(self->cycle->heap);
+}
+
+bool lull_is_fragmented(const lull_defragmenter *self) {
+    const lull_free_lists *lists = self->lists;
     const lull_blocks *blocks = &lists->heap->blocks;
-    return LULL_GET(lists->bytes) > LULL_GET(blocks->committed) / 4 &&
+    return may_defragment(self) && LULL_GET(lists->bytes) > LULL_GET(blocks->committed) / 4 &&
            LULL_GET(lists->misfit_bytes) > lull_free_bytes(blocks);
 }
 
@@ -32,8 +37,20 @@ LULL_INLINE lull_ref remember_slot(const lull_heap *heap, lull_slot *slot) {
 
 static void slot_written(const lull_heap *heap, lull_slot *slot) { remember_slot(heap, slot); }
 
+/* One packet. Returns false if there was none. */
+static bool read_logged(lull_heap *heap, bool (*counts)(const lull_heap *, const lull_slot *)) {
+    lull_packet *slots = lull_queue_pop(heap->cycle->state->defragmenter->evacuator.remembered);
+    if (!slots) return false;
+    for (size_t i = 0; i < slots->count; i++)
+        if (!counts || counts(heap, (lull_slot *)slots->items[i]))
+            remember_slot(heap, (lull_slot *)slots->items[i]);
+    lull_packet_free(heap, slots);
+    return true;
+}
+
 static size_t mark_and_remember(void *marker, unsigned worker, bool alone) {
     (void)alone;
+    read_logged(((lull_marker *)marker)->heap, NULL);
     return lull_mark_loop(marker, worker, false, remember_slot);
 }
 
@@ -62,14 +79,10 @@ static bool watch(lull_defragmenter *self, unsigned kinds) {
     return lull_cycle_poll(self->cycle);
 }
 
-static bool may_defragment(const lull_defragmenter *self) {
-    return self->when && !lull_lends_spans(self->cycle->heap);
-}
-
 static bool is_wanted(lull_defragmenter *self) {
     bool is_requested = __atomic_exchange_n(&self->is_requested, false, __ATOMIC_RELAXED);
     return may_defragment(self) &&
-           (self->when != LULL_AUTO || is_requested || lull_is_fragmented(self->lists));
+           (self->when != LULL_AUTO || is_requested || lull_is_fragmented(self));
 }
 
 bool lull_defragmenter_request(lull_defragmenter *self, uint64_t *freed_before) {
@@ -86,36 +99,34 @@ bool lull_defragmenter_begin(lull_defragmenter *self) {
     self->next = 0;
     self->count = is_wanted(self) ? lull_free_lists_withdraw_sparse(self->lists, self->blocks) : 0;
     if (!self->count) return true;
+    self->repeats_dropped = LULL_GET(self->cycle->heap->repeats_dropped);
     if (!watch(self, LULL_BLOCK_TRACKED)) return false;
     for (uint32_t i = 0; i < self->count; i++) lull_remsets_track(&self->remsets, self->blocks[i]);
     self->cycle->heap->marker->step = mark_and_remember;
     return true;
 }
 
-/* A root, or in an object that the sweep will keep. */
-static bool is_live_slot(const lull_heap *heap, const lull_slot *slot) {
+/* A root, or in a black object. The marker will see any other slot, if it is live. */
+static bool is_past_the_marker(const lull_heap *heap, const lull_slot *slot) {
     unsigned kind = lull_kind_at(&heap->blocks, slot);
     if (kind & (LULL_BLOCK_LARGE | LULL_BLOCK_TAIL))
         return lull_bitmap_test(heap->marks, lull_large_object_at(&heap->blocks, slot));
     return !kind || lull_bitmap_test(heap->marks, slot);
 }
 
-/* Packets that come meanwhile stay for the first step. */
-bool lull_defragmenter_read_log(lull_defragmenter *self) {
-    if (!self->count) return true;
-    lull_heap *heap = self->cycle->heap;
-    lull_queue *log = self->evacuator.remembered;
-    heap->marker->step = lull_marker_step;
-    for (size_t left = LULL_GET(log->length); left && lull_cycle_poll(self->cycle);) {
-        lull_packet *slots = lull_queue_pop(log);
-        if (!slots) continue; /* One that is half added hides those behind it. */
-        for (size_t i = 0; i < slots->count; i++)
-            if (is_live_slot(heap, (lull_slot *)slots->items[i]))
-                remember_slot(heap, (lull_slot *)slots->items[i]);
-        lull_packet_free(heap, slots);
-        left--;
+/* All that has been logged so far. A packet that is half added hides those behind it. */
+static bool read_log(lull_defragmenter *self,
+                     bool (*counts)(const lull_heap *, const lull_slot *)) {
+    for (size_t left = LULL_GET(self->evacuator.remembered->length); left;) {
+        left -= read_logged(self->cycle->heap, counts);
+        if (!lull_cycle_poll(self->cycle)) return false;
     }
-    return lull_cycle_poll(self->cycle);
+    return true;
+}
+
+bool lull_defragmenter_sift_log(lull_defragmenter *self) {
+    return !self->count ||
+           (lull_cycle_handshake(self->cycle) && read_log(self, is_past_the_marker));
 }
 
 static void set_aside(lull_defragmenter *self, uint32_t block) {
@@ -153,7 +164,7 @@ static void evacuate(void *evacuator, unsigned worker) {
 /* A log that has dropped repeats, or a lent span, may hide a reference from the sets. */
 static void choose_blocks(lull_defragmenter *self, lull_region_job *jobs) {
     const lull_heap *heap = self->cycle->heap;
-    bool gives_up = heap->has_logged_slots || lull_lends_spans(heap);
+    bool gives_up = heap->repeats_dropped != self->repeats_dropped || lull_lends_spans(heap);
     uint32_t count = 0;
     for (size_t work = 0; self->next < self->count; self->next++) {
         uint32_t block = self->blocks[self->next];
@@ -181,7 +192,9 @@ static void take_step(lull_defragmenter *self, lull_pause *pause) {
 
 /* The handshake is reported as the thread's stall, so the account of phases is dropped. */
 static void take_step_alone(lull_thread *thread, void *self) {
+    LULL_SET(thread->heap->world.moves_in_handshake, true);
     take_step(self, &(lull_pause){thread->heap, thread});
+    LULL_SET(thread->heap->world.moves_in_handshake, false);
 }
 
 static bool stop_for_a_step(lull_defragmenter *self) {
@@ -189,8 +202,7 @@ static bool stop_for_a_step(lull_defragmenter *self) {
     lull_heap *heap = cycle->heap;
     lull_yield_point(cycle, "defragment");
     lull_world_lock(cycle->leader);
-    /* Only a pause lets the log take repeats again. */
-    bool is_alone = heap->world.mutators == 1 && !LULL_GET(heap->has_logged_slots);
+    bool is_alone = heap->world.mutators == 1;
     if (is_alone && !cycle->state->aborted)
         lull_handshake_locked(cycle->leader, take_step_alone, self, false);
     lull_world_unlock(heap);
@@ -209,7 +221,9 @@ static void expose_roots(lull_thread *thread, void *context) {
 
 bool lull_defragmenter_finish(lull_defragmenter *self) {
     if (!self->count) return true;
-    if (!lull_flight_handshake(self->cycle, 0, expose_roots, NULL)) return false;
+    self->cycle->heap->marker->step = lull_marker_step;
+    if (!lull_flight_handshake(self->cycle, 0, expose_roots, NULL) || !read_log(self, NULL))
+        return false;
     self->sets_complete = true;
     while (self->next < self->count) {
         uint64_t start = lull_now_ns();

@@ -14,6 +14,14 @@ void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run);
  * free ones' memory back. LULL_NO_BLOCK if the heap has none, or even they have no run. */
 uint32_t lull_blocks_take_remapped(lull_blocks *blocks, uint32_t run);
 
+LULL_INLINE bool lull_has_remapped(const lull_blocks *blocks) {
+    return lull_extent_bytes(blocks) > blocks->capacity;
+}
+
+LULL_INLINE bool lull_is_vacant(const lull_blocks *blocks, uint32_t index) {
+    return blocks->vacant && blocks->vacant[index / 64] >> index % 64 & 1;
+}
+
 /* Must follow lull_blocks_take_at, once no free block holds anything. */
 void lull_blocks_repay(lull_blocks *blocks);
 

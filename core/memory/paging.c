@@ -50,9 +50,8 @@ void lull_blocks_repay(lull_blocks *blocks) {
 }
 
 /* Else the kernel would in time fill the gaps, to make huge pages of them again. */
-static void stop_filling_gaps(lull_blocks *blocks) {
+static void stop_filling_gaps(const lull_blocks *blocks) {
     madvise(blocks->base, lull_range_bytes(blocks), MADV_NOHUGEPAGE);
-    LULL_SET(blocks->populated, blocks->capacity);
 }
 
 uint32_t lull_blocks_take_remapped(lull_blocks *blocks, uint32_t run) {
@@ -62,7 +61,7 @@ uint32_t lull_blocks_take_remapped(lull_blocks *blocks, uint32_t run) {
                          ? LULL_NO_BLOCK
                          : find_run(blocks, (block_range){0, blocks->count}, run, FREE_OR_VACANT);
     if (first != LULL_NO_BLOCK) {
-        if (blocks->extent == blocks->count / 2) stop_filling_gaps(blocks);
+        if (!lull_has_remapped(blocks)) stop_filling_gaps(blocks);
         LULL_SET(blocks->extent, (uint32_t)lull_max(blocks->extent, first + run));
         lull_blocks_take_locked(blocks, first, run);
         repay_locked(blocks);

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 bool lull_blocks_plan_population(lull_blocks *blocks, size_t bytes) {
+    if (lull_has_remapped(blocks)) return false; /* It would fill the vacant blocks too. */
     /* Many short pauses can come while one page is being touched. */
     bytes += HUGE_PAGE;
     uint32_t wanted = lull_blocks_for(blocks, bytes), end = 0;

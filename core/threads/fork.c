@@ -44,8 +44,9 @@ void lull_resume_in_child(lull_thread *thread) {
     uint32_t word = __atomic_exchange_n(&thread->mutator.poll, 0, __ATOMIC_RELAXED);
     thread->mutator.watched_kinds = 0; /* A handshake may have left its log half flushed. */
     lull_fail_forked(&thread->error);
-    if (!(word & POLL_AT_SAFEPOINT && LULL_GET(safepoints_of(thread->heap)->pause_clock) & 1))
-        return;
+    bool is_torn = LULL_GET(safepoints_of(thread->heap)->pause_clock) & 1 ||
+                   LULL_GET(thread->heap->world.moves_in_handshake);
+    if (!(word & POLL_AT_SAFEPOINT && is_torn)) return;
     lull_error error;
     lull_fail(&error, LULL_CORRUPT,
               "the process forked in a blocking region, in the middle of a pause");

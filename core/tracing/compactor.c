@@ -172,7 +172,8 @@ static void rebuild_blocks(lull_compactor *self) {
             memcpy(blocks->table[index].starts, self->plans[index].starts,
                    sizeof self->plans[index].starts);
             lull_block_make_old(blocks, index, outcome > LARGE ? LULL_BLOCK_LARGE : 0);
-        } else if (blocks->poison && !lull_kind_of(blocks, index)) {
+        } else if (blocks->poison && !lull_kind_of(blocks, index) &&
+                   !lull_is_vacant(blocks, index)) {
             lull_discard(blocks, lull_block_start(blocks, index), blocks->size);
         }
     }

@@ -63,6 +63,31 @@ static void several_are_paused_for_each_step(void **state) {
     scene_close(s);
 }
 
+/* Far more stores than the log has room for, of objects that are to be moved. */
+static void a_log_that_has_dropped_repeats_loses_nothing(void **state) {
+    (void)state;
+    enum { STORES = 2000000 };
+    scene *s = scene_open("onthefly", "heap=16m block-size=32k nursery=0 defragment=on");
+    hold_items(s, 1);
+    size_t length = scatter_list(s, 30);
+    run_cycle(s);
+    for (const char *const *point = (const char *[]){"mark", "sweep", NULL}; *point; point++) {
+        run_cycle_to(s, *point);
+        node *each = NULL;
+        for (size_t i = 0; i < STORES; i++)
+            set_item(s, 0, each = each ? list_next(s, each) : rooted(s, KEPT));
+        set_item(s, 0, list_next(s, rooted(s, KEPT)));
+        lull_pause pause;
+        lull_pause_begin(&pause, lull_thread_of(s->m), "request");
+        lull_pause_end(&pause);
+    }
+    finish_cycle(s);
+    assert_true(s->heap->repeats_dropped);
+    assert_list(s, KEPT, length);
+    assert_ptr_equal(item(s, 0), list_next(s, rooted(s, KEPT)));
+    scene_close(s);
+}
+
 static size_t resident_bytes(const scene *s) {
     const lull_blocks *blocks = &s->heap->blocks;
     size_t page = (size_t)getpagesize(), bytes = 0;
@@ -103,6 +128,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sole_mutator_defragments_with_no_pause),
         cmocka_unit_test(several_are_paused_for_each_step),
+        cmocka_unit_test(a_log_that_has_dropped_repeats_loses_nothing),
         cmocka_unit_test(a_large_object_needs_no_run_and_no_more_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

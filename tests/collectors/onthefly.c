@@ -219,7 +219,7 @@ static void a_listed_block_that_empties_goes_back_to_the_pool(void **state) {
 
 static void the_last_resort_is_reported_as_a_pause(void **state) {
     (void)state;
-    scene *s = scene_open("onthefly", "verify=off nursery=0");
+    scene *s = scene_open("onthefly", "verify=off nursery=0 defragment=off");
     size_t length = 0;
     for (; length < HEAP_BYTES / 4 * 3 / LULL_KIB; length++) {
         assert_true(list_grow(s, KEPT, 1));

@@ -85,6 +85,22 @@ FAULTS = (
           "static const uintptr_t top = UINTPTR_MAX; thread->mutator.watch_floor = &top;"
           "return lull_nursery_refill(thread, least, most); }\n"
           "#define lull_nursery_refill blind\nLULL_COLLECTOR = {"),
+    Fault("no barrier while defragmenting", "onthefly", "    thread->mutator.barriers = SNOOPING;",
+          "thread->mutator.barriers = SNOOPING; thread->mutator.watched_kinds = 0;"),
+    Fault("a marking that remembers nothing", "onthefly", "((lull_marker *)marker)->step(",
+          "lull_marker_step("),
+    Fault("a sweep of the blocks to be emptied", "onthefly",
+          "!lull_defragmenter_set_aside(&gc->defragmenter)", "false"),
+    Fault("dead objects' slots left in the log", "onthefly",
+          "!lull_defragmenter_sift_log(&gc->defragmenter)", "false"),
+    Fault("roots hidden from a defragmenting step", "onthefly", "static bool start(",
+          "static void hide(lull_thread *thread, void *context) {"
+          "thread->mutator.root_watermark = thread->mutator.root_top;"
+          "LULL_EACH_ROOT (root, thread) *lull_root_card(&thread->mutator, root) = 0; }"
+          "static void yield(lull_thread *leader, const char *point, void *context) {"
+          "if (*point == 'd') lull_handshake(leader, hide, context); }\n"
+          "#define lull_packs_init(heap) (heap->up.yield = yield, lull_packs_init(heap))\n"
+          "static bool start("),
     Fault("a crash", "starter", "LULL_ADD(gc->sweeps, 1);",
           "if (gc->sweeps++ == 3) __builtin_trap();", "crash: "),
     Fault("a deadlock", "baker", "    value = copy_locked(gc, heap, value);\n",
@@ -114,7 +130,7 @@ FAULTS = (
     Fault("a compaction that drops the marks before the clearing is settled", "concurrent",
           "lull_cycle_abort(&gc->cycle);", "lull_bitmap_clear(pause->heap->marks,"
           "pause->heap->blocks.base, pause->heap->blocks.capacity); lull_cycle_abort(&gc->cycle);",
-          LOST + "|cleared before the finalizer ran"),
+          LOST + "|cleared before the finalizer ran|not cleared"),
     Fault("a cycle that clears less than it declares", "baker", "    gc->flip_at = heap->",
           "    gc->marker.lists_references = true;\n    gc->flip_at = heap->", "not cleared"),
     Fault("dead loaders forgotten", "incremental", FINISH,

@@ -26,6 +26,7 @@ typedef struct lull_defragmenter {
     bool is_requested; /* By a thread that cycles have not helped. */
     bool sets_complete;
     uint32_t *blocks, count, next;
+    uint64_t repeats_dropped; /* The heap's, at step 1. */
     uint64_t steps, copied_bytes, freed_bytes;
 } lull_defragmenter;
 
@@ -39,8 +40,9 @@ typedef struct lull_defragmenter {
 bool lull_defragmenter_init(lull_defragmenter *self, lull_cycle *cycle, lull_free_lists *lists,
                             lull_queue *remembered);
 
-/* Whether the free blocks are being used up beside holes that do not fit. Any thread. */
-bool lull_is_fragmented(const lull_free_lists *lists);
+/* Whether the free blocks are being used up beside holes that do not fit, and it could help. Any
+ * thread. */
+bool lull_is_fragmented(const lull_defragmenter *self);
 
 /* The rest are for the cycle's leader, and return false if it was aborted. They do nothing in a
  * cycle that does not defragment. */
@@ -48,8 +50,9 @@ bool lull_is_fragmented(const lull_free_lists *lists);
 /* Step 1. It sets the marker's `step`, which the marking must use. */
 bool lull_defragmenter_begin(lull_defragmenter *self);
 
-/* After the marking and a handshake, while no mark has been cleared. */
-bool lull_defragmenter_read_log(lull_defragmenter *self);
+/* Once every stack has been scanned, and before the marking: until then a thread may have stored
+ * into objects that die, whose slots must not be remembered. */
+bool lull_defragmenter_sift_log(lull_defragmenter *self);
 
 /* Step 3: between lull_free_lists_retire and lull_free_lists_open_sweep. */
 bool lull_defragmenter_set_aside(lull_defragmenter *self);

@@ -51,6 +51,7 @@ struct lull_heap {
     /* Once the remembered log is over its limit, a slot is logged only once between two pauses. */
     lull_bitmap logged_slots;
     bool has_logged_slots;
+    uint64_t repeats_dropped; /* Grows whenever that may have happened. */
     lull_bitmap marks; /* Clear, except from the start of a marking until it has been used. */
     bool
         allocate_marked; /* Mark what is promoted, and large old objects. Changes only in pauses. */

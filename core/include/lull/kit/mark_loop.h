@@ -5,8 +5,9 @@
  *         return lull_mark_loop(marker, worker, alone, heal);
  *     }
  *
- * `heal` sees each slot of each marked object and of the root tables. Stacks and the inbox must
- * hold only good references: heal those as they are read. */
+ * `heal` sees each slot of each marked object and of the root tables, perhaps twice and on two
+ * threads at once. Stacks and the inbox must hold only good references: heal those as they are
+ * read. */
 #ifndef LULL_KIT_MARK_LOOP_H
 #define LULL_KIT_MARK_LOOP_H
 
