@@ -15,7 +15,9 @@ static void after_store(lull_mutator *m, lull_slot *slot, lull_ref previous, lul
         remember(lull_thread_of(m), slot);
     /* Skipping marked referents is what lets precleaning converge: as marking ends, so does
      * dirtying. */
-    if (kind & LULL_BLOCK_OLD && !lull_bitmap_test(lull_thread_of(m)->heap->marks, value))
+    const lull_heap *heap = lull_thread_of(m)->heap;
+    if (kind & LULL_BLOCK_OLD && !lull_bitmap_test(heap->marks, value) &&
+        (!heap->has_sticky_marks || lull_is_black_slot(heap, slot)))
         dirty_card(lull_thread_of(m), slot);
 }
 

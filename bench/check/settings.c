@@ -39,6 +39,9 @@ static const struct variation {
     {"break-chains", THE_OPTION, {"auto", "auto", "on", "on"}},
     {"nursery", THE_OPTION, {"auto", "2k", "2k", "12k"}},
     {"defragment", THE_OPTION, {"auto", "auto", "on", "on"}},
+    {"sticky", THE_OPTION, {"off", "off", "on", "on"}},
+    {"stress-evacuation", THE_OPTION, {"0", "0", "0", "3"}},
+    {"garbage-threshold", THE_OPTION, {"0", "0", "0", "25"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */

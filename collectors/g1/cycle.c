@@ -1,7 +1,7 @@
 /* Steps 2 to 7 of a cycle. */
 #include "g1.h"
 
-enum { ROOT_SLOTS_PER_STEP = 2048, CLEARED_PER_STEP = 64, TRACKED_PER_POLL = 1024 };
+enum { CLEARED_PER_STEP = 64, TRACKED_PER_POLL = 1024 };
 
 void lull_g1_set_marking(lull_heap *heap, bool marking) {
     lull_set_barriers(heap, marking ? LULL_BARRIER_SNAPSHOT : 0,
@@ -32,37 +32,16 @@ static bool track_candidates(g1 *gc) {
     return lull_cycle_handshake(&gc->cycle);
 }
 
-/* The cursor counts through the heap's blocks, and then through pieces of each root table. */
 static size_t rebuild_step(void *context, unsigned worker, bool alone) {
     (void)worker;
     g1 *gc = context;
-    const lull_heap *heap = gc->young.heap;
-    size_t index = 0;
-    if (!lull_cursor_claim(&gc->cursor, 1, &index)) return 0;
-    if (index < gc->rebuilt_blocks) {
-        lull_remsets_scan_block(&gc->remsets, (uint32_t)index, !alone);
-        return 1;
-    }
-    size_t first = (index - gc->rebuilt_blocks) * ROOT_SLOTS_PER_STEP;
-    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++) {
-        lull_slots slots = lull_root_table_slots(heap, table);
-        size_t used = (size_t)(slots.end - slots.first);
-        slots = (lull_slots){slots.first + lull_min(first, used),
-                             slots.first + lull_min(first + ROOT_SLOTS_PER_STEP, used)};
-        lull_remsets_scan_slots(&gc->remsets, slots, !alone);
-    }
-    return 1;
+    return lull_remsets_scan_step(&gc->remsets, &gc->rebuild, !alone);
 }
 
 static bool rebuild_sets(g1 *gc) {
-    const lull_heap *heap = gc->young.heap;
-    size_t slots = 0;
-    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
-        slots = lull_max(slots, LULL_GET(heap->root_tables[table].used));
-    gc->rebuilt_blocks = LULL_GET(heap->blocks.extent);
-    gc->cursor = (lull_cursor){0, gc->rebuilt_blocks + slots / ROOT_SLOTS_PER_STEP + 1};
-    return lull_cycle_phase(
-        &gc->cycle, (lull_concurrent_phase){"rebuild", rebuild_step, gc, gc->cursor.end, 85});
+    size_t steps = lull_slot_scan_begin(&gc->rebuild, gc->young.heap);
+    return lull_cycle_phase(&gc->cycle,
+                            (lull_concurrent_phase){"rebuild", rebuild_step, gc, steps, 85});
 }
 
 /* Only old blocks have marks, and no block becomes old with marks any more. */

@@ -45,8 +45,8 @@ typedef struct g1 {
     lull_compactor compactor;
     lull_remsets remsets;
     lull_sweep sweep;
-    lull_cursor cursor; /* Of the rebuild or the clearing. */
-    uint32_t rebuilt_blocks;
+    lull_slot_scan rebuild;
+    lull_cursor cursor; /* Of the clearing. */
 
     uint64_t choice, live_threshold, waste, log_choices; /* The options. */
 

@@ -106,14 +106,6 @@ bool lull_defragmenter_begin(lull_defragmenter *self) {
     return true;
 }
 
-/* A root, or in a black object. The marker will see any other slot, if it is live. */
-static bool is_past_the_marker(const lull_heap *heap, const lull_slot *slot) {
-    unsigned kind = lull_kind_at(&heap->blocks, slot);
-    if (kind & (LULL_BLOCK_LARGE | LULL_BLOCK_TAIL))
-        return lull_bitmap_test(heap->marks, lull_large_object_at(&heap->blocks, slot));
-    return !kind || lull_bitmap_test(heap->marks, slot);
-}
-
 /* All that has been logged so far. A packet that is half added hides those behind it. */
 static bool read_log(lull_defragmenter *self,
                      bool (*counts)(const lull_heap *, const lull_slot *)) {
@@ -124,9 +116,10 @@ static bool read_log(lull_defragmenter *self,
     return true;
 }
 
+/* The marker will see any other slot, if it is live. */
 bool lull_defragmenter_sift_log(lull_defragmenter *self) {
     return !self->count ||
-           (lull_cycle_handshake(self->cycle) && read_log(self, is_past_the_marker));
+           (lull_cycle_handshake(self->cycle) && read_log(self, lull_is_black_slot));
 }
 
 static void set_aside(lull_defragmenter *self, uint32_t block) {

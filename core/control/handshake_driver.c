@@ -1,4 +1,4 @@
-/* The driver of on-the-fly cycles: they begin without a pause, and go on by handshakes. */
+/* The drivers of cycles that begin without a pause, such as those that go on by handshakes. */
 #include "control/cycle.h"
 #include <lull/kit/flight.h>
 
@@ -22,8 +22,10 @@ static void start_if_due(lull_cycle *cycle, size_t bytes) {
     lull_heap *heap = cycle->heap;
     LULL_ADD(cycle->state->claimed_bytes, bytes);
     if (!lull_lock_try(&cycle->state->start_lock)) return;
-    uint64_t allocated = lull_old_allocated_bytes(heap), claimed = LULL_GET(cycle->state->claimed_bytes);
-    /* By all allocation, or a burst would be remembered for as long as nurseries keep growth low. */
+    uint64_t allocated = lull_old_allocated_bytes(heap),
+             claimed = LULL_GET(cycle->state->claimed_bytes);
+    /* By all allocation, or a burst would be remembered for as long as nurseries keep growth low.
+     */
     if (is_a_sample(heap, claimed - cycle->state->claimed_at_sample)) {
         lull_cycle_learn_growth(cycle, lull_minus(allocated, cycle->state->allocated_at_sample));
         cycle->state->claimed_at_sample = claimed;
@@ -87,14 +89,17 @@ static void relieve_logs(lull_thread *thread) {
     lull_stall_end(thread, stall, lull_cycle_help(thread->heap->cycle, thread, SLICE_NS));
 }
 
-static const lull_driver driver = {
-    .longest_target_ns = 16 * SLICE_NS,
-    .collect = collect,
-    .relieve_logs = relieve_logs,
-    .note_allocation = start_if_due,
-    .await_memory = await_memory,
-    .end_cycle = lull_heap_fit_to_live,
-};
+#define STARTED_BY_ALLOCATION                                                                      \
+    .longest_target_ns = 16 * SLICE_NS, .collect = collect, .relieve_logs = relieve_logs,          \
+    .note_allocation = start_if_due, .end_cycle = lull_heap_fit_to_live
+
+static const lull_driver driver = {STARTED_BY_ALLOCATION, .await_memory = await_memory},
+                         degenerating = {STARTED_BY_ALLOCATION};
+
+bool lull_cycle_init_degenerating(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks) {
+    heap->parts.driver = &degenerating;
+    return lull_cycle_init(cycle, heap, hooks);
+}
 
 bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks) {
     heap->parts.driver = &driver;

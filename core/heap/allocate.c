@@ -179,7 +179,7 @@ LULL_INLINE lull_ref allocate(lull_mutator *m, uint64_t header, size_t length, s
     }
     /* The inline path goes on in the thread's span, which need not be this object's. */
     m->barriers &= (uint16_t)~LULL_BARRIER_FRESH_OLD;
-    if (m->watched_kinds &&
+    if (m->watched_kinds && !heap->has_sticky_marks &&
         (!(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG) ||
          (m->cursor != m->limit && !(lull_kind_at(&heap->blocks, m->cursor) & LULL_BLOCK_YOUNG))))
         m->barriers |= LULL_BARRIER_FRESH_OLD;

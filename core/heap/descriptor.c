@@ -47,10 +47,10 @@ bool lull_collector_validate(const lull_collector *collector, lull_error *error)
         return lull_fail(error, LULL_INVALID, "the descriptor leaves out '%s', which is required",
                          missing);
     if (!lull_dialect_named(collector->log_dialect))
-        return lull_fail(
-            error, LULL_INVALID,
-            "the descriptor's log_dialect, '%.40s', is none of serial, parallel, cms and g1",
-            collector->log_dialect);
+        return lull_fail(error, LULL_INVALID,
+                         "the descriptor's log_dialect, '%.40s', is none of serial, parallel, cms, "
+                         "g1 and shenandoah",
+                         collector->log_dialect);
     for (const lull_option *option = lull_collector_options(collector); option->name; option++) {
         const char *fault =
             lull_option_find(lull_heap_options(), option->name)

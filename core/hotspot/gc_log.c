@@ -129,8 +129,7 @@ static void write_pause(lull_gc_log *log, const lull_event *event) {
     const lull_pause_details *pause = &event->pause;
     const char *name = lull_translate(log->dialect->pauses, event->kind);
     bool is_remark = strcmp(name, "Pause Remark") == 0, is_full = strcmp(event->kind, "full") == 0;
-    bool of_cycle =
-        is_remark || strcmp(name, "Pause Cleanup") == 0 || strcmp(name, "Pause Initial Mark") == 0;
+    bool of_cycle = !is_full && !strstr(name, "Young") && !strstr(name, "Full");
     uint64_t number =
         of_cycle && pause->cycle ? number_of_cycle(log, pause->cycle) : log->next_number++;
     uint64_t end = end_of(event), capacity = pause->heap_bytes;

@@ -28,6 +28,16 @@ static const dialect dialects[] = {
                      {"rebuild", "Concurrent Rebuild Remembered Sets"},
                      {"clear", "Concurrent Cleanup for Next Mark"},
                      {NULL, "Concurrent Mark From Roots"})},
+    {"shenandoah", "Shenandoah", .phase_tags = "gc",
+     .pauses =
+         TABLE({"initial-mark", "Pause Init Mark"}, {"final-update", "Pause Final Update Refs"},
+               {"degenerate", "Pause Degenerated GC"}, {"full", "Pause Full"},
+               {NULL, "Pause Final Mark"}),
+     .phases =
+         TABLE({"references", "Concurrent precleaning"}, {"finalization", "Concurrent precleaning"},
+               {"reclaim", "Concurrent cleanup"}, {"evacuate", "Concurrent evacuation"},
+               {"update", "Concurrent update references"}, {"clean", "Concurrent cleanup"},
+               {NULL, "Concurrent marking"})},
     {"serial", "Serial", "DefNew", "Tenured", "gc", .pauses = stopped_pauses, .phases = no_phases},
     {"parallel", "Parallel", "PSYoungGen", "ParOldGen", "gc", .pauses = stopped_pauses,
      .phases = no_phases},

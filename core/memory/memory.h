@@ -84,6 +84,14 @@ uint64_t lull_packs_turn_white(lull_heap *heap);
 /* The large object, packed or not, that has a slot at `address`, or starts there. */
 lull_ref lull_large_object_at(const lull_blocks *blocks, const void *address);
 
+/* Whether a slot is a root, or in a marked object. */
+LULL_INLINE bool lull_is_black_slot(const lull_heap *heap, const lull_slot *slot) {
+    unsigned kind = lull_kind_at(&heap->blocks, slot);
+    if (kind & (LULL_BLOCK_LARGE | LULL_BLOCK_TAIL))
+        return lull_bitmap_test(heap->marks, lull_large_object_at(&heap->blocks, slot));
+    return !kind || lull_bitmap_test(heap->marks, slot);
+}
+
 /* The calling thread's, if `blocks->homes` is over 1. */
 unsigned lull_find_home(const lull_blocks *blocks);
 

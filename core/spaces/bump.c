@@ -12,6 +12,8 @@ lull_span lull_bump_take_block(const lull_bump_space *space, lull_heap *heap) {
 
 lull_span lull_bump_refill(lull_bump_space *space, lull_heap *heap, size_t min_bytes,
                            size_t max_bytes) {
+    /* A load barrier may ask in the child of a fork, where the pool may be half changed. */
+    if (lull_is_inherited(heap)) return (lull_span){0};
     lull_lock_take(&space->lock);
     if (heap->blocks.homes > 1) lull_open_at_home(&heap->blocks, &space->other_homes, &space->open);
     if (lull_span_bytes(space->open) < min_bytes) space->open = lull_bump_take_block(space, heap);

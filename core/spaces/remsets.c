@@ -87,38 +87,18 @@ LULL_INLINE void scan_slot(void *context, lull_slot *slot) {
         lull_remember(self->remsets, slot, value, self->shared);
 }
 
-LULL_INLINE void scan_object(void *self, lull_ref object, lull_layout layout, size_t bytes) {
-    (void)bytes;
-    lull_visit_slots(layout, object, scan_slot, self);
-}
-
 void lull_remsets_scan_slots(lull_remsets *remsets, lull_slots slots, bool shared) {
     lull_visit_range(slots, scan_slot, &(scan){remsets, &remsets->heap->blocks, shared});
 }
 
-/* Only the part of a large object that lies in this block, so that a step stays short. */
-static void scan_large_part(scan *self, uint32_t block, uint32_t head) {
-    const lull_heap *heap = self->remsets->heap;
-    lull_ref object = lull_block_start(self->blocks, head);
-    lull_layout layout = lull_layout_at(heap, object);
-    if (block == head) lull_visit_fields(layout, object, scan_slot, self);
-    lull_slots slots = lull_elements_of(layout, object);
-    lull_span part = lull_block_span(self->blocks, block);
-    if (slots.first < (lull_slot *)part.cursor) slots.first = (lull_slot *)part.cursor;
-    if (slots.end > (lull_slot *)part.limit) slots.end = (lull_slot *)part.limit;
-    lull_visit_range(slots, scan_slot, self);
+void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared) {
+    lull_visit_block_slots(remsets->heap, block, scan_slot,
+                           &(scan){remsets, &remsets->heap->blocks, shared});
 }
 
-void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared) {
-    scan self = {remsets, &remsets->heap->blocks, shared};
-    uint32_t head = block;
-    if (lull_kind_of(self.blocks, block) & LULL_BLOCK_TAIL) head = self.blocks->table[block].head;
-    unsigned kind = lull_kind_of(self.blocks, head);
-    if (!(kind & LULL_BLOCK_OLD)) return;
-    if (kind & LULL_BLOCK_LARGE)
-        scan_large_part(&self, block, head);
-    else if (block == head) /* Otherwise its run has just become a pack, and holds nothing older. */
-        lull_visit_marked(remsets->heap, block, scan_object, &self);
+size_t lull_remsets_scan_step(lull_remsets *remsets, lull_slot_scan *pass, bool shared) {
+    return lull_slot_scan_step(pass, remsets->heap, scan_slot,
+                               &(scan){remsets, &remsets->heap->blocks, shared});
 }
 
 void lull_expose_tracked_roots(void *context, lull_thread *thread, lull_root *first,

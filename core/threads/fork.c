@@ -1,13 +1,27 @@
 /* The safepoint protocol's part in a fork. */
 #include "threads/safepoints.h"
 
+/* Whoever is stopping the world has asked all, and every other collector thread has obeyed. */
+static bool collector_stands_still(lull_heap *heap) {
+    if (!__atomic_load_n(&safepoints_of(heap)->awaited_since_ns, __ATOMIC_SEQ_CST)) return false;
+    bool all_stopped = true;
+    lull_lock_take(&safepoints_of(heap)->list_lock);
+    LULL_EACH_THREAD (each, heap) {
+        uint32_t word = __atomic_load_n(&each->mutator.poll, __ATOMIC_SEQ_CST);
+        all_stopped &= lull_is_mutator(each) || !(word & POLL_STOP) || word & POLL_AT_SAFEPOINT;
+    }
+    lull_lock_drop(&safepoints_of(heap)->list_lock);
+    return all_stopped;
+}
+
 /* A thread that holds the world lock and waits for this one is between two steps, and stays there.
  */
 bool lull_world_hold_for_fork(lull_thread *thread) {
     lull_stall stall = lull_stall_begin(thread);
     bool stops;
     for (unsigned turns = 0; !(stops = lull_lock_try(&safepoints_of(thread->heap)->lock));) {
-        if (__atomic_load_n(&thread->mutator.poll, __ATOMIC_SEQ_CST) & (POLL_STOP | POLL_HANDSHAKE))
+        uint32_t word = __atomic_load_n(&thread->mutator.poll, __ATOMIC_SEQ_CST);
+        if (word & POLL_HANDSHAKE || (word & POLL_STOP && collector_stands_still(thread->heap)))
             break;
         lull_relax(&turns);
     }

@@ -1,5 +1,6 @@
 /* A pause, and the account of its time. */
 #include "threads/safepoints.h"
+#include <lull/kit/work.h>
 #include <string.h>
 
 /* A clock that stands still during pauses, in one word. With the low bit set, the rest is the time
@@ -82,6 +83,24 @@ bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, 
         finished = !step(context, 0, true);
     lull_pause_phase(pause, name);
     return finished;
+}
+
+typedef struct shared_steps {
+    lull_step *step;
+    void *context;
+} shared_steps;
+
+static void take_steps(void *context, unsigned worker) {
+    const shared_steps *steps = context;
+    while (steps->step(steps->context, worker, false)) {
+    }
+}
+
+void lull_pause_share_steps(lull_pause *pause, const char *name, lull_step *step, void *context) {
+    unsigned workers = (unsigned)pause->heap->settings.workers;
+    pause->event.pause.workers = (uint16_t)workers;
+    lull_run_parallel(pause->heap, workers, take_steps, &(shared_steps){step, context});
+    lull_pause_phase(pause, name);
 }
 
 /* Waking the others can cost the leader its core. They run meanwhile, so that is a stall. */

@@ -9,10 +9,6 @@
 
 #pragma GCC visibility push(hidden)
 
-/* lull_marker_finish, and it makes the pause a full collection, counts it and records the live
- * size. */
-void lull_marker_finish_fully(lull_marker *marker, lull_pause *pause);
-
 /* Evacuates `young`, which becomes the list of survivor blocks, and the regions. `loop` is the
  * collector's instance of lull_evacuate_loop; it gets the evacuator as its context. */
 lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,

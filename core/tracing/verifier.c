@@ -145,7 +145,9 @@ LULL_INLINE const char *admit(lull_verifier *verifier, char *object) {
     if (lull_bitmap_test(verifier->extents, object))
         return "is on a free list or inside another reachable object";
     uint64_t header = lull_header_of(object);
-    if (header & (LULL_HEADER_FORWARDED | LULL_HEADER_SELF_FORWARDED))
+    bool may_have_stayed =
+        verifier->follows_forwarding && lull_kind_at(blocks, object) & LULL_BLOCK_CONDEMNED;
+    if (header & (LULL_HEADER_FORWARDED | (may_have_stayed ? 0 : LULL_HEADER_SELF_FORWARDED)))
         return "has a forwarding header";
     if (!has_valid_type(heap, object)) return "has no valid type";
 

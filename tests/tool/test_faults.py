@@ -101,6 +101,17 @@ FAULTS = (
           "if (*point == 'd') lull_handshake(leader, hide, context); }\n"
           "#define lull_packs_init(heap) (heap->up.yield = yield, lull_packs_init(heap))\n"
           "static bool start("),
+    Fault("healing with a plain store", "shenandoah", "LULL_CAS(slot->raw, seen, moved);",
+          "LULL_SET(slot->raw, moved);"),
+    Fault("a write to the old copy", "shenandoah", "return heal(slot, seen, moved);",
+          "return heal(slot, seen, moved), seen;"),
+    Fault("two winners of a copy", "shenandoah", 'lull_interleave("forward");',
+          'lull_interleave("forward"); header = lull_header_of(object);', kit_header="forwarding.h"),
+    Fault("no handshake before updating", "shenandoah", "!lull_cycle_handshake(cycle)", "false"),
+    Fault("a compare-and-swap that fails on a stale address", "shenandoah",
+          "    lull_shenandoah_load(thread, slot);", "", LOST + "|swap"),
+    Fault("no barrier under sticky marks", "immix", "if (gc->is_sticky) lull_set", "if (0) lull_set"),
+    Fault("roots left out of an evacuation", "immix", "lull_update_thread_roots(heap, evacuate);", ""),
     Fault("a crash", "starter", "LULL_ADD(gc->sweeps, 1);",
           "if (gc->sweeps++ == 3) __builtin_trap();", "crash: "),
     Fault("a deadlock", "baker", "    value = copy_locked(gc, heap, value);\n",

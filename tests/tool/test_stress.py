@@ -4,7 +4,7 @@ import itertools
 import unittest
 
 from cases import CASES, exchange_words
-from command import CLASSICS, COLLECTORS, result_of
+from command import BASELINES, CLASSICS, COLLECTORS, result_of
 
 CROWDED = ("--workers=4", "--concurrent-threads=2", "--pause-target=2ms")
 
@@ -26,6 +26,14 @@ class Stress(unittest.TestCase):
             with self.subTest(collector=collector, variant=variant):
                 checksums.add(result_of(*run, f"--collector={collector}", *variant)["checksum"])
         self.assertEqual(len(checksums), 1)
+
+    def test_the_baselines_agree_on_exchange(self) -> None:
+        expected = result_of(*exchange_words("epsilon", 3), "--collector=epsilon")["checksum"]
+        for baseline in BASELINES:
+            with self.subTest(baseline):
+                result = result_of(*exchange_words(baseline, 3), *baseline.split(), "--workers=4")
+                self.assertEqual(result["checksum"], expected)
+                self.assertGreater(result["pause_ms"]["count"], 0)
 
     def test_the_classics_agree_on_exchange(self) -> None:
         expected = result_of(*exchange_words("epsilon", 3), "--collector=epsilon")["checksum"]

@@ -66,10 +66,15 @@ LULL_INLINE bool lull_has_barrier(const lull_mutator *m, unsigned any_of) {
 LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
 #if defined(LULL_INLINE_LOAD)
     if (m->barriers & LULL_BARRIER_HOOK_LOAD) return LULL_INLINE_LOAD(lull_thread_of(m), slot);
-#else
-    if (lull_has_barrier(m, LULL_BARRIER_HOOK_LOAD)) return lull_load_slow(m, slot);
-#endif
     return __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
+#else
+    lull_ref value = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
+    if (lull_has_barrier(m, LULL_BARRIER_HOOK_LOAD) &&
+        (!(m->barriers & LULL_BARRIER_IF_CONDEMNED) ||
+         (lull_is_object(value) && lull_block_kind_at(m, value) & LULL_BLOCK_CONDEMNED)))
+        return lull_load_slow(m, slot);
+    return value;
+#endif
 }
 
 /* Returns whether an inlined hook has done the store. */

@@ -39,10 +39,12 @@ enum {
     LULL_BARRIER_HOOK_LOAD = 1 << 2,  /* Call the collector for each load. */
     LULL_BARRIER_HOOK_STORE = 1 << 3, /* Call the collector for each store, of whatever sort. */
     LULL_BARRIER_SNOOP = 1 << 4,      /* With the snapshot barrier: log what a store writes, too. */
+    LULL_BARRIER_IF_CONDEMNED = 1 << 5, /* With the load hook: only for what is being moved. */
 };
 
-/* The one kind of block that the fast paths know: no barrier remembers a slot inside it. */
+/* The kinds of block that the fast paths know. No barrier remembers a slot inside a young one. */
 #define LULL_BLOCK_YOUNG 1
+#define LULL_BLOCK_CONDEMNED 32 /* Being evacuated; young only if it may stay so. */
 
 #define LULL_ROOT_CARD_BYTES 512
 #define LULL_MAX_MUTATORS 32768

@@ -8,14 +8,16 @@ lull_ref lull_loader_watched_by(lull_ref value) {
     return is_unloader ? ((const lull_reference *)value)->referent.raw : NULL;
 }
 
-bool lull_grey_touched_loaders(const lull_heap *heap, lull_stack *stack) {
+bool lull_grey_touched_loaders(const lull_heap *heap, lull_stack *stack, lull_heal_hook *heal) {
     lull_references *refs = heap->references;
     if (!LULL_GET(refs->touched_loaders)) return false;
     for (const lull_loader_record *loader =
              __atomic_exchange_n(&refs->touched_loaders, NULL, __ATOMIC_SEQ_CST);
          loader; loader = loader->next_touched) {
-        const lull_reference *unloader = lull_slot_read(loader->unloader);
-        grey(heap, stack, lull_slot_read(&unloader->referent));
+        lull_reference *unloader =
+            heal ? heal(heap, loader->unloader) : lull_slot_read(loader->unloader);
+        grey(heap, stack,
+             heal ? heal(heap, &unloader->referent) : lull_slot_read(&unloader->referent));
     }
     return true;
 }

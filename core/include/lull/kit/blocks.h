@@ -9,15 +9,14 @@
 
 #include <lull/kit/sync.h>
 
-/* A block's kind is a set of these and LULL_BLOCK_YOUNG. A free block has none. */
+/* A block's kind is a set of these, LULL_BLOCK_YOUNG and _CONDEMNED. A free block has none. */
 enum {
     LULL_BLOCK_OLD = 1 << 1,
-    LULL_BLOCK_LARGE = 1 << 2,     /* The first of a large object's run. */
-    LULL_BLOCK_TAIL = 1 << 3,      /* The rest of the run, with no other kind. */
-    LULL_BLOCK_TRACKED = 1 << 4,   /* Has a remembered set. */
-    LULL_BLOCK_CONDEMNED = 1 << 5, /* Being evacuated; young only if it may stay so. */
-    LULL_BLOCK_FIXED = 1 << 6,     /* Nothing in it moves during this pause. */
-    LULL_BLOCK_RESERVED = 1 << 7,  /* Taken from the pool, and in no space yet. */
+    LULL_BLOCK_LARGE = 1 << 2,    /* The first of a large object's run. */
+    LULL_BLOCK_TAIL = 1 << 3,     /* The rest of the run, with no other kind. */
+    LULL_BLOCK_TRACKED = 1 << 4,  /* Has a remembered set. */
+    LULL_BLOCK_FIXED = 1 << 6,    /* Nothing in it moves during this pause. */
+    LULL_BLOCK_RESERVED = 1 << 7, /* Taken from the pool, and in no space yet. */
 };
 
 /* Kinds 0 to 7 are the collector's own. They go when a block is freed, condemned or made old. */

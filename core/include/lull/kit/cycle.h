@@ -54,6 +54,10 @@ typedef struct lull_cycle {
 /* For cycles that begin in a pause. See also <lull/kit/flight.h>. */
 bool lull_cycle_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks);
 
+/* For cycles that allocation and requests start, and whose leader makes their first pause. A thread
+ * that finds no memory does not wait: `collect` is called, and may end the cycle in that pause. */
+bool lull_cycle_init_degenerating(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks);
+
 /* A further cycle, whose phases may be open while those of `first` are: a young generation's, say.
  * It has threads of its own and the options of `first`, and mutators help both. Only the collector
  * decides when it is due, starts it, aborts it and counts it. It processes no references, so it

@@ -55,8 +55,10 @@ struct lull_heap {
     lull_bitmap marks; /* Clear, except from the start of a marking until it has been used. */
     bool
         allocate_marked; /* Mark what is promoted, and large old objects. Changes only in pauses. */
-    bool logs_lost;      /* See lull_queue. */
-    bool lends_spans;    /* The host has called lull_lend_span. */
+    bool has_sticky_marks; /* Marked is old, so card marking is only for stores into marked objects.
+                            */
+    bool logs_lost;        /* See lull_queue. */
+    bool lends_spans;      /* The host has called lull_lend_span. */
 
     /* The parts that there is one of, if the collector has set them up. */
     struct lull_young *young;

@@ -68,6 +68,9 @@ size_t lull_marker_finishing_step(void *context, unsigned worker, bool alone);
 /* Marks until nothing is grey, and processes the references. In a pause. */
 void lull_marker_finish(lull_marker *marker);
 
+/* The same, and it makes the pause a full collection, counts it and records the live size. */
+void lull_marker_finish_fully(lull_marker *marker, lull_pause *pause);
+
 /* Tells the verifier what is grey. */
 void lull_marker_declare_grey(lull_marker *marker, lull_verifier *verifier);
 

@@ -5,7 +5,7 @@
 #ifndef LULL_KIT_REMSETS_H
 #define LULL_KIT_REMSETS_H
 
-#include <lull/kit/heap.h>
+#include <lull/kit/slot_scan.h>
 
 typedef struct lull_remset {
     lull_packet *packets;
@@ -33,6 +33,9 @@ lull_packet *lull_remsets_take(lull_remsets *remsets, uint32_t block);
 /* Adds the entries that come from the marked objects of one block, or from a range of slots. */
 void lull_remsets_scan_block(lull_remsets *remsets, uint32_t block, bool shared);
 void lull_remsets_scan_slots(lull_remsets *remsets, lull_slots slots, bool shared);
+
+/* The same for one step of a scan of the whole heap. Returns 0 at its end. */
+size_t lull_remsets_scan_step(lull_remsets *remsets, lull_slot_scan *pass, bool shared);
 
 /* Evacuation reads only the roots that count as changed, so these make those count that refer into
  * tracked blocks. The first is a lull_roots_visitor. */

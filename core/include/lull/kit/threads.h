@@ -120,6 +120,9 @@ typedef size_t lull_step(void *context, unsigned worker, bool alone);
 bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, void *context,
                           uint64_t deadline_ns);
 
+/* The same to the end, on all of the heap's workers. */
+void lull_pause_share_steps(lull_pause *pause, const char *name, lull_step *step, void *context);
+
 /* In a pause, or while the heap is being created. */
 void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds);
 

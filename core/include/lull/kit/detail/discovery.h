@@ -3,6 +3,7 @@
 #define LULL_KIT_DISCOVERY_H
 
 #include <lull/kit/detail/references.h>
+#include <lull/kit/marker.h>
 
 /* One step's unfinished packets. Zeroed is empty. */
 typedef struct lull_discovered {
@@ -19,7 +20,7 @@ bool lull_references_visit(const lull_heap *heap, lull_ref object, lull_stack *s
 void lull_wake_vectors(const lull_heap *heap, lull_ref object, lull_stack *stack);
 
 /* Greys the loaders that have been touched. Returns whether there were any. */
-bool lull_grey_touched_loaders(const lull_heap *heap, lull_stack *stack);
+bool lull_grey_touched_loaders(const lull_heap *heap, lull_stack *stack, lull_heal_hook *heal);
 
 LULL_INLINE void **lull_waiters_near(const lull_heap *heap, lull_ref key) {
     return &heap->references

@@ -187,7 +187,8 @@ LULL_INLINE size_t lull_marking_step(lull_marker *marker, unsigned worker, bool 
     self.discovered = is_first ? &discovered : NULL;
     self.heal = heal;
     self.wakes_vectors = is_first && LULL_GET(marker->heap->references->has_ephemerons);
-    self.effort = !LULL_HOSTED_MODEL && is_first && lull_grey_touched_loaders(marker->heap, &stack);
+    self.effort =
+        !LULL_HOSTED_MODEL && is_first && lull_grey_touched_loaders(marker->heap, &stack, heal);
     lull_packet *packet;
     for (int n = 0; n < LULL_STEP_INBOX_PACKETS && (packet = lull_queue_pop(&marker->inbox)); n++) {
         for (size_t i = 0; i < packet->count; i++)
