@@ -41,6 +41,7 @@ static const struct variation {
     {"defragment", THE_OPTION, {"auto", "auto", "on", "on"}},
     {"sticky", THE_OPTION, {"off", "off", "on", "on"}},
     {"stress-evacuation", THE_OPTION, {"0", "0", "0", "3"}},
+    {"immediate-threshold", THE_OPTION, {"100", "100", "100", "70"}},
     {"garbage-threshold", THE_OPTION, {"0", "0", "0", "25"}},
 };
 

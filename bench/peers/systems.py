@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 PEERS = Path(os.environ.get("LULL_PEERS", Path.home() / ".cache/lull-peers"))
 LULL = os.environ.get("LULL", "build/lull")
 RUN_LIMIT_S = 500
-MOST_TRIES, TOLERATED_STEAL_PERCENT = 3, 1
+MOST_TRIES, TOLERATED_STEAL_PERCENT = int(os.environ.get("LULL_TRIES", 3)), 1
 # Those of lull's release build.
 C_COMPILER = ["cc", "-O3", "-DNDEBUG", "-fno-plt", "-fno-semantic-interposition"]
 

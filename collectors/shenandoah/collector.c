@@ -12,6 +12,8 @@ static const lull_option options[] = {
     LULL_MARKER_OPTIONS(shenandoah),
     {"garbage-threshold", LULL_OPTION_PERCENT, offsetof(shenandoah, garbage_threshold), "25", 0, 99,
      "A region with no more garbage than this is never evacuated"},
+    {"immediate-threshold", LULL_OPTION_PERCENT, offsetof(shenandoah, immediate_threshold), "70", 0,
+     100, "A cycle evacuates nothing if more than this share of the garbage was in empty regions"},
     {"evacuation-reserve", LULL_OPTION_PERCENT, offsetof(shenandoah, reserve_percent), "5", 1, 50,
      "The share of the heap that mutators leave for copies"},
     {"stress-evacuation", LULL_OPTION_COUNT, offsetof(shenandoah, fails_every), "0", 0, 1000000000,

@@ -31,6 +31,7 @@ static void end_marking(shenandoah *gc) {
     retire_spaces(gc);
     lull_sweep_begin(&gc->sweep, gc->heap);
     LULL_SET(gc->heap->stats.live_bytes, gc->marker.marked_bytes);
+    gc->freed_before = gc->sweep.freed_bytes;
     gc->region_count = 0;
     gc->phase = RECLAIMING;
 }
@@ -115,6 +116,7 @@ static bool mark_and_choose(shenandoah *gc) {
         return false;
     end_marking(gc);
     if (!end_pause(cycle, &pause) || !lull_cycle_phase(cycle, reclaim)) return false;
+    if (!lull_shenandoah_is_worth_evacuating(gc)) gc->region_count = 0;
     lull_shenandoah_choose_regions(gc);
     return true;
 }

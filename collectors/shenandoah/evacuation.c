@@ -8,6 +8,14 @@ static size_t density_of(const lull_blocks *blocks, shenandoah_region region) {
     return (size_t)region.live_bytes * DENSITIES >> blocks->shift;
 }
 
+/* However few regions are evacuated, all of the heap has to be updated. */
+bool lull_shenandoah_is_worth_evacuating(const shenandoah *gc) {
+    size_t immediate = LULL_GET(gc->sweep.freed_bytes) - gc->freed_before, garbage = immediate;
+    for (uint32_t i = 0; i < gc->region_count; i++)
+        garbage += gc->heap->blocks.size - gc->regions[i].live_bytes;
+    return immediate * 100 <= garbage * gc->immediate_threshold;
+}
+
 /* The emptiest candidates whose objects fit in half of what is free, or else in the reserve. */
 void lull_shenandoah_choose_regions(shenandoah *gc) {
     const lull_blocks *blocks = &gc->heap->blocks;

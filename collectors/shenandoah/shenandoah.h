@@ -52,10 +52,12 @@ typedef struct shenandoah {
     lull_cycle cycle;
     lull_barriers barriers;
     lull_compactor compactor;
-    uint64_t garbage_threshold, reserve_percent, fails_every; /* The options. */
+    uint64_t garbage_threshold, immediate_threshold, reserve_percent,
+        fails_every; /* The options. */
 
     shenandoah_phase phase; /* It changes in a pause, or on the leader between two phases. */
     lull_sweep sweep;
+    uint64_t freed_before; /* The sweep's count, as this cycle's began. */
     lull_slot_scan update;
     lull_cursor cursor;         /* Of the evacuation or the cleaning. */
     shenandoah_region *regions; /* The candidates, and then the collection set. */
@@ -72,6 +74,7 @@ void lull_shenandoah_collect(lull_pause *pause, lull_collection collection);
 void lull_shenandoah_keep_reserve(shenandoah *gc);
 
 /* evacuation.c */
+bool lull_shenandoah_is_worth_evacuating(const shenandoah *gc);
 void lull_shenandoah_choose_regions(shenandoah *gc);
 void lull_shenandoah_condemn(shenandoah *gc);
 size_t lull_shenandoah_evacuate_step(void *context, unsigned worker, bool alone);
