@@ -127,11 +127,11 @@ lull_ref lull_shenandoah_load(lull_thread *thread, lull_slot *slot) {
 /* Each slot waits its turn while the header of its referent is fetched. */
 typedef struct update {
     const lull_heap *heap;
-    LULL_PREFETCH_QUEUE(lull_slot *, 16) fetching;
+    LULL_PREFETCH_QUEUE(uintptr_t, 16) fetching;
 } update;
 
 LULL_INLINE void update_oldest(update *self) {
-    lull_slot *slot = LULL_PREFETCH_TAKE(self->fetching);
+    lull_slot *slot = (lull_slot *)LULL_PREFETCH_TAKE(self->fetching);
     lull_ref seen = lull_slot_read(slot);
     if (is_condemned(self->heap, seen)) heal(slot, seen, lull_resolve(seen));
 }
@@ -142,7 +142,7 @@ LULL_INLINE void update_slot(void *context, lull_slot *slot) {
     if (!is_condemned(self->heap, seen)) return;
     __builtin_prefetch(seen);
     if (!LULL_PREFETCH_HAS_ROOM(self->fetching)) update_oldest(self);
-    LULL_PREFETCH_PUT(self->fetching, slot);
+    LULL_PREFETCH_PUT(self->fetching, (uintptr_t)slot);
 }
 
 size_t lull_shenandoah_update_step(void *context, unsigned worker, bool alone) {

@@ -45,7 +45,8 @@ LULL_INLINE lull_ref lull_relocate(const lull_heap *heap, lull_ref object, lull_
     uint64_t header = LULL_ACQUIRE(((lull_header *)object)->bits);
     while (!(header & (LULL_HEADER_FORWARDED | LULL_HEADER_SELF_FORWARDED))) {
         size_t bytes = lull_bytes_of(lull_layout_of(heap->types, header), object);
-        if (LULL_LIKELY(bytes <= lull_span_bytes(*buffer)) || refill(heap, buffer, bytes)) {
+        if (LULL_LIKELY(buffer->cursor && bytes <= lull_span_bytes(*buffer)) ||
+            refill(heap, buffer, bytes)) {
             lull_ref copy = lull_copy_and_forward(object, buffer->cursor, bytes);
             if (copy == buffer->cursor) buffer->cursor += bytes;
             return copy;
