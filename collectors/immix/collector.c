@@ -7,6 +7,8 @@
  * lines. */
 enum { FRAGMENTED_SHARE = 16 };
 
+enum { LONGEST_LIKELY_HOLE = 16 * LULL_LINE_BYTES };
+
 static const lull_option options[] = {
     LULL_MARKER_OPTIONS(immix),
     {"sticky", LULL_OPTION_FLAG, offsetof(immix, is_sticky), "off", 0, 1,
@@ -77,22 +79,33 @@ static void collect(lull_pause *pause, lull_collection collection) {
         lull_barriers_clear(&gc->barriers);
         lull_compact(&gc->compactor, pause);
         gc->marks_are_whole = false;
-        gc->lines.reserve_bytes = 0;
+        gc->lines.reserve_bytes = gc->refused_bytes = 0;
         return;
     }
     bool only_new = collection == LULL_COLLECT_YOUNG && may_trace_new(gc, gc->room_after_sweep);
     if (only_new) trace_new(gc, pause);
     if (!only_new || !may_trace_new(gc, 4 * room_in(heap))) trace_all(gc, pause);
+    /* It may be only this sweep that has shown which blocks to evacuate. */
+    if (gc->refused_bytes && !lull_lines_admit(&gc->lines, gc->refused_bytes) &&
+        should_defragment(gc))
+        trace_all(gc, pause);
+    gc->refused_bytes = 0;
     gc->room_after_sweep = room_in(heap);
     keep_headroom(gc, heap);
 }
 
 static lull_span refill(lull_thread *thread, size_t min_bytes, size_t max_bytes) {
-    return lull_lines_refill(&((immix *)thread->heap->state)->lines, thread, min_bytes, max_bytes);
+    immix *gc = thread->heap->state;
+    lull_span span = lull_lines_refill(&gc->lines, thread, min_bytes, max_bytes);
+    if (!span.cursor && min_bytes > LONGEST_LIKELY_HOLE) LULL_SET(gc->refused_bytes, min_bytes);
+    return span;
 }
 
 static bool admit_large(lull_heap *heap, size_t bytes) {
-    return lull_lines_admit(&((immix *)heap->state)->lines, bytes);
+    immix *gc = heap->state;
+    bool admits = lull_lines_admit(&gc->lines, bytes);
+    if (!admits) LULL_SET(gc->refused_bytes, bytes);
+    return admits;
 }
 
 static void declare_invariants(lull_verifier *verifier) {

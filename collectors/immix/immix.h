@@ -30,6 +30,7 @@ typedef struct immix {
     bool marks_are_whole;    /* All that is old is marked. */
     size_t room_after_trace; /* Of the whole heap, the last time. */
     size_t room_after_sweep;
+    size_t refused_bytes;  /* Since then, for an object that few holes could hold. */
     immix_copier *copiers; /* One for each worker. */
     uint64_t defragmentations, evacuated_blocks;
 } immix;
