@@ -55,10 +55,19 @@ lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
     return value;
 }
 
+static void store_field(lull_mutator *m, lull_slot *slot, lull_ref value) {
+    lull_log_field(lull_thread_of(m), slot, value);
+    LULL_RELEASE(slot->raw, value); /* Pairs with the acquire in lull_load. */
+}
+
 /* Two racing stores may both log the same old value and neither the one in between. That one was
  * stored after the snapshot, so it does not depend on this slot to be marked. */
 void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
     lull_thread *thread = lull_thread_of(m);
+    if (m->barriers & LULL_BARRIER_FIELDS) {
+        store_field(m, slot, value);
+        return;
+    }
     if (m->barriers & LULL_BARRIER_SNAPSHOT) satb_enqueue(thread, lull_slot_read(slot));
     snoop(m, value);
     lull_interleave("store");
@@ -73,6 +82,8 @@ void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref 
     snoop(m, value);
     if (m->barriers & LULL_BARRIER_HOOK_STORE)
         hooks(thread)->store(thread, holder, slot, value, true);
+    else if (m->barriers & LULL_BARRIER_FIELDS)
+        store_field(m, slot, value);
     else
         lull_store_and_watch(m, slot, value);
 }
@@ -80,6 +91,10 @@ void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref 
 bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref *expected,
                            lull_ref desired) {
     lull_thread *thread = lull_thread_of(m);
+    if (m->barriers & LULL_BARRIER_FIELDS) {
+        lull_log_field(thread, slot, desired);
+        return LULL_CAS(slot->raw, *expected, desired);
+    }
     bool swapped = is_hooked(m)
                        ? hooks(thread)->compare_and_swap(thread, holder, slot, expected, desired)
                        : lull_swap_and_watch(m, slot, expected, desired);
@@ -109,7 +124,8 @@ void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t
 
 void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count) {
     lull_thread *thread = lull_thread_of(m);
-    if ((is_hooked(m) && !hooks(thread)->copy) || m->barriers & LULL_BARRIER_SNOOP) {
+    if ((is_hooked(m) && !hooks(thread)->copy) ||
+        m->barriers & (LULL_BARRIER_SNOOP | LULL_BARRIER_FIELDS)) {
         for (size_t n = 0; n < count; n++) {
             size_t i = nth_to_copy(to, from, count, n);
             lull_store(m, holder, &to[i], lull_load(m, &from[i]));

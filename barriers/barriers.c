@@ -79,6 +79,7 @@ static void flush_logs(lull_thread *thread) {
     lull_remembered_flush(thread);
     lull_log_flush(&thread->logs[CARD_LOG], &barriers->dirty_cards);
     lull_log_flush(&thread->logs[SATB_LOG], barriers->inbox);
+    lull_log_flush(&thread->logs[OVERWRITTEN_LOG], &barriers->overwritten);
     lull_log_flush(&thread->logs[WEAK_LOG], &thread->heap->references->weak_slots);
     lull_log_flush(&thread->logs[LATE_KEY_LOG], &thread->heap->references->late_keys);
 }
@@ -107,6 +108,8 @@ void lull_barriers_clear(lull_barriers *barriers) {
     /* A dirty card that is in no log would never be logged again. */
     if (barriers->dirty_cards.length || barriers->heap->logs_lost)
         lull_table_wipe(barriers->cards, card_table_bytes(barriers->heap));
+    if (barriers->heap->logged_fields.words) lull_fields_unlog(barriers);
+    lull_queue_clear(&barriers->overwritten);
     lull_queue_clear(&barriers->remembered);
     lull_queue_clear(&barriers->dirty_cards);
 }

@@ -6,7 +6,10 @@
 #include <lull/kit/barriers.h>
 #include <lull/kit/marker.h>
 
-enum { REMEMBERED_LOG, CARD_LOG, SATB_LOG, WEAK_LOG, LATE_KEY_LOG };
+enum { REMEMBERED_LOG, CARD_LOG, SATB_LOG, WEAK_LOG, LATE_KEY_LOG, OVERWRITTEN_LOG };
+
+/* Before `value` is stored in the slot, under LULL_BARRIER_FIELDS. */
+void lull_log_field(lull_thread *thread, lull_slot *slot, lull_ref value);
 
 /* Dirties the cards of a packet of slots, and frees it. */
 void lull_cards_remember(lull_thread *thread, lull_packet *slots);

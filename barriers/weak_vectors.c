@@ -71,7 +71,7 @@ static bool store_beside_marking(lull_mutator *m, lull_ref vector, lull_slot *sl
     if (lull_is_unreached(heap, key))
         lull_log_late_key(heap, &thread->logs[LATE_KEY_LOG], vector, slot);
     if (lull_block_kind_at(m, key) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED) ||
-        m->barriers & LULL_BARRIER_HOOK_STORE)
+        m->barriers & (LULL_BARRIER_HOOK_STORE | LULL_BARRIER_FIELDS))
         return false;
     LULL_RELEASE(slot->raw, key); /* Pairs with lull_slot_read. */
     return true;

@@ -72,7 +72,7 @@ foreach(kind pacer trigger young-sizing region-choice)
   lull_add_policy_test(${kind} ${examples}/${kind}/test.c ${examples}/${kind}/policy.c)
 endforeach()
 
-foreach(name cms g1 onthefly shenandoah immix starter generational concurrent baker)
+foreach(name cms g1 onthefly shenandoah zgc immix lxr starter generational concurrent baker)
   set(collector ${name})
   if(TARGET ${name}.module)
     set(collector $<TARGET_FILE:${name}.module>)

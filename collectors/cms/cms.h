@@ -48,7 +48,6 @@ typedef struct cms {
 void lull_cms_evacuate(void *evacuator, unsigned worker);
 void lull_cms_collect(lull_pause *pause, lull_collection collection);
 void lull_cms_collect_for_remark(lull_pause *pause);
-void lull_cms_resize(cms *gc);
 lull_occupancy lull_cms_occupancy(const lull_heap *heap);
 
 /* cycle.c */

@@ -26,7 +26,7 @@ static bool start(lull_heap *heap, lull_error *error) {
         return false;
     gc->marker.lists_references = true;
     lull_cms_set_marking(heap, false);
-    lull_cms_resize(gc);
+    lull_young_resize_over_holes(&gc->young);
     return lull_cycle_init(&gc->cycle, heap,
                            (lull_cycle_hooks){lull_cms_run_cycle, lull_cms_occupancy});
 }

@@ -3,12 +3,6 @@
 #include <lull/kit/evacuate_loop.h>
 #include <lull/kit/references.h>
 
-/* Holes are no use to eden, and old blocks rarely empty, so whole blocks are held back for it. */
-static size_t eden_reserve(const cms *gc) {
-    if (lull_young_fixed_bytes(&gc->young)) return lull_young_fixed_bytes(&gc->young);
-    return gc->young.wanted_bytes + gc->young.wanted_bytes / 2 + lull_young_min_room(&gc->young);
-}
-
 /* Before a fresh block, try this many steps of a sweep that the cycle's thread is behind with. */
 enum { LAZY_SWEEP_STEPS = 8 };
 
@@ -22,7 +16,7 @@ static void hold_back_unusable_holes(cms *gc) {
 static lull_span refill_without_holes(cms *gc, unsigned worker, size_t bytes) {
     lull_blocks *blocks = &gc->old.heap->blocks;
     for (unsigned steps = 0;; steps++) {
-        bool spare_blocks = lull_young_room(&gc->young) > eden_reserve(gc);
+        bool spare_blocks = lull_young_room(&gc->young) > lull_young_eden_reserve(&gc->young);
         if ((spare_blocks && steps >= LAZY_SWEEP_STEPS && lull_free_bytes(blocks)) ||
             !lull_free_lists_sweep_step(&gc->old, worker, false)) {
             if (!spare_blocks) LULL_SET(gc->took_from_eden, true);
@@ -57,21 +51,11 @@ static size_t free_bytes(const cms *gc) {
 lull_occupancy lull_cms_occupancy(const lull_heap *heap) {
     const cms *gc = heap->state;
     size_t blocks = lull_young_room(&gc->young), holes = LULL_GET(gc->old.bytes);
-    size_t headroom = lull_minus(blocks, eden_reserve(gc)) + holes;
+    size_t headroom = lull_minus(blocks, lull_young_eden_reserve(&gc->young)) + holes;
     headroom -= lull_min(LULL_GET(gc->held_back), headroom / 8 * 7);
     return (lull_occupancy){lull_minus(heap->blocks.committed, blocks + holes),
                             lull_minus(headroom, lull_young_pending_bytes(&gc->young)),
                             gc->young.eden_budget};
-}
-
-void lull_cms_resize(cms *gc) {
-    const lull_heap *heap = gc->old.heap;
-    size_t work = lull_work_budget(&gc->young.predictor, heap->settings.pause_target_ns, false);
-    /* Eden must fit in whole blocks, and all of it must be able to survive. */
-    size_t blocks = lull_free_bytes(&heap->blocks);
-    lull_young_resize(
-        &gc->young, work,
-        lull_young_fixed_bytes(&gc->young) ? blocks : lull_min(blocks / 4 * 3, free_bytes(gc) / 3));
 }
 
 static void compact(cms *gc, lull_pause *pause) {
@@ -112,7 +96,7 @@ static bool collect_young(cms *gc, lull_pause *pause, lull_young_request request
 void lull_cms_collect_for_remark(lull_pause *pause) {
     cms *gc = pause->heap->state;
     collect_young(gc, pause, (lull_young_request){.promote_all = true});
-    lull_cms_resize(gc);
+    lull_young_resize_over_holes(&gc->young);
 }
 
 static void initial_mark(cms *gc, lull_pause *pause) {
@@ -151,5 +135,5 @@ void lull_cms_collect(lull_pause *pause, lull_collection collection) {
         compact(gc, pause);
     else
         collect_generation(gc, pause, collection == LULL_COLLECT_CONCURRENT);
-    lull_cms_resize(gc);
+    lull_young_resize_over_holes(&gc->young);
 }

@@ -23,7 +23,7 @@ static lull_ref evacuate(lull_heap *heap, lull_ref reference) {
 
 LULL_INLINE lull_ref heal(const lull_heap *heap, lull_slot *slot) {
     lull_ref value = lull_slot_read(slot);
-    if (lull_is_object(value) && lull_kind_at(&heap->blocks, value) & LULL_BLOCK_CONDEMNED)
+    if (lull_is_condemned(heap, value))
         LULL_RELEASE(slot->raw, value = evacuate(((immix *)heap->state)->lines.heap, value));
     return value;
 }

@@ -2,7 +2,6 @@
 #include "shenandoah.h"
 #include <lull/kit/packs.h>
 #include <lull/kit/verifier.h>
-#include <string.h>
 
 /* A mutator's share of the marking comes in pieces of about ten microseconds. */
 enum { MOST_OBJECTS_PER_STEP = 384 };
@@ -27,21 +26,19 @@ static bool has_room(lull_heap *heap, size_t bytes) {
     return !reserve || lull_free_bytes(&heap->blocks) >= reserve + bytes;
 }
 
-/* A black span is walked as objects and zeroes, and one that is lent is not zeroed for it. */
 static lull_span refill(lull_heap *heap, size_t min_bytes, size_t max_bytes) {
     shenandoah *gc = heap->state;
     if (!has_room(heap, 0)) return (lull_span){0};
     lull_span span = lull_bump_refill(&gc->space, heap, min_bytes, max_bytes);
-    if (!span.cursor || !heap->allocate_marked) return span;
-    if (LULL_GET(heap->lends_spans)) memset(span.cursor, 0, lull_span_bytes(span));
-    lull_bitmap_set(heap->marks, span.cursor, lull_span_bytes(span), true);
+    lull_blacken_span(heap, span);
     return span;
 }
 
 static lull_occupancy occupancy(const lull_heap *heap) {
     const shenandoah *gc = heap->state;
     size_t size = LULL_GET(heap->blocks.committed), free = lull_free_bytes(&heap->blocks);
-    return (lull_occupancy){lull_minus(size, free), lull_minus(free, LULL_GET(gc->reserve_bytes)),
+    size_t headroom = lull_minus(free, LULL_GET(gc->reserve_bytes));
+    return (lull_occupancy){lull_minus(size, free), lull_headroom_with_pinned_holes(heap, headroom),
                             size / 32};
 }
 
@@ -83,6 +80,7 @@ static bool start(lull_heap *heap, lull_error *error) {
     gc->marker.step_size = lull_min(gc->marker.step_size, MOST_OBJECTS_PER_STEP);
     gc->marker.inbox.budget = gc->marker.inbox.limit / 4;
     lull_shenandoah_keep_reserve(gc);
+    lull_pinned_holes_keep(heap);
     return lull_cycle_init_degenerating(&gc->cycle, heap,
                                         (lull_cycle_hooks){lull_shenandoah_run_cycle, occupancy});
 }

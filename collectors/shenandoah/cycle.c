@@ -29,6 +29,7 @@ static size_t mark_step(void *marker, unsigned worker, bool alone) {
 static void end_marking(shenandoah *gc) {
     lull_set_barriers(gc->heap, 0, 0);
     retire_spaces(gc);
+    lull_pinned_holes_forget(gc->heap);
     lull_sweep_begin(&gc->sweep, gc->heap);
     LULL_SET(gc->heap->stats.live_bytes, gc->marker.marked_bytes);
     gc->freed_before = gc->sweep.freed_bytes;
@@ -86,7 +87,12 @@ static size_t clean_step(void *context, unsigned worker, bool alone) {
     size_t first = 0, count = lull_cursor_claim(&gc->cursor, CLEANED_PER_STEP, &first);
     for (uint32_t block = (uint32_t)first; block < first + count; block++) {
         unsigned kind = lull_kind_of(&gc->heap->blocks, block);
-        if (kind & LULL_BLOCK_OLD) lull_clear_marks(gc->heap, block);
+        if (!(kind & LULL_BLOCK_OLD)) continue;
+        /* What is allocated after step 4 has no marks. */
+        if (LULL_GET(gc->heap->blocks.table[block].born) <= gc->sweep.horizon)
+            lull_pinned_holes_sweep(gc->heap, block);
+        else
+            lull_clear_marks(gc->heap, block);
         if (kind & LULL_BLOCK_CONDEMNED) lull_blocks_free(&gc->heap->blocks, block);
     }
     return count;

@@ -103,10 +103,6 @@ size_t lull_shenandoah_evacuate_step(void *context, unsigned worker, bool alone)
     return 1;
 }
 
-LULL_INLINE bool is_condemned(const lull_heap *heap, lull_ref value) {
-    return lull_is_object(value) && lull_kind_at(&heap->blocks, value) & LULL_BLOCK_CONDEMNED;
-}
-
 /* If the swap fails, a mutator has stored there meanwhile, and what it stored is in to-space. */
 LULL_INLINE lull_ref heal(lull_slot *slot, lull_ref seen, lull_ref moved) {
     lull_interleave("heal");
@@ -116,7 +112,7 @@ LULL_INLINE lull_ref heal(lull_slot *slot, lull_ref seen, lull_ref moved) {
 
 lull_ref lull_shenandoah_load(lull_thread *thread, lull_slot *slot) {
     lull_ref seen = lull_slot_read(slot);
-    if (!is_condemned(thread->heap, seen)) return seen;
+    if (!lull_is_condemned(thread->heap, seen)) return seen;
     if (!thread->own_data) thread->own_data = lull_metadata_new(thread->heap, sizeof(gclab));
     gclab makeshift = {0}, *lab = thread->own_data ? thread->own_data : &makeshift;
     lull_ref moved = lull_relocate(thread->heap, seen, &lab->room, refill);
@@ -133,13 +129,13 @@ typedef struct update {
 LULL_INLINE void update_oldest(update *self) {
     lull_slot *slot = (lull_slot *)LULL_PREFETCH_TAKE(self->fetching);
     lull_ref seen = lull_slot_read(slot);
-    if (is_condemned(self->heap, seen)) heal(slot, seen, lull_resolve(seen));
+    if (lull_is_condemned(self->heap, seen)) heal(slot, seen, lull_resolve(seen));
 }
 
 LULL_INLINE void update_slot(void *context, lull_slot *slot) {
     update *self = context;
     lull_ref seen = lull_slot_read(slot);
-    if (!is_condemned(self->heap, seen)) return;
+    if (!lull_is_condemned(self->heap, seen)) return;
     __builtin_prefetch(seen);
     if (!LULL_PREFETCH_HAS_ROOM(self->fetching)) update_oldest(self);
     LULL_PREFETCH_PUT(self->fetching, (uintptr_t)slot);

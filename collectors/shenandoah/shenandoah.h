@@ -10,7 +10,8 @@
  * 6. Update (concurrent), after a handshake that has marked every copy. All marked objects' slots
  *    are healed.
  * 7. Final update (pause). The barrier goes off.
- * 8. Clean up (concurrent). The collection set is freed, and the marks are cleared.
+ * 8. Clean up (concurrent). The collection set is freed, the marks are cleared, and the
+ *    holes of pinned regions are listed.
  *
  * From step 4 on a mutator holds only to-space references. So nobody writes to an original, and
  * nothing that is stored or allocated needs step 6. If memory runs out first, the cycle
@@ -22,6 +23,7 @@
 #include <lull/kit/bump.h>
 #include <lull/kit/compactor.h>
 #include <lull/kit/cycle.h>
+#include <lull/kit/pinned_holes.h>
 #include <lull/kit/slot_scan.h>
 
 #pragma GCC visibility push(hidden)

@@ -33,11 +33,9 @@ typedef struct lull_driver {
 
 extern const lull_driver lull_pause_driver;
 
-/* All that has been allocated, but for what died in a nursery. It falls at each such collection. */
-LULL_INLINE uint64_t lull_old_allocated_bytes(const lull_heap *heap) {
-    return lull_minus(LULL_GET(heap->stats.allocated_bytes),
-                      heap->nurseries ? LULL_GET(heap->nurseries->died_bytes) : 0);
-}
+/* What has ever come into the cycle's generation, which may be NULL for the whole heap. By default,
+ * all that has been allocated, but for what died in a nursery: it falls at each such collection. */
+uint64_t lull_cycle_growth(const lull_heap *heap, const lull_cycle *cycle);
 
 /* Before the collector's start. False sets errno. */
 bool lull_control_init(lull_heap *heap);

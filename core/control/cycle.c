@@ -30,6 +30,12 @@ bool lull_cycle_is_running(const lull_cycle *cycle) {
     return LULL_ACQUIRE(cycle->state->started) != LULL_ACQUIRE(cycle->state->ended);
 }
 
+uint64_t lull_cycle_growth(const lull_heap *heap, const lull_cycle *cycle) {
+    if (cycle && cycle->state->hooks.growth) return cycle->state->hooks.growth(heap);
+    return lull_minus(LULL_GET(heap->stats.allocated_bytes),
+                      heap->nurseries ? LULL_GET(heap->nurseries->died_bytes) : 0);
+}
+
 void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes) {
     uint64_t now = lull_now_ns();
     lull_history_add_growth(&cycle->state->history, old_bytes, now - cycle->state->last_growth_ns);
@@ -98,6 +104,7 @@ void lull_cycle_abort(lull_cycle *cycle) {
         lull_references_settle(cycle->heap);
     }
     LULL_SET(cycle->state->aborted, true);
+    cycle->state->is_held = false;
     LULL_SET(cycle->state->steppers, EXCLUSIVE);
     stop_pacing(cycle);
 }
@@ -151,16 +158,19 @@ bool lull_cycle_check_options(const lull_cycle *cycle, lull_error *error) {
            lull_fail_contradiction(heap, rival, "trigger", "both start cycles", error);
 }
 
-void lull_cycles_await_end(lull_thread *thread) {
+void lull_cycle_await_end(const lull_cycle *cycle, lull_thread *thread) {
     lull_heap *heap = thread->heap;
-    for (const lull_cycle *cycle = heap->cycle; cycle; cycle = cycle->next) {
-        uint64_t started = LULL_GET(cycle->state->started);
-        lull_enter_blocking(&thread->mutator);
-        for (uint32_t seen; seen = lull_signal_read(&heap->attention),
-                            LULL_ACQUIRE(cycle->state->ended) < started;)
-            lull_signal_wait(&heap->attention, seen, 0);
-        lull_leave_blocking(&thread->mutator);
-    }
+    uint64_t started = LULL_GET(cycle->state->started);
+    lull_enter_blocking(&thread->mutator);
+    for (uint32_t seen; seen = lull_signal_read(&heap->attention),
+                        LULL_ACQUIRE(cycle->state->ended) < started && !LULL_GET(heap->closing);)
+        lull_signal_wait(&heap->attention, seen, 0);
+    lull_leave_blocking(&thread->mutator);
+}
+
+void lull_cycles_await_end(lull_thread *thread) {
+    for (const lull_cycle *cycle = thread->heap->cycle; cycle; cycle = cycle->next)
+        lull_cycle_await_end(cycle, thread);
 }
 
 bool lull_cycles_forget(lull_heap *heap) {
@@ -168,7 +178,7 @@ bool lull_cycles_forget(lull_heap *heap) {
     for (const lull_cycle *cycle = heap->cycle; cycle; cycle = cycle->next) {
         any_ran |= lull_cycle_is_running(cycle);
         cycle->state->ended = cycle->state->started;
-        cycle->state->phase_open = false;
+        cycle->state->phase_open = cycle->state->is_held = false;
         cycle->state->steppers = EXCLUSIVE;
         memset(cycle->state->workers, 0, sizeof cycle->state->workers);
         cycle->state->progress = NOT_PACING;

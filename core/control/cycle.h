@@ -12,9 +12,11 @@
 typedef struct lull_cycle_state {
     lull_cycle_hooks hooks;
     struct lull_defragmenter *defragmenter; /* Or NULL. */
+    lull_cycle *young;                      /* Likewise. */
 
     /* Where cycles start outside pauses, this is over the start and what the trigger knows. */
     lull_lock start_lock;
+    bool is_held, is_requested;
     lull_cycle_history history;
     lull_occupancy at_start;
     uint64_t start_ns, last_growth_ns;
@@ -43,6 +45,9 @@ lull_occupancy lull_cycle_occupancy(const lull_cycle *cycle);
 
 /* What the first cycle has beside the others: it serves requests, and sizes the heap. */
 LULL_INLINE bool is_first(const lull_cycle *cycle) { return cycle == cycle->heap->cycle; }
+
+/* Waits at a safepoint until the cycle that is running, if any, has ended. */
+void lull_cycle_await_end(const lull_cycle *cycle, lull_thread *thread);
 
 void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes);
 

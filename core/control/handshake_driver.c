@@ -10,7 +10,10 @@ enum { SAMPLES_PER_HEAP = 64, MOST_CYCLES_AWAITED = 3, MOST_CYCLES_IF_OVERTAKEN 
 
 static void start(lull_cycle *cycle) {
     lull_lock_take(&cycle->state->start_lock);
-    if (!lull_cycle_is_running(cycle)) lull_cycle_start(cycle);
+    if (!cycle->state->is_held && !lull_cycle_is_running(cycle)) {
+        cycle->state->is_requested = true;
+        lull_cycle_start(cycle);
+    }
     lull_lock_drop(&cycle->state->start_lock);
 }
 
@@ -22,7 +25,7 @@ static void start_if_due(lull_cycle *cycle, size_t bytes) {
     lull_heap *heap = cycle->heap;
     LULL_ADD(cycle->state->claimed_bytes, bytes);
     if (!lull_lock_try(&cycle->state->start_lock)) return;
-    uint64_t allocated = lull_old_allocated_bytes(heap),
+    uint64_t allocated = lull_cycle_growth(heap, cycle),
              claimed = LULL_GET(cycle->state->claimed_bytes);
     /* By all allocation, or a burst would be remembered for as long as nurseries keep growth low.
      */
@@ -31,12 +34,26 @@ static void start_if_due(lull_cycle *cycle, size_t bytes) {
         cycle->state->claimed_at_sample = claimed;
         cycle->state->allocated_at_sample = allocated;
     }
-    if (allocated > cycle->state->allocated_at_touch + TOUCHED_EVERY) {
+    if (is_first(cycle) && allocated > cycle->state->allocated_at_touch + TOUCHED_EVERY) {
         cycle->state->allocated_at_touch = allocated;
         lull_touch_ahead(heap, 2 * TOUCHED_EVERY);
     }
-    if (lull_cycle_is_due(cycle)) lull_cycle_start(cycle);
+    if (!cycle->state->is_held && lull_cycle_is_due(cycle)) {
+        cycle->state->is_requested = false;
+        lull_cycle_start(cycle);
+    }
     lull_lock_drop(&cycle->state->start_lock);
+}
+
+static void note_allocation(lull_cycle *cycle, size_t bytes) {
+    start_if_due(cycle, bytes);
+    if (cycle->state->young) start_if_due(cycle->state->young, bytes);
+}
+
+/* A young cycle gives memory back sooner. */
+static lull_cycle *most_urgent(lull_cycle *cycle) {
+    lull_cycle *young = cycle->state->young;
+    return young && lull_cycle_is_running(young) ? young : cycle;
 }
 
 /* A cycle keeps what was allocated while it ran, so it takes the one after next to be sure. Only
@@ -65,7 +82,7 @@ static lull_span await_memory(lull_thread *thread, size_t bytes, lull_claim_hook
         }
         if (lull_heap_grow(heap, bytes)) continue;
         start(cycle);
-        lull_cycle_help(cycle, thread, SLICE_NS);
+        lull_cycle_help(most_urgent(cycle), thread, SLICE_NS);
         lull_poll(&thread->mutator);
     }
     lull_stall_end(thread, stall, "memory");
@@ -78,7 +95,8 @@ static void collect(lull_thread *thread, lull_collection collection, const char 
         return;
     }
     if (collection == LULL_COLLECT_YOUNG) lull_nursery_collect(thread);
-    start(thread->heap->cycle);
+    lull_cycle *cycle = thread->heap->cycle, *young = cycle->state->young;
+    start(young && collection == LULL_COLLECT_YOUNG ? young : cycle);
 }
 
 static void relieve_logs(lull_thread *thread) {
@@ -91,7 +109,7 @@ static void relieve_logs(lull_thread *thread) {
 
 #define STARTED_BY_ALLOCATION                                                                      \
     .longest_target_ns = 16 * SLICE_NS, .collect = collect, .relieve_logs = relieve_logs,          \
-    .note_allocation = start_if_due, .end_cycle = lull_heap_fit_to_live
+    .note_allocation = note_allocation, .end_cycle = lull_heap_fit_to_live
 
 static const lull_driver driver = {STARTED_BY_ALLOCATION, .await_memory = await_memory},
                          degenerating = {STARTED_BY_ALLOCATION};
@@ -106,3 +124,38 @@ bool lull_flight_init(lull_cycle *cycle, lull_heap *heap, lull_cycle_hooks hooks
     lull_salvage_into_own_lists(heap);
     return lull_cycle_init(cycle, heap, hooks);
 }
+
+bool lull_flight_init_young(lull_cycle *young, lull_cycle *first, lull_cycle_hooks hooks) {
+    if (!lull_cycle_init_beside(young, first, hooks)) return false;
+    young->start_occupancy = LULL_AUTO;
+    young->predicts = true;
+    first->state->young = young;
+    return true;
+}
+
+/* One that the trigger has only just started may stand in for a full collection. */
+bool lull_cycle_is_requested(const lull_cycle *cycle) {
+    return cycle->state->is_requested || cycle->heap->settings.concurrent_requests;
+}
+
+static void set_held(lull_cycle *young, bool is_held) {
+    lull_lock_take(&young->state->start_lock);
+    young->state->is_held = is_held;
+    lull_lock_drop(&young->state->start_lock);
+}
+
+bool lull_cycle_hold(lull_cycle *cycle, lull_cycle *young) {
+    set_held(young, true);
+    lull_cycle_await_end(young, cycle->leader);
+    return lull_cycle_poll(cycle);
+}
+
+bool lull_cycle_run_held(lull_cycle *cycle, lull_cycle *young) {
+    lull_lock_take(&young->state->start_lock);
+    lull_cycle_start(young);
+    lull_lock_drop(&young->state->start_lock);
+    lull_cycle_await_end(young, cycle->leader);
+    return lull_cycle_poll(cycle);
+}
+
+void lull_cycle_release(lull_cycle *young) { set_held(young, false); }

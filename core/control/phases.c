@@ -121,6 +121,13 @@ bool lull_cycle_handshake(lull_cycle *cycle) {
     return lull_cycle_poll(cycle);
 }
 
+bool lull_cycle_visit_sleepers(lull_cycle *cycle) {
+    lull_world_lock(cycle->leader);
+    lull_handshake_locked(cycle->leader, lull_pay_visit, NULL, false);
+    lull_world_unlock(cycle->heap);
+    return lull_cycle_poll(cycle);
+}
+
 /* It rests between steps, or a mutator might never get the lock for its pause. */
 bool lull_cycle_visit_parked(lull_cycle *cycle) {
     for (size_t work = 1; work && lull_cycle_poll(cycle);) {

@@ -11,7 +11,7 @@ enum { ADDRESSES_PER_HEAP_BYTE = 6 };
 static uint64_t grown_bytes(const lull_heap *heap) {
     const lull_young *young = heap->young;
     return young ? LULL_GET(young->promoted_bytes) + LULL_GET(young->pretenured_bytes)
-                 : lull_old_allocated_bytes(heap);
+                 : lull_cycle_growth(heap, heap->cycle);
 }
 
 /* What may be added while a cycle runs, before the mutators are made to help it. */

@@ -32,7 +32,7 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
                                               : lull_min(TLAB_BYTES, blocks->size / 2);
         bool alone = bytes > MAX_TLAB_OBJECT || heap->settings.stress_every;
         size_t most = alone ? bytes : span_bytes;
-        lull_span gap = LULL_UNLIKELY(heap->parts.salvaging)
+        lull_span gap = LULL_UNLIKELY(LULL_GET(heap->parts.salvaging))
                             ? lull_salvage_refill(heap, bytes, most)
                             : (lull_span){0};
         if (gap.cursor) return gap;
@@ -179,7 +179,7 @@ LULL_INLINE lull_ref allocate(lull_mutator *m, uint64_t header, size_t length, s
     }
     /* The inline path goes on in the thread's span, which need not be this object's. */
     m->barriers &= (uint16_t)~LULL_BARRIER_FRESH_OLD;
-    if (m->watched_kinds && !heap->has_sticky_marks &&
+    if ((m->watched_kinds || m->barriers & LULL_BARRIER_COLOURS) && !heap->has_sticky_marks &&
         (!(lull_kind_at(&heap->blocks, object) & LULL_BLOCK_YOUNG) ||
          (m->cursor != m->limit && !(lull_kind_at(&heap->blocks, m->cursor) & LULL_BLOCK_YOUNG))))
         m->barriers |= LULL_BARRIER_FRESH_OLD;

@@ -12,8 +12,16 @@ lull_heap_geometry lull_geometry_of(const lull_heap *heap) {
                                 blocks->size / 2, heap->young};
 }
 
+static bool allows_bare_stores(lull_thread *thread) {
+    return !(thread->mutator.barriers & LULL_BARRIER_COLOURS) ||
+           lull_fail(&thread->error, LULL_INVALID,
+                     "%s colours each slot, so it hands out no memory to fill without barriers",
+                     thread->heap->collector->name);
+}
+
 bool lull_lend_span(lull_mutator *m, size_t bytes) {
     lull_thread *thread = lull_thread_of(m);
+    if (!allows_bare_stores(thread)) return false;
     if (!LULL_GET(thread->heap->lends_spans)) LULL_SET(thread->heap->lends_spans, true);
     lull_span span = lull_take_memory(thread, bytes);
     if (!span.cursor) return false;
@@ -27,6 +35,7 @@ void lull_tenure_nursery(lull_mutator *m) { lull_nursery_tenure(lull_thread_of(m
 
 void *lull_room_take(lull_mutator *m, size_t bytes) {
     lull_thread *thread = lull_thread_of(m);
+    if (!allows_bare_stores(thread)) return NULL;
     return lull_take_memory(thread, lull_max(bytes, thread->heap->blocks.size)).cursor;
 }
 
@@ -36,7 +45,10 @@ void lull_room_adopt(lull_mutator *m, void *room, size_t filled_bytes) {
     uint32_t index = lull_block_index(blocks, room);
     if (heap->young)
         lull_young_count_born_old(heap->young, (size_t)blocks->table[index].run << blocks->shift);
-    if (lull_is_large(blocks, lull_size_at(heap, room)))
+    bool is_large = lull_is_large(blocks, lull_size_at(heap, room));
+    if (heap->collector->adopt_room)
+        heap->collector->adopt_room(heap, room, is_large ? LULL_MIN_OBJECT_BYTES : filled_bytes);
+    if (is_large)
         lull_adopt_large_old(heap, room);
     else
         lull_blocks_adopt_old(heap, room, filled_bytes, 0);

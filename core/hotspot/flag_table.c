@@ -15,6 +15,7 @@ static const lull_hotspot_flag flags[] = {
     {CMS, LULL_FLAG_COLLECTOR},
     {G1, LULL_FLAG_COLLECTOR},
     {"UseShenandoahGC", LULL_FLAG_COLLECTOR},
+    {"UseZGC", LULL_FLAG_COLLECTOR},
     {"InitialHeapSize", LULL_FLAG_VALUE, "initial-heap"},
     {"MaxHeapSize", LULL_FLAG_VALUE, "heap"},
     {"AlwaysPreTouch", LULL_FLAG_SWITCH, "pretouch"},

@@ -30,6 +30,11 @@ static void prepare(const lull_heap *heap, void *start, size_t scale) {
         touch(blocks, start, scale, blocks->numa->ranges[node]);
 }
 
+/* A heap that sizes itself is often too small to fill a huge page of the table. */
+void lull_table_use_densely(const lull_heap *heap, void *table, size_t scale) {
+    if (!heap->sizes_itself) prepare(heap, table, scale);
+}
+
 static void forget_poison(void *argument) {
     const lull_blocks *blocks = argument;
     LULL_DECLARE_USED(blocks->base, lull_extent_bytes(blocks));
@@ -86,7 +91,6 @@ bool lull_blocks_init(lull_heap *heap) {
     lull_blocks_commit(blocks, lull_min(heap->settings.initial_bytes, blocks->capacity));
 
     prepare(heap, blocks->base, 1);
-    /* A heap that sizes itself is often too small to fill a huge page with marks. */
-    if (!heap->sizes_itself) prepare(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
+    lull_table_use_densely(heap, lull_bitmap_word(heap->marks, blocks->base), 64);
     return true;
 }

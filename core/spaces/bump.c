@@ -1,12 +1,16 @@
 #include "memory/memory.h"
 #include <lull/kit/bump.h>
+#include <string.h>
 
 lull_span lull_bump_take_block(const lull_bump_space *space, lull_heap *heap) {
     lull_blocks *blocks = &heap->blocks;
     if (!space->from_top) return lull_blocks_take_old(blocks);
     uint32_t index = lull_blocks_take_high(blocks);
     if (index == LULL_NO_BLOCK) return (lull_span){0};
-    lull_block_make_old(blocks, index, 0);
+    if (space->kind)
+        lull_set_kind(blocks, index, space->kind);
+    else
+        lull_block_make_old(blocks, index, 0);
     return lull_block_span(blocks, index);
 }
 
@@ -20,4 +24,11 @@ lull_span lull_bump_refill(lull_bump_space *space, lull_heap *heap, size_t min_b
     lull_span span = lull_span_cut(&space->open, max_bytes);
     lull_lock_drop(&space->lock);
     return span;
+}
+
+/* A black span is walked as objects and zeroes, and one that is lent is not zeroed for it. */
+void lull_blacken_span(lull_heap *heap, lull_span span) {
+    if (!span.cursor || !heap->allocate_marked) return;
+    if (LULL_GET(heap->lends_spans)) memset(span.cursor, 0, lull_span_bytes(span));
+    lull_bitmap_set(heap->marks, span.cursor, lull_span_bytes(span), true);
 }

@@ -37,6 +37,7 @@ void lull_sweep_block(lull_sweep *sweep, uint32_t index, lull_sweep_visitor *vis
         visit(context, index, live);
     } else {
         LULL_ADD(sweep->freed_bytes, whole);
+        if (sweep->before_freeing) sweep->before_freeing(sweep->heap, index);
         lull_blocks_free(blocks, index);
     }
 }

@@ -20,6 +20,7 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
     heap->young = young;
     heap->world.parks = true;
     young->promotion_ratio = 1;
+    if (!young->settings.survivor_ratio) young->settings.survivor_ratio = LULL_AUTO;
     young->max_age = lull_min(young->max_age, LULL_OLDEST_AGE);
     young->eden_cap = SIZE_MAX;
     young->has_news = true;

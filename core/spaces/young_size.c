@@ -168,6 +168,21 @@ void lull_young_resize(lull_young *young, size_t work, size_t max_bytes) {
     remembered->budget = remembered->length + lull_clamp(packets, 8, remembered->limit / 4);
 }
 
+void lull_young_resize_over_holes(lull_young *young) {
+    const lull_heap *heap = young->heap;
+    size_t work = lull_work_budget(&young->predictor, heap->settings.pause_target_ns, false);
+    /* Eden must fit in whole blocks, and all of it must be able to survive. */
+    size_t blocks = lull_free_bytes(&heap->blocks);
+    size_t room = lull_young_room(young) + lull_spare_bytes(heap);
+    lull_young_resize(young, work,
+                      lull_young_fixed_bytes(young) ? blocks : lull_min(blocks / 4 * 3, room / 3));
+}
+
+size_t lull_young_eden_reserve(const lull_young *young) {
+    if (lull_young_fixed_bytes(young)) return lull_young_fixed_bytes(young);
+    return young->wanted_bytes + young->wanted_bytes / 2 + lull_young_min_room(young);
+}
+
 size_t lull_young_room(const lull_young *young) {
     const lull_blocks *blocks = &young->heap->blocks;
     return lull_min(lull_free_bytes(blocks) + LULL_GET(young->held), LULL_GET(blocks->committed));

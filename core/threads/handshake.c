@@ -53,3 +53,17 @@ void lull_handshake(lull_thread *caller, lull_thread_action *action, void *conte
     lull_handshake_locked(caller, action, context, true);
     lull_lock_drop(&safepoints_of(caller->heap)->lock);
 }
+
+void lull_visit_on_waking(lull_heap *heap, lull_thread_action *visit, void *context) {
+    safepoints_of(heap)->owed_visit = visit;
+    safepoints_of(heap)->owed_context = context;
+    LULL_EACH_THREAD (thread, heap) thread->owes_visit = lull_is_mutator(thread);
+}
+
+void lull_pay_visit(lull_thread *thread, void *context) {
+    (void)context;
+    const lull_safepoints *safepoints = safepoints_of(thread->heap);
+    if (!thread->owes_visit) return;
+    thread->owes_visit = false;
+    safepoints->owed_visit(thread, safepoints->owed_context);
+}

@@ -51,7 +51,10 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     pause->event.pause.used_before = lull_used_bytes(heap);
     pause->event.pause.led_by_mutator = lull_is_mutator(leader);
     pause->event.pause.last_thread = LULL_GET(safepoints_of(heap)->last_to_arrive);
-    LULL_EACH_ACTIVE_THREAD (thread, heap) lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
+    LULL_EACH_ACTIVE_THREAD (thread, heap) {
+        lull_pay_visit(thread, NULL);
+        lull_thread_retire(thread, LULL_FLUSH_FOR_PAUSE);
+    }
     if (heap->up.flush_cards) heap->up.flush_cards(heap);
     heap->up.pause_begun(pause);
 }

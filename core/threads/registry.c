@@ -34,6 +34,7 @@ static lull_thread *new_thread(lull_heap *heap) {
     thread->mutator.watch_floor = &heap->blocks.watch_floor;
     thread->mutator.block_kinds = heap->blocks.kinds;
     thread->mutator.block_shift = (uint8_t)heap->blocks.shift;
+    thread->mutator.logged_fields = heap->logged_fields.words;
     return thread;
 }
 
@@ -67,6 +68,7 @@ static bool admit(lull_thread *thread) {
     if (admitted) {
         thread->mutator.barriers = world->barriers;
         thread->mutator.watched_kinds = world->watched_kinds;
+        thread->mutator.colours = world->colours;
         thread->hash_state = lull_random(&safepoints->hash_seeds);
         LULL_ADD(world->mutators, 1);
         LULL_ADD(world->active_mutators, 1);
@@ -199,6 +201,13 @@ void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kind
         thread->mutator.barriers = (uint16_t)barriers;
         thread->mutator.watched_kinds = (uint16_t)watched_kinds;
     }
+}
+
+void lull_set_colours(lull_heap *heap, unsigned old, unsigned young) {
+    enum { EVEN_BITS = 0x55 };
+    heap->world.colours = (lull_colours){{(uint8_t)old, (uint8_t)young},
+                                         (uint8_t)(EVEN_BITS & ~(1U << old | 1U << young))};
+    LULL_EACH_THREAD (thread, heap) thread->mutator.colours = heap->world.colours;
 }
 
 typedef struct collector_thread {

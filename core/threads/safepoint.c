@@ -80,8 +80,14 @@ static bool try_to_leave(lull_thread *thread) {
     uint32_t word = poll_word(thread);
     while (!(word & POLL_STOP))
         if (LULL_CAS(thread->mutator.poll, word, word & ~(uint32_t)(POLL_AT_SAFEPOINT | POLL_IDLE)))
-            return true;
-    return false;
+            break;
+    if (word & POLL_STOP) return false;
+    if (LULL_UNLIKELY(thread->owes_visit)) {
+        lull_stall stall = lull_stall_begin(thread);
+        lull_pay_visit(thread, NULL);
+        lull_stall_end(thread, stall, "roots");
+    }
+    return true;
 }
 
 /* With the world lock held, so that no pause or handshake is under way. */

@@ -30,6 +30,9 @@ typedef struct lull_safepoints {
     uint64_t visits;
     size_t visited_roots; /* Of the first unvisited thread. */
 
+    lull_thread_action *owed_visit;
+    void *owed_context;
+
     unsigned zeroing; /* Threads with a large object's blocks, which cannot move meanwhile. */
     bool zeroing_closed;
 

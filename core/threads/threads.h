@@ -64,6 +64,9 @@ void lull_world_release_after_fork(lull_thread *thread);
 void lull_world_reset_in_child(lull_thread *thread);
 void lull_restart_if_forked(lull_thread *thread);
 
+/* Runs the action of lull_visit_on_waking, unless that has been done for this thread. */
+void lull_pay_visit(lull_thread *thread, void *context);
+
 #pragma GCC visibility pop
 
 #endif

@@ -26,6 +26,10 @@ bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue 
 
 void lull_evacuator_retire_spans(lull_evacuator *evacuator) {
     lull_packs_retire(evacuator->heap);
+    lull_evacuator_drop_spans(evacuator);
+}
+
+void lull_evacuator_drop_spans(lull_evacuator *evacuator) {
     if (evacuator->nodes) lull_nodes_retire_spans(evacuator);
     for (unsigned worker = 0; worker < evacuator->heap->settings.workers; worker++) {
         evacuator->copiers[worker].old_plab = (lull_span){0};

@@ -20,9 +20,7 @@ typedef struct root_update {
 
 static bool update_root(void *context, lull_slot *root) {
     const root_update *self = context;
-    if (lull_is_object(root->raw) &&
-        lull_kind_at(&self->heap->blocks, root->raw) & LULL_BLOCK_CONDEMNED)
-        root->raw = self->update(self->heap, root->raw);
+    if (lull_is_condemned(self->heap, root->raw)) root->raw = self->update(self->heap, root->raw);
     return false;
 }
 

@@ -217,6 +217,7 @@ LULL_INLINE void check_slot(void *context, lull_slot *slot) {
     lull_verifier *verifier = from->verifier;
     const lull_heap *heap = verifier->heap;
     edge at = {from->holder, slot, slot->raw};
+    if (verifier->decode && lull_is_object(at.value)) at.value = verifier->decode(heap, at.value);
     unsigned kind = reach(verifier, at);
     if (from->must_remember && kind & verifier->remembered_kinds &&
         lull_block_index(&heap->blocks, slot) != lull_block_index(&heap->blocks, at.value) &&

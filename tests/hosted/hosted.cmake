@@ -21,7 +21,7 @@ function(add_hosted_check name collector rounds)
                                        ${ARGN})
 endfunction()
 
-foreach(name cms g1 onthefly immix)
+foreach(name cms g1 onthefly immix lxr)
   add_hosted_check(${name} ${name} 16)
 endforeach()
 foreach(name epsilon marksweep semispace markcompact incremental serial parnew parallel

@@ -13,7 +13,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 BUILD = Path(os.environ["LULL"]).parent
 SEED = os.environ.get("LULL_SEED", "1")
 CONCURRENT = ["cms", "g1", "onthefly"]
-OTHERS = ["immix", "incremental", "markcompact", "marksweep", "parallel", "parnew", "semispace",
+OTHERS = ["immix", "incremental", "lxr", "markcompact", "marksweep", "parallel", "parnew", "semispace",
           "serial"]
 PLUG_INS = [str(BUILD / f"tests/{name}.so") for name in ("starter", "generational", "concurrent")]
 LINKED_WITH: dict[str, list[str]] = {

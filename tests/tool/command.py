@@ -9,7 +9,8 @@ LULL = os.environ["LULL"]
 COLLECTORS = ("cms", "g1")
 CLASSICS = ("epsilon", "marksweep", "semispace", "markcompact", "refcount", "incremental",
             "serial", "parnew", "parallel")
-BASELINES = ("--collector=shenandoah", "--collector=immix", "--collector=immix --sticky")
+BASELINES = ("--collector=shenandoah", "--collector=zgc", "--collector=lxr", "--collector=immix",
+             "--collector=immix --sticky")
 
 
 def lull(*words: str) -> subprocess.CompletedProcess[str]:

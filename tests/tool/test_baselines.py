@@ -46,6 +46,6 @@ class Algorithms(unittest.TestCase):
 
     def test_sticky_marks_spare_most_whole_traces(self) -> None:
         plain, sticky = (result_of(*CASES[0].words(1, 2.5), *baseline.split())["collections"]
-                         for baseline in BASELINES[1:])
+                         for baseline in BASELINES[-2:])
         self.assertEqual(plain["young"], 0)
         self.assertLess(sticky["full"], plain["full"] / 4)

@@ -29,6 +29,7 @@ GOOD = (
      "soft-idle=50ms"),
     ("-XX:+UseG1GC -XX:G1HeapRegionSize=2m -XX:InitiatingHeapOccupancyPercent=35", "g1",
      "block-size=2M start-occupancy=35%"),
+    ("-XX:+UseZGC -XX:ConcGCThreads=2", "zgc", "concurrent-threads=2"),
     ("-XX:+UseShenandoahGC -XX:ConcGCThreads=2", "shenandoah", "concurrent-threads=2"),
     ("-Xms32m --collector=serial -XX:+UseSerialGC", "serial", "initial-heap=32M heap=32M"),
     ("-Xms1m -Xmx64m --collector=semispace", "semispace", "initial-heap=1M heap=64M"),
@@ -38,7 +39,7 @@ GOOD = (
 
 # Each exits 2, and its message has every word before the bar.
 BAD = """
--XX:+UseZGC |
+-XX:+UseJVMCICompiler |
 -XX:NewRation=2 |
 -Xzz1m |
 -XX:UseG1GC |

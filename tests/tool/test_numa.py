@@ -51,7 +51,7 @@ class Policies(unittest.TestCase):
 
     def test_every_collector_allocates_at_home(self) -> None:
         for collector in ("epsilon", "semispace", "marksweep", "markcompact", "incremental",
-                          "refcount", "serial", "parnew", "immix", "shenandoah"):
+                          "refcount", "serial", "parnew", "immix", "shenandoah", "zgc", "lxr"):
             with self.subTest(collector):
                 result = cache(machine(2), f"--collector={collector}",
                                room=40 if collector == "epsilon" else 6)

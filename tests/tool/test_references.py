@@ -7,7 +7,7 @@ import unittest
 from command import COLLECTORS, lull, result_of
 
 OTHERS = ("serial", "parnew", "parallel", "semispace", "marksweep", "markcompact", "incremental",
-          "refcount", "immix", "shenandoah")
+          "refcount", "immix", "shenandoah", "zgc", "lxr")
 KINDS = ("none", "weak", "ephemeron", "finalizable", "chain")
 SMALL_LEAK = ("leak", "--size=100", "--warmup=800", "--heap=4m")
 

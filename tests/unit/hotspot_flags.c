@@ -58,6 +58,7 @@ static const effect effects[] = {
     {"-XX:-PrintTenuringDistribution", "g1", "print-log", "off"},
     {SERIAL "-XX:+HandlePromotionFailure", "serial", "max-age", "15"},
     {CMS "-XX:+UseCMSCompactAtFullCollection", "cms", "max-age", "6"},
+    {"-XX:+UseZGC", "zgc", "fragmentation-limit", "25"},
     {"-XX:+UseShenandoahGC", "shenandoah", "garbage-threshold", "25"},
     {SERIAL "policy=hotspot", "serial", "new-ratio", "2"},
     {SERIAL "-XX:NewRatio=4 policy=hotspot", "serial", "new-ratio", "4"},

@@ -55,7 +55,7 @@ LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref
 
 LULL_INLINE bool lull_has_barrier(const lull_mutator *m, unsigned any_of) {
 #if defined(LULL_UNHOOKED)
-    any_of &= ~(unsigned)(LULL_BARRIER_HOOK_LOAD | LULL_BARRIER_HOOK_STORE);
+    any_of &= ~(unsigned)LULL_COLOURED_BARRIERS;
 #elif defined(LULL_INLINE_BARRIER) && !defined(LULL_INLINE_LOAD)
     any_of &= ~(unsigned)LULL_BARRIER_HOOK_LOAD;
 #endif
@@ -69,15 +69,46 @@ LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
     return __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
 #else
     lull_ref value = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
-    if (lull_has_barrier(m, LULL_BARRIER_HOOK_LOAD) &&
-        (!(m->barriers & LULL_BARRIER_IF_CONDEMNED) ||
-         (lull_is_object(value) && lull_block_kind_at(m, value) & LULL_BLOCK_CONDEMNED)))
+    if (!lull_has_barrier(m, LULL_BARRIER_HOOK_LOAD)) return value;
+    if (m->barriers & LULL_BARRIER_COLOURS)
+        return lull_is_stale(&m->colours, value) ? lull_load_slow(m, slot) : lull_uncoloured(value);
+    if (!(m->barriers & LULL_BARRIER_IF_CONDEMNED) ||
+        (lull_is_object(value) && lull_block_kind_at(m, value) & LULL_BLOCK_CONDEMNED))
         return lull_load_slow(m, slot);
     return value;
 #endif
 }
 
-/* Returns whether an inlined hook has done the store. */
+LULL_INLINE lull_ref lull_coloured(const lull_mutator *m, lull_ref value) {
+    if (!lull_is_object(value)) return value;
+    return (char *)value + m->colours.good[lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG];
+}
+
+/* Returns false if a log is full. A slot with the good young colour is remembered already, unless a
+ * marking is reading the remembered set. */
+LULL_INLINE bool lull_stored_coloured(lull_mutator *m, lull_slot *slot, lull_ref value) {
+    lull_ref word = lull_coloured(m, value);
+    bool is_marking = m->barriers & LULL_BARRIER_MARKING;
+    bool crosses = lull_has_young_colour(word) && !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG);
+    if (is_marking || crosses) {
+        if (m->satb_cursor == m->satb_limit || m->log_cursor == m->log_limit) return false;
+        lull_ref previous = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
+        if (is_marking) *m->satb_cursor++ = (uintptr_t)previous;
+        if (crosses && (is_marking || lull_colour_of(previous) != lull_colour_of(word)))
+            *m->log_cursor++ = (uintptr_t)slot;
+    }
+    __atomic_store_n(&slot->raw, word, __ATOMIC_RELEASE);
+    return true;
+}
+
+/* The acquire pairs with the release of the thread that logged it, which had read it by then. */
+LULL_INLINE bool lull_field_needs_logging(const lull_mutator *m, const lull_slot *slot) {
+    size_t bit = (uintptr_t)slot / sizeof *slot;
+    return !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG) &&
+           !(__atomic_load_n(&m->logged_fields[bit / 64], __ATOMIC_ACQUIRE) >> bit % 64 & 1);
+}
+
+/* Returns whether a barrier's fast path, or an inlined hook, has done the store. */
 LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot *slot,
                                     lull_ref value, bool initialising) {
 #ifdef LULL_INLINE_STORE
@@ -87,8 +118,17 @@ LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot 
     LULL_INLINE_STORE(lull_thread_of(m), holder, slot, value, initialising);
     return true;
 #else
-    (void)m, (void)holder, (void)slot, (void)value, (void)initialising;
-    return false;
+    (void)holder;
+    if (lull_has_barrier(m, LULL_BARRIER_COLOURS)) {
+        if (!initialising || m->barriers & LULL_BARRIER_FRESH_OLD)
+            return lull_stored_coloured(m, slot, value);
+        slot->raw = lull_coloured(m, value);
+        return true;
+    }
+    if (initialising || !(m->barriers & LULL_BARRIER_FIELDS) || lull_field_needs_logging(m, slot))
+        return false;
+    __atomic_store_n(&slot->raw, value, __ATOMIC_RELEASE);
+    return true;
 #endif
 }
 
@@ -102,8 +142,7 @@ LULL_INLINE bool lull_logged_inline(lull_mutator *m, lull_slot *slot) {
 
 /* Writes `value` to the slot, behind whichever barriers the collector has on. */
 LULL_INLINE void lull_store(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    if (!lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE) ||
-        lull_logged_inline(m, slot))
+    if (!lull_has_barrier(m, LULL_OVERWRITE_BARRIERS) || lull_logged_inline(m, slot))
         lull_store_and_watch(m, slot, value);
     else if (!lull_stored_inline(m, holder, slot, value, false))
         lull_store_slow(m, holder, slot, value);

@@ -5,6 +5,7 @@
 #ifndef LULL_MUTATOR_H
 #define LULL_MUTATOR_H
 
+#include <lull/colours.h>
 #include <lull/object.h>
 
 LULL_BEGIN_DECLS
@@ -29,8 +30,10 @@ struct lull_mutator {
     uint16_t barriers;                   /* LULL_BARRIER_* */
     uint16_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
     uint8_t block_shift;
-    uint8_t *root_cards;  /* Indexed by address / LULL_ROOT_CARD_BYTES. */
-    bool uses_root_cards; /* Once the collector has shown that it reads them. */
+    lull_colours colours;
+    uint8_t *root_cards;           /* Indexed by address / LULL_ROOT_CARD_BYTES. */
+    bool uses_root_cards;          /* Once the collector has shown that it reads them. */
+    const uint64_t *logged_fields; /* A bit for each slot, indexed by its address. */
 };
 
 enum {
@@ -40,7 +43,16 @@ enum {
     LULL_BARRIER_HOOK_STORE = 1 << 3, /* Call the collector for each store, of whatever sort. */
     LULL_BARRIER_SNOOP = 1 << 4,      /* With the snapshot barrier: log what a store writes, too. */
     LULL_BARRIER_IF_CONDEMNED = 1 << 5, /* With the load hook: only for what is being moved. */
+    LULL_BARRIER_COLOURS = 1 << 6,      /* With both hooks: only when a colour calls for it. */
+    LULL_BARRIER_MARKING = 1 << 7,      /* With colours: log what a store overwrites. */
+    LULL_BARRIER_FIELDS = 1 << 8,       /* Log a slot, and what it held, at its first change. */
 };
+
+/* Those that must see a store whatever it writes. */
+#define LULL_OVERWRITE_BARRIERS                                                                    \
+    (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE | LULL_BARRIER_FIELDS)
+#define LULL_COLOURED_BARRIERS                                                                     \
+    (LULL_BARRIER_HOOK_LOAD | LULL_BARRIER_HOOK_STORE | LULL_BARRIER_COLOURS)
 
 /* The kinds of block that the fast paths know. No barrier remembers a slot inside a young one. */
 #define LULL_BLOCK_YOUNG 1

@@ -6,25 +6,36 @@ enum { STEP_PACKETS = 4 };
 
 typedef void treatment(lull_heap *heap, lull_reference *reference, lull_stack *stack);
 
+static lull_ref word_for(const lull_heap *heap, lull_ref link) {
+    if (link && heap->collector->before_queueing) heap->collector->before_queueing(heap, link);
+    return lull_slot_word(heap, link);
+}
+
 /* A reference is queued only once, so a thread that takes one off needs no more than a swap.
  * These stores pass no barrier, so they are reported to whoever keeps remembered sets. */
 static void push(const lull_heap *heap, lull_slot *first, lull_reference *reference) {
-    lull_ref next = lull_slot_read(first);
-    do LULL_SET(reference->next.raw, next);
-    while (!LULL_CAS(first->raw, next, reference));
+    lull_ref next;
+    do LULL_SET(reference->next.raw, next = word_for(heap, lull_slot_follow(heap, first)));
+    while (!LULL_CAS(first->raw, next, word_for(heap, reference)));
     if (!heap->up.slot_written) return;
     heap->up.slot_written(heap, first);
     heap->up.slot_written(heap, &reference->next);
 }
 
+/* Returns false if the slot no longer refers to `object`. */
+static bool empty(const lull_heap *heap, lull_slot *slot, lull_ref object, lull_ref nothing) {
+    lull_ref word = lull_slot_word(heap, object);
+    return LULL_CAS(slot->raw, word, nothing);
+}
+
 /* A table is its entries' queue. Without this, a dead one would stay until the table is written. */
 static void bury(lull_heap *heap, lull_table_object *table, lull_reference *entry) {
-    lull_table_entries *all = lull_slot_read(&table->entries);
+    lull_table_entries *all = lull_slot_follow(heap, &table->entries);
     for (size_t at = entry->word; all && at - entry->word < all->array.length; at++) {
         lull_slot *slot = &all->slots[at & (all->array.length - 1)];
-        lull_ref there = lull_slot_read(slot);
+        lull_ref there = lull_slot_follow(heap, slot);
         if (!there) return;
-        if (there != entry || !LULL_CAS(slot->raw, there, lull_immediate(0))) continue;
+        if (there != entry || !empty(heap, slot, entry, lull_immediate(0))) continue;
         LULL_ADD(table->buried, 1);
         if (!LULL_GET(heap->references->has_buried_entries))
             LULL_SET(heap->references->has_buried_entries, true);
@@ -34,8 +45,8 @@ static void bury(lull_heap *heap, lull_table_object *table, lull_reference *entr
 
 /* The program may be clearing it too, and then it is not queued. */
 static bool clear(lull_heap *heap, lull_reference *reference, lull_ref referent) {
-    if (!LULL_CAS(reference->referent.raw, referent, NULL)) return false;
-    lull_ref queue = lull_slot_read(&reference->queue);
+    if (!empty(heap, &reference->referent, referent, NULL)) return false;
+    lull_ref queue = lull_slot_follow(heap, &reference->queue);
     if (queue && lull_header_type(lull_header_of(queue)) == LULL_TABLE_TYPE)
         bury(heap, queue, reference);
     else if (queue)
@@ -49,7 +60,7 @@ static lull_built_in kind_of(lull_reference *reference) {
 
 static void clear_if_weak(lull_heap *heap, lull_reference *reference, lull_stack *stack) {
     (void)stack;
-    lull_ref referent = lull_slot_read(&reference->referent);
+    lull_ref referent = lull_slot_follow(heap, &reference->referent);
     if (is_strongly_reached(heap, referent)) return;
     /* A finalizer may yet revive the loader, so lull_loader_of is only told to hide it. */
     if (kind_of(reference) == LULL_UNLOADER_TYPE) {
@@ -61,12 +72,12 @@ static void clear_if_weak(lull_heap *heap, lull_reference *reference, lull_stack
 }
 
 static void revive(lull_heap *heap, lull_reference *reference, lull_stack *stack) {
-    grey(heap, stack, lull_slot_read(&reference->referent));
+    grey(heap, stack, lull_slot_follow(heap, &reference->referent));
 }
 
 static void queue_finalizer(lull_heap *heap, lull_reference *reference, lull_stack *stack) {
     (void)stack;
-    if (is_strongly_reached(heap, lull_slot_read(&reference->referent))) return;
+    if (is_strongly_reached(heap, lull_slot_follow(heap, &reference->referent))) return;
     LULL_SET(reference->queue.raw, lull_immediate(1));
     LULL_ADD(heap->references->finalizers_queued, 1);
     push(heap, lull_own_global(heap, LULL_FINALIZER_QUEUE), reference);
@@ -75,7 +86,7 @@ static void queue_finalizer(lull_heap *heap, lull_reference *reference, lull_sta
 static void clear_if_dead(lull_heap *heap, lull_reference *reference, lull_stack *stack) {
     (void)stack;
     lull_references *refs = heap->references;
-    lull_ref referent = lull_slot_read(&reference->referent);
+    lull_ref referent = lull_slot_follow(heap, &reference->referent);
     if (!lull_is_unreached(heap, referent) || !clear(heap, reference, referent)) return;
     if (kind_of(reference) != LULL_UNLOADER_TYPE) {
         LULL_ADD(refs->cleared, 1);

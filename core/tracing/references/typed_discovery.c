@@ -14,10 +14,10 @@ bool lull_grey_touched_loaders(const lull_heap *heap, lull_stack *stack, lull_he
     for (const lull_loader_record *loader =
              __atomic_exchange_n(&refs->touched_loaders, NULL, __ATOMIC_SEQ_CST);
          loader; loader = loader->next_touched) {
-        lull_reference *unloader =
-            heal ? heal(heap, loader->unloader) : lull_slot_read(loader->unloader);
-        grey(heap, stack,
-             heal ? heal(heap, &unloader->referent) : lull_slot_read(&unloader->referent));
+        if (heal) heal(heap, loader->unloader);
+        lull_reference *unloader = lull_slot_follow(heap, loader->unloader);
+        if (heal) heal(heap, &unloader->referent);
+        grey(heap, stack, lull_slot_follow(heap, &unloader->referent));
     }
     return true;
 }
@@ -45,13 +45,13 @@ static void wake_waiters(const lull_heap *heap, lull_ref key, lull_stack *stack,
     if (shared) lull_lock_take(lock_near(heap, key));
     for (lull_reference **link = (lull_reference **)lull_waiters_near(heap, key); *link;) {
         lull_reference *ephemeron = *link;
-        lull_ref its_key = lull_slot_read(&ephemeron->referent);
+        lull_ref its_key = lull_slot_follow(heap, &ephemeron->referent);
         if (its_key && its_key != key) {
             link = (lull_reference **)&ephemeron->link;
             continue;
         }
         *link = ephemeron->link;
-        grey(heap, stack, lull_slot_read(&ephemeron->value));
+        grey(heap, stack, lull_slot_follow(heap, &ephemeron->value));
     }
     if (shared) lull_lock_drop(lock_near(heap, key));
 }
@@ -70,11 +70,11 @@ static bool keeps_softly(lull_references *refs, const lull_reference *reference)
 static bool list_reference(const lull_heap *heap, lull_reference *reference, lull_built_in kind,
                            lull_discovered *discovered, bool shared) {
     lull_references *refs = heap->references;
-    lull_ref referent = lull_slot_read(&reference->referent);
+    lull_ref referent = lull_slot_follow(heap, &reference->referent);
     if (is_strongly_reached(heap, referent)) return false;
     if (kind == LULL_SOFT_TYPE && keeps_softly(refs, reference)) return false;
     /* One that has been queued holds its object until the finalizer has run. */
-    if (kind == LULL_FINAL_TYPE && lull_slot_read(&reference->queue)) return false;
+    if (kind == LULL_FINAL_TYPE && lull_slot_follow(heap, &reference->queue)) return false;
     if (kind == LULL_EPHEMERON_TYPE && refs->stage == LULL_REFERENCES_DISCOVERING &&
         !wait_for_key(heap, reference, referent, shared))
         return false;
@@ -110,8 +110,8 @@ bool lull_references_visit(const lull_heap *heap, lull_ref object, lull_stack *s
     lull_reference *reference = object;
     if (!lull_is_reference(type) || !list_reference(heap, reference, kind, discovered, shared))
         return false;
-    grey(heap, stack, lull_slot_read(&reference->queue));
-    grey(heap, stack, lull_slot_read(&reference->next));
-    if (kind != LULL_EPHEMERON_TYPE) grey(heap, stack, lull_slot_read(&reference->value));
+    grey(heap, stack, lull_slot_follow(heap, &reference->queue));
+    grey(heap, stack, lull_slot_follow(heap, &reference->next));
+    if (kind != LULL_EPHEMERON_TYPE) grey(heap, stack, lull_slot_follow(heap, &reference->value));
     return true;
 }

@@ -37,7 +37,7 @@ static void decide(lull_heap *heap, lull_weak_rounds *rounds, const uintptr_t *p
     append_pair(heap, waits ? &rounds->undecided : &rounds->decided, pair);
 }
 
-/* The loop would grey such a key. */
+/* The loop would grey such a key, unless it only remembers or counts. */
 static bool is_late(const lull_heap *heap, lull_ref key) {
     return heap->references->stage == LULL_REFERENCES_DISCOVERING && lull_is_unreached(heap, key) &&
            !(lull_kind_at(&heap->blocks, key) & LULL_BLOCK_CONDEMNED);
@@ -56,7 +56,8 @@ static void settle(lull_heap *heap, lull_weak_rounds *rounds, const uintptr_t *p
         } else if (slot != parts.value && lull_is_object(key->raw)) {
             bool late = is_late(heap, key->raw);
             if (late) lull_log_late_key(heap, &rounds->late_keys, (lull_ref)pair[0], key);
-            if (!late || lull_kind_at(&heap->blocks, key->raw) & LULL_BLOCK_TRACKED)
+            if (!late || lull_kind_at(&heap->blocks, key->raw) & LULL_BLOCK_TRACKED ||
+                heap->world.barriers & LULL_BARRIER_FIELDS)
                 lull_chain_append(heap, traced, key);
         }
     }

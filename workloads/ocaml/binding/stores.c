@@ -37,10 +37,10 @@ void caml_initialize(value *slot, value content) {
 
 void lull_ocaml_fill(value *slots, size_t count, value content) {
     lull_mutator *m = lull_ocaml.mutator;
-    bool is_plain = is_in_heap((value)slots) &&
-                    (needs_no_barrier(m, slots) ||
-                     (!lull_has_barrier(m, LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE) &&
-                      !lull_is_watched(m, (lull_slot *)slots, (lull_ref)content)));
+    bool is_plain =
+        is_in_heap((value)slots) && (needs_no_barrier(m, slots) ||
+                                     (!lull_has_barrier(m, LULL_OVERWRITE_BARRIERS) &&
+                                      !lull_is_watched(m, (lull_slot *)slots, (lull_ref)content)));
     if (is_plain)
         for (size_t i = 0; i < count; i++) slots[i] = content;
     else

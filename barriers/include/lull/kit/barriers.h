@@ -7,8 +7,13 @@
  * Snapshot          LULL_BARRIER_SNAPSHOT. An unmarked old object that is overwritten, or loaded
  *                   weakly, is logged for the marker: snapshot-at-the-beginning.
  * Snoop             LULL_BARRIER_SNOOP, with that. What any store writes is logged as well.
- * Hook              LULL_BARRIER_HOOK_*. The collector's lull_access_hooks do every access. The
- *                   snapshot barrier, if it is on too, still logs.
+ * Field logging     LULL_BARRIER_FIELDS, in place of those above. The first store to a slot outside
+ *                   the young generation logs it as remembered, and what it held as overwritten if
+ *                   that is old and not tracked. With the snapshot barrier, the marker gets that
+ * too. Colours           LULL_COLOURED_BARRIERS. The hooks below are called only for a stale load,
+ * or when a log is full. The collector supplies both logs. Hook              LULL_BARRIER_HOOK_*.
+ * The collector's lull_access_hooks do every access. The snapshot barrier, if it is on too, still
+ * logs.
  *
  * Logs reach their queues when they fill, and at each pause, handshake and detach. */
 #ifndef LULL_KIT_BARRIERS_H
@@ -24,7 +29,8 @@ typedef struct lull_barriers {
     lull_heap *heap;
     lull_queue remembered; /* Of slots. */
     lull_queue dirty_cards;
-    lull_queue *inbox; /* The marker's. */
+    lull_queue overwritten; /* Of references. Past its limit, they are dropped. */
+    lull_queue *inbox;      /* The marker's. */
     uint8_t *cards;
     bool cards_remember;
 } lull_barriers;
@@ -35,6 +41,11 @@ bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *in
  * cards a packet at a time, and each pause begins by turning the dirty cards into `remembered`. A
  * slot then comes once, however often it was stored to, and no log can overflow. */
 bool lull_card_table_init(lull_barriers *barriers, lull_heap *heap);
+
+/* Also in place of lull_barriers_init. Each collection that reads the remembered slots calls the
+ * second first, so that they are logged again. */
+bool lull_field_logging_init(lull_barriers *barriers, lull_heap *heap, lull_queue *inbox);
+void lull_fields_unlog(lull_barriers *barriers);
 
 /* Drops all that was logged, for a full collection. In a pause. */
 void lull_barriers_clear(lull_barriers *barriers);

@@ -20,6 +20,9 @@ typedef struct lull_access_hooks {
                  size_t count);
     /* Likewise. Without it, a weak load is a load. */
     lull_ref (*load_weak)(lull_thread *thread, lull_slot *slot);
+    /* Required with LULL_BARRIER_COLOURS: the load of reference processing, on any thread. It
+     * leaves the slot with a good colour. */
+    lull_ref (*follow)(const lull_heap *heap, lull_slot *slot);
 } lull_access_hooks;
 
 typedef enum lull_flush_reason {
@@ -66,6 +69,12 @@ struct lull_collector {
      */
     void (*adopt_large)(lull_heap *heap, lull_ref object);
 
+    /* These two tell of references that are made without a barrier. A host has adopted that much of
+     * an image's room; and reference processing is about to store `reference` in a queue's chain.
+     */
+    void (*adopt_room)(lull_heap *heap, void *start, size_t bytes);
+    void (*before_queueing)(const lull_heap *heap, lull_ref reference);
+
     /* Hands over what the collector's own barrier has buffered in the thread. */
     void (*flush)(lull_thread *thread, lull_flush_reason reason);
 
@@ -92,8 +101,8 @@ struct lull_collector {
     const char *hotspot_flags;
     /* What policy=hotspot stands for, as an option string. */
     const char *hotspot_defaults;
-    /* Whose names its log takes: "serial", "parallel", "g1", "shenandoah", or "cms", which is the
-     * default. */
+    /* Whose names its log takes: "serial", "parallel", "g1", "shenandoah", "zgc", or "cms", which
+     * is the default. */
     const char *log_dialect;
 };
 

@@ -24,6 +24,9 @@ typedef struct lull_cycle_hooks {
     bool (*run)(lull_heap *heap); /* Returns false if it was aborted. */
     /* Any running thread may ask. */
     lull_occupancy (*occupancy)(const lull_heap *heap);
+    /* Where allocation starts cycles: the bytes that have ever come into this one's generation. By
+     * default, all that has been allocated. */
+    uint64_t (*growth)(const lull_heap *heap);
 } lull_cycle_hooks;
 
 typedef struct lull_cycle {
@@ -74,7 +77,8 @@ void lull_cycle_abort(lull_cycle *cycle);
 bool lull_cycle_phase(lull_cycle *cycle, lull_concurrent_phase phase);
 bool lull_cycle_poll(lull_cycle *cycle);
 bool lull_cycle_handshake(lull_cycle *cycle);
-bool lull_cycle_visit_parked(lull_cycle *cycle); /* Finishes lull_visit_roots. */
+bool lull_cycle_visit_parked(lull_cycle *cycle);   /* Finishes lull_visit_roots. */
+bool lull_cycle_visit_sleepers(lull_cycle *cycle); /* Finishes lull_visit_on_waking. */
 bool lull_cycle_pause(lull_cycle *cycle, lull_pause *pause, const char *kind);
 
 /* What the marking is likely to find, for a phase's `expected`. */

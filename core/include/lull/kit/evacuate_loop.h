@@ -21,6 +21,16 @@ LULL_INLINE lull_span lull_refill_with_block(lull_copier *copier, lull_span rest
     return lull_blocks_take_old(&copier->evacuator->heap->blocks);
 }
 
+/* A copier has an old span for each of the heap's homes. This is the home that it is filling, and
+ * the span that it has for any. */
+LULL_INLINE unsigned lull_copier_home(const lull_copier *copier) {
+    return copier->nodes ? copier->nodes->facing : 0;
+}
+
+LULL_INLINE lull_span lull_copier_old_span(const lull_copier *copier, unsigned home) {
+    return home == lull_copier_home(copier) ? copier->old_plab : copier->nodes->by_node[home].old;
+}
+
 LULL_INLINE void lull_evacuate_loop(lull_evacuator *evacuator, unsigned worker,
                                     lull_refill_hook *refill_old, lull_watched_hook *watched) {
     const lull_heap *heap = evacuator->heap;

@@ -100,12 +100,14 @@ lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause 
 
 /* Abandons the workers' old spans, so that nothing more is promoted into their blocks. */
 void lull_evacuator_retire_spans(lull_evacuator *evacuator);
+void lull_evacuator_drop_spans(lull_evacuator *evacuator); /* The same, but the open pack stays. */
 
 /* Returns old memory for at least `bytes`, or an empty span. `rest` is the hook's to reuse. */
 typedef lull_span lull_refill_hook(lull_copier *copier, lull_span rest, size_t bytes);
 
 /* Optional. Sees each reference into a block of a watched kind. `slot` is NULL if no remembered set
- * could need it: it is in a young object or a root stack. */
+ * could need it: it is in a young object or a root stack. If LULL_BLOCK_CONDEMNED is watched, it
+ * sees the references to survivors too, once they are updated. */
 typedef void lull_watched_hook(lull_copier *copier, lull_slot *slot, lull_ref value, bool parallel);
 
 /* Greys an object for the marking in progress. */

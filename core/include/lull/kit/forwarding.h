@@ -10,6 +10,10 @@
 #include <lull/kit/scheduler.h>
 #include <string.h>
 
+LULL_INLINE bool lull_is_condemned(const lull_heap *heap, lull_ref value) {
+    return lull_is_object(value) && lull_kind_at(&heap->blocks, value) & LULL_BLOCK_CONDEMNED;
+}
+
 /* Where the object is, by the header that was read from it. */
 LULL_INLINE lull_ref lull_forwardee(lull_ref object, uint64_t header) {
     return header & LULL_HEADER_FORWARDED ? (lull_ref)(header - LULL_HEADER_FORWARDED) : object;

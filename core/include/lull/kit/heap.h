@@ -51,7 +51,8 @@ struct lull_heap {
     /* Once the remembered log is over its limit, a slot is logged only once between two pauses. */
     lull_bitmap logged_slots;
     bool has_logged_slots;
-    uint64_t repeats_dropped; /* Grows whenever that may have happened. */
+    lull_bitmap logged_fields; /* The field-logging barrier's, if it has been set up. */
+    uint64_t repeats_dropped;  /* Grows whenever that may have happened. */
     lull_bitmap marks; /* Clear, except from the start of a marking until it has been used. */
     bool
         allocate_marked; /* Mark what is promoted, and large old objects. Changes only in pauses. */
@@ -96,6 +97,19 @@ LULL_INLINE const lull_type *lull_type_at(const lull_heap *heap, lull_ref object
 
 LULL_INLINE size_t lull_size_at(const lull_heap *heap, lull_ref object) {
     return lull_bytes_of(lull_layout_at(heap, object), object);
+}
+
+/* What a slot refers to, and what it holds when it refers to `value`. They differ only by colours.
+ */
+LULL_INLINE lull_ref lull_slot_follow(const lull_heap *heap, lull_slot *slot) {
+    const lull_access_hooks *access = &heap->collector->access;
+    return LULL_UNLIKELY(access->follow) ? access->follow(heap, slot) : lull_slot_read(slot);
+}
+
+LULL_INLINE lull_ref lull_slot_word(const lull_heap *heap, lull_ref value) {
+    if (!lull_is_object(value)) return value;
+    return (char *)value +
+           heap->world.colours.good[lull_kind_at(&heap->blocks, value) & LULL_BLOCK_YOUNG];
 }
 
 LULL_INLINE lull_slots lull_root_table_slots(const lull_heap *heap, unsigned table) {

@@ -13,6 +13,10 @@ void lull_metadata_free(void *memory);
  * while the heap is being created. */
 void *lull_table_new(lull_heap *heap, size_t bytes);
 
+/* For a table that has a byte for each `scale` of the heap and is read at random: gives it the huge
+ * pages and the pretouching that the heap has. While the heap is being created. */
+void lull_table_use_densely(const lull_heap *heap, void *table, size_t scale);
+
 /* Zeroes a whole table and gives its pages back. */
 void lull_table_wipe(void *table, size_t bytes);
 

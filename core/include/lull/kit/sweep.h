@@ -26,7 +26,8 @@ typedef struct lull_sweep {
     lull_heap *heap;
     uint64_t horizon; /* A block that became old after this time is not the marking's to judge. */
     lull_cursor blocks;
-    uint64_t freed_bytes; /* In whole blocks, by all sweeps. */
+    uint64_t freed_bytes;                                    /* In whole blocks, by all sweeps. */
+    void (*before_freeing)(lull_heap *heap, uint32_t block); /* Optional. */
 } lull_sweep;
 
 /* In the pause that ends the marking, once nothing is being promoted into existing blocks. */

@@ -8,7 +8,7 @@
 
 #include <lull/kit/packets.h>
 
-#define LULL_THREAD_LOGS 5
+#define LULL_THREAD_LOGS 6
 
 /* A place in a ring. */
 typedef struct lull_link {
@@ -38,6 +38,7 @@ struct lull_thread {
     unsigned number; /* Counts up from 0 in each heap. */
     bool stalled, handling_shortage, is_shrinking_tables, runs_finalizers;
     bool at_overhead_limit; /* That is why its last collection gave it no room. */
+    bool owes_visit;        /* See lull_visit_on_waking. */
     bool is_own;            /* A mutator that lull attached. */
     lull_error error;
 
@@ -81,6 +82,7 @@ typedef struct lull_world {
     lull_link active;
     unsigned mutators, active_mutators;
     uint16_t barriers, watched_kinds; /* What each mutator has, and a new one gets. */
+    lull_colours colours;             /* Likewise. */
     bool parks;                       /* The collector lets idle threads be parked. */
     bool moves_in_handshake;          /* Objects are being moved, though there is no pause. */
 } lull_world;
@@ -126,6 +128,9 @@ void lull_pause_share_steps(lull_pause *pause, const char *name, lull_step *step
 /* In a pause, or while the heap is being created. */
 void lull_set_barriers(lull_heap *heap, unsigned barriers, unsigned watched_kinds);
 
+/* Likewise: the good colours, of <lull/colours.h>. Every other is stale. */
+void lull_set_colours(lull_heap *heap, unsigned old, unsigned young);
+
 /* Flushes each mutator's logs and runs `action`, if there is one, for it. One mutator at a time
  * does so at its next poll, and none is stopped; for one at a safepoint, the caller does. Every
  * mutator then sees what the caller wrote before, and the caller what each wrote before its turn.
@@ -136,6 +141,11 @@ void lull_handshake(lull_thread *caller, lull_thread_action *action, void *conte
  * lull_cycle_visit_parked or the marker, or else when they wake. The visitor may lower a watermark.
  */
 void lull_visit_roots(lull_heap *heap, lull_roots_visitor *visitor, void *context);
+
+/* In a pause: each mutator is to run `visit` as it wakes, before it touches a root. That is a
+ * stall. For those that sleep on, lull_cycle_visit_sleepers does it, or else the next pause. Not
+ * for a heap that `parks`. */
+void lull_visit_on_waking(lull_heap *heap, lull_thread_action *visit, void *context);
 
 /* Has the mutator run a young collection at its next poll, unless one comes first. */
 void lull_request_collection(lull_thread *thread);

@@ -23,6 +23,9 @@ struct lull_verifier {
     /* A concurrent copier's: a slot may still refer to the original of a condemned object. */
     bool follows_forwarding;
 
+    /* With colours: the object that a slot's word leads to. It changes nothing. */
+    lull_ref (*decode)(const lull_heap *heap, lull_ref word);
+
     /* After a failure: the holder and the referent of the slot at fault, if there was one. */
     lull_ref culprits[2];
 

@@ -61,7 +61,7 @@ typedef struct lull_young {
 } lull_young;
 
 /* Rows for the option table of `owner`, a struct whose member `young` is a lull_young. */
-#define LULL_YOUNG_OPTIONS(owner, default_max_age)                                                 \
+#define LULL_EDEN_OPTIONS(owner)                                                                   \
     LULL_ROW("eden", LULL_OPTION_SIZE, offsetof(owner, young.fixed_eden_bytes), "auto",            \
              4 * LULL_KIB, LULL_TIB,                                                               \
              "Allocation between young collections. Auto: from the pause target"),                 \
@@ -79,6 +79,15 @@ typedef struct lull_young {
                  "The least, as a share of the heap, without min-young"),                          \
         LULL_ROW("cache-eden", LULL_OPTION_FLAG, offsetof(owner, young.settings.cache_eden), "on", \
                  0, 1, "Keep eden within the cache unless a larger one lets more die"),            \
+        LULL_ROW("pretenure", LULL_OPTION_SIZE, offsetof(owner, young.settings.pretenure_bytes),   \
+                 "0", 0, LULL_TIB, "Objects of this size or more are born old; 0 for none"),       \
+        LULL_POLICY_OPTION("young-sizing", offsetof(owner, young.settings.sizing),                 \
+                           "The policy for eden's size, the survivors' and their age", "built-in", \
+                           NULL)
+
+/* The same with those for ageing. Without them, every survivor is promoted at once. */
+#define LULL_YOUNG_OPTIONS(owner, default_max_age)                                                 \
+    LULL_EDEN_OPTIONS(owner),                                                                      \
         LULL_ROW("survivor-ratio", LULL_OPTION_COUNT,                                              \
                  offsetof(owner, young.settings.survivor_ratio), "auto", 1, 1000000,               \
                  "Eden over one survivor space. Auto: from the pause target, or 8 if fixed"),      \
@@ -91,13 +100,8 @@ typedef struct lull_young {
         LULL_ROW("early-tenuring", LULL_OPTION_FLAG,                                               \
                  offsetof(owner, young.settings.early_tenuring), "on", 0, 1,                       \
                  "Promote straight from eden while survivors keep surviving"),                     \
-        LULL_ROW("pretenure", LULL_OPTION_SIZE, offsetof(owner, young.settings.pretenure_bytes),   \
-                 "0", 0, LULL_TIB, "Objects of this size or more are born old; 0 for none"),       \
         LULL_ROW("log-ages", LULL_OPTION_FLAG, offsetof(owner, young.settings.log_ages), "off", 0, \
-                 1, "Record the age table and the promotions of each young collection"),           \
-        LULL_POLICY_OPTION("young-sizing", offsetof(owner, young.settings.sizing),                 \
-                           "The policy for eden's size, the survivors' and their age", "built-in", \
-                           NULL)
+                 1, "Record the age table and the promotions of each young collection")
 
 /* One more, for a collector that asks lull_young_is_guaranteed. */
 #define LULL_GUARANTEE_OPTION(owner)                                                               \
@@ -156,6 +160,11 @@ size_t lull_young_predict_work(const lull_young *young);
 /* Sets the budgets of eden, survivors and remembered slots so that the next collection takes
  * `work`. Eden stays within `max_bytes`, unless its size is fixed. In a pause. */
 void lull_young_resize(lull_young *young, size_t work, size_t max_bytes);
+
+/* The same from the pause target, for survivors that are promoted into holes. Those are no use to
+ * eden, so the second says how much to hold back for it in whole blocks. */
+void lull_young_resize_over_holes(lull_young *young);
+size_t lull_young_eden_reserve(const lull_young *young);
 
 /* A compaction leaves nothing young, and calls this. */
 void lull_young_forget(lull_young *young);

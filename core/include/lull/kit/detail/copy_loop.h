@@ -164,6 +164,8 @@ LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
         if (loop->on_nodes && lull_copier_hands_over(copier, slot, value)) continue;
         value = lull_loop_update(loop, value);
         LULL_SET(slot->raw, value);
+        if (loop->watched && loop->watched_kinds & LULL_BLOCK_CONDEMNED)
+            lull_loop_watch(loop, slot, value);
         if ((lull_loop_kind(loop, value) & ~lull_loop_kind(loop, slot)) & LULL_BLOCK_YOUNG)
             lull_log_append(&copier->remembered_log, copier->evacuator->remembered, slot);
         if (loop->parallel) lull_stack_share_if_wanted(&copier->stack);
@@ -174,9 +176,9 @@ LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
 LULL_INLINE bool lull_loop_scan_root(lull_copy_loop *loop, lull_ref *root) {
     if (!lull_is_object(*root)) return false;
     unsigned kind = lull_loop_kind(loop, *root);
-    if (kind & LULL_BLOCK_CONDEMNED)
-        *root = lull_loop_update(loop, *root);
-    else if (loop->watched && kind & loop->watched_kinds)
+    if (kind & LULL_BLOCK_CONDEMNED) *root = lull_loop_update(loop, *root);
+    unsigned reason = kind & LULL_BLOCK_CONDEMNED ? LULL_BLOCK_CONDEMNED : kind;
+    if (loop->watched && reason & loop->watched_kinds)
         loop->watched(loop->copier, NULL, *root, loop->parallel);
     return lull_loop_kind(loop, *root) & (LULL_BLOCK_YOUNG | LULL_BLOCK_TRACKED);
 }

@@ -29,7 +29,8 @@ typedef struct lull_parts {
     lull_verifier *verifier;
 
     struct lull_free_lists *salvage;
-    bool salvaging;
+    bool salvaging, keeps_salvage;
+    size_t salvaged_bytes; /* Since the holes were last forgotten. */
 
     const struct lull_driver *driver;
     struct lull_sizing *sizing;

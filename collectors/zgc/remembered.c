@@ -1,0 +1,87 @@
+/* The remembered set: a bit for each slot of an old object, and a flag for each block that has any.
+ *
+ * A writer stores, then sets the bit, then the flag. A scan clears the flag, then the bits, and
+ * then reads the slots. All but the store are sequentially consistent, so a slot that the scan has
+ * read too early is still remembered afterwards. */
+#include "zgc.h"
+#include <lull/kit/verifier.h>
+
+enum { CLEAN_BLOCKS_PER_STEP = 256 };
+
+/* Each young marking reads the root tables whole. */
+void lull_zgc_remember(zgc *gc, const lull_slot *slot) {
+    const lull_blocks *blocks = &gc->heap->blocks;
+    if (!(lull_kind_at(blocks, slot) & (LULL_BLOCK_OLD | LULL_BLOCK_TAIL))) return;
+    lull_interleave("remember");
+    __atomic_fetch_or(lull_bitmap_word(gc->remembered, slot), UINT64_C(1) << lull_bitmap_bit(slot),
+                      __ATOMIC_SEQ_CST);
+    bool *flag = &gc->has_remembered[lull_block_index(blocks, slot)];
+    if (!__atomic_load_n(flag, __ATOMIC_SEQ_CST)) __atomic_store_n(flag, true, __ATOMIC_SEQ_CST);
+}
+
+void lull_zgc_forget_unmarked(zgc *gc, uint32_t block) {
+    if (!LULL_GET(gc->has_remembered[block])) return;
+    lull_span span = lull_block_span(&gc->heap->blocks, block);
+    for (char *at = span.cursor; at < span.limit; at += LULL_BITMAP_STRIDE) {
+        uint64_t *word = lull_bitmap_word(gc->remembered, at);
+        uint64_t marks = LULL_GET(*lull_bitmap_word(gc->heap->marks, at));
+        if (LULL_GET(*word) & ~marks) __atomic_fetch_and(word, marks, __ATOMIC_RELAXED);
+    }
+}
+
+static void scan_slot(zgc *gc, lull_packet **greys, lull_slot *slot) {
+    if (!lull_has_young_colour(lull_slot_read(slot))) return;
+    lull_ref value = lull_zgc_read(gc, slot, NULL);
+    if (!lull_is_object(value) || !is_young(gc->heap, value)) return;
+    lull_zgc_remember(gc, slot);
+    lull_zgc_shade(&gc->young, greys, value);
+}
+
+static void scan_block(zgc *gc, uint32_t block) {
+    LULL_PREFETCH_QUEUE(lull_slot *, 16) fetching = {0};
+    lull_packet *greys = NULL;
+    lull_span span = lull_block_span(&gc->heap->blocks, block);
+    for (char *at = span.cursor; at < span.limit; at += LULL_BITMAP_STRIDE) {
+        uint64_t *word = lull_bitmap_word(gc->remembered, at);
+        if (!LULL_GET(*word)) continue;
+        LULL_EACH_BIT (rest, __atomic_exchange_n(word, 0, __ATOMIC_SEQ_CST)) {
+            if (!LULL_PREFETCH_HAS_ROOM(fetching))
+                scan_slot(gc, &greys, LULL_PREFETCH_TAKE(fetching));
+            lull_slot *slot = (lull_slot *)(void *)at + lull_lowest_bit(rest);
+            __builtin_prefetch(slot, 1);
+            LULL_PREFETCH_PUT(fetching, slot);
+        }
+    }
+    while (!LULL_PREFETCH_IS_EMPTY(fetching)) scan_slot(gc, &greys, LULL_PREFETCH_TAKE(fetching));
+    lull_log_flush(&greys, &gc->young.marker.inbox);
+}
+
+size_t lull_zgc_scan_remembered(zgc *gc) {
+    size_t count = 0;
+    for (size_t block = 0;
+         count < CLEAN_BLOCKS_PER_STEP && lull_cursor_claim(&gc->young.cursor, 1, &block);) {
+        count++;
+        bool *flag = &gc->has_remembered[block];
+        if (!LULL_GET(*flag) || !__atomic_exchange_n(flag, false, __ATOMIC_SEQ_CST)) continue;
+        scan_block(gc, (uint32_t)block);
+        break;
+    }
+    return count;
+}
+
+static void declare_slot(void *verifier, lull_slot *slot) {
+    lull_declare_remembered(verifier, slot);
+}
+
+void lull_zgc_declare_remembered(const zgc *gc, lull_verifier *verifier) {
+    const lull_heap *heap = gc->heap;
+    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
+        lull_visit_range(lull_root_table_slots(heap, table), declare_slot, verifier);
+    for (uint32_t block = 0; block < heap->blocks.extent; block++)
+        for (lull_span rest = lull_block_span(&heap->blocks, block);
+             gc->has_remembered[block] &&
+             (rest.cursor = lull_bitmap_find(gc->remembered, rest.cursor, rest.limit, true)) <
+                 rest.limit;
+             rest.cursor += sizeof(lull_slot))
+            declare_slot(verifier, (lull_slot *)(void *)rest.cursor);
+}
