@@ -72,6 +72,8 @@ static void print_history(const journal *log, uint32_t id) {
 
 void journal_print_failure(const journal *log) {
     printf("  %s\n", log->failure.message);
+    fflush(stdout);
+    crash_print(&log->crash, STDERR_FILENO); /* Its addresses differ from one replay to the next. */
     for (size_t i = 0; i < MAX_CULPRITS; i++)
         if (log->culprits[i]) print_history(log, log->culprits[i]);
     if (!log->culprits[0] && !log->culprits[1]) print_history(log, 0);

@@ -2,6 +2,7 @@
 #ifndef LULL_CHECK_JOURNAL_H
 #define LULL_CHECK_JOURNAL_H
 
+#include "tool/crash.h"
 #include <lull/kit/base.h>
 
 /* A reference in the model: 0, an immediate as it is, or twice an object's id. */
@@ -31,6 +32,7 @@ typedef struct journal {
 
     bool passed, failed;
     lull_error failure;
+    crash_trace crash;
     uint32_t culprits[MAX_CULPRITS];
 
     uint64_t switch_count;

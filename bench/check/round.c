@@ -50,6 +50,7 @@ verdict round_run(const round_plan *plan, journal *log) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         /* Shrinking crashes many times over, and a core would be a heap's whole reservation. */
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        crash_watch(&log->crash);
         round_play(plan, log);
     }
     close(ends[1]);

@@ -42,6 +42,7 @@ static const struct variation {
     {"sticky", THE_OPTION, {"off", "off", "on", "on"}},
     {"stress-evacuation", THE_OPTION, {"0", "0", "0", "3"}},
     {"immediate-threshold", THE_OPTION, {"100", "100", "100", "70"}},
+    {"fragmentation-limit", THE_OPTION, {"0", "0", "25", "90"}},
     {"garbage-threshold", THE_OPTION, {"0", "0", "0", "25"}},
 };
 

@@ -1,4 +1,5 @@
 #include "tool.h"
+#include "tool/crash.h"
 #include "tool/measure/disturbance.h"
 #include <argp.h>
 #include <errno.h>
@@ -63,6 +64,7 @@ static void go_on(int signal) { (void)signal; }
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, go_on);
+    crash_watch(NULL);
     disturbance_watch();
     expand_tildes(argv);
     argp_err_exit_status = EXIT_USAGE;

@@ -70,7 +70,9 @@ static bool start(lull_heap *heap, lull_error *error) {
     lxr *gc = heap->state;
     lull_queue *inbox = &gc->marker.inbox;
     gc->heap = heap;
-    if (!make_tables(gc, heap) || !lull_marker_init(&gc->marker, heap) || !lull_packs_init(heap) ||
+    gc->recounter.stack_bytes = gc->marker.stack_bytes;
+    if (!make_tables(gc, heap) || !lull_marker_init(&gc->marker, heap) ||
+        !lull_marker_init(&gc->recounter, heap) || !lull_packs_init(heap) ||
         !lull_field_logging_init(&gc->barriers, heap, inbox) ||
         !lull_young_init(&gc->young, heap, lull_lxr_evacuate_young, &gc->barriers.remembered,
                          inbox) ||

@@ -101,6 +101,7 @@ void lull_lxr_before_queueing(const lull_heap *heap, lull_ref reference) {
     lull_blocks *blocks = &gc->heap->blocks;
     __atomic_fetch_or(count_byte(gc, reference), (uint8_t)(STUCK << count_shift(reference)),
                       __ATOMIC_RELAXED);
-    if (lull_kind_at(blocks, reference) & LULL_BLOCK_TRACKED)
-        lull_set_kind(blocks, lull_block_index(blocks, reference), LULL_BLOCK_OLD);
+    unsigned kind = lull_kind_at(blocks, reference);
+    if (kind & LULL_BLOCK_TRACKED)
+        lull_set_kind(blocks, lull_block_index(blocks, reference), kind ^ LULL_BLOCK_TRACKED);
 }

@@ -38,9 +38,9 @@ typedef struct lxr_worker {
 typedef struct lxr {
     lull_young young;
     lull_lines lines;
-    lull_marker marker;
-    lull_cycle cycle, counting; /* The first is the trace's. */
-    lull_barriers barriers;     /* Its `overwritten` has every decrement that waits. */
+    lull_marker marker, recounter; /* The second is for after a compaction. */
+    lull_cycle cycle, counting;    /* The first is the trace's. */
+    lull_barriers barriers;        /* Its `overwritten` has every decrement that waits. */
     lull_compactor compactor;
     lull_heap *heap;
     uint64_t defragments; /* The option. */
@@ -120,6 +120,7 @@ void lull_lxr_set_marking(lxr *gc, bool marking);
 bool lull_lxr_run_trace(lull_heap *heap);
 void lull_lxr_begin_sweep(lxr *gc);
 size_t lull_lxr_sweep_step(void *context, unsigned worker, bool alone);
+size_t lull_lxr_sift_or_sweep_step(void *context, unsigned worker, bool alone); /* In a pause. */
 
 /* evacuation.c: step 6. */
 void lull_lxr_choose_evacuees(lxr *gc);

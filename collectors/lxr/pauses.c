@@ -1,5 +1,6 @@
 /* What a pause does beside its increments: begin a batch or a trace, or meet a shortage. */
 #include "lxr.h"
+#include <lull/kit/pinned_holes.h>
 #include <lull/kit/slot_scan.h>
 
 /* A batch counts every root, so it waits for this much work for each. Within that, it comes before
@@ -19,27 +20,39 @@ LULL_INLINE void count_slot(void *gc, lull_slot *slot) {
     if (lull_is_object(slot->raw)) change_count(gc, lull_object_of(slot->raw), 1, false);
 }
 
-/* The second marking only shows where the objects now are. */
-static void compact(lxr *gc, lull_pause *pause) {
+static bool grey_root(void *marker, lull_slot *root) {
+    lull_marker_grey_roots(marker, ((lull_marker *)marker)->heap->world.first, (lull_root *)root,
+                           (lull_root *)root + 1);
+    return false;
+}
+
+/* This marking only shows where the objects now are, so every reference is strong to it. */
+static void recount(lxr *gc, lull_pause *pause) {
     lull_heap *heap = gc->heap;
     size_t range = lull_range_bytes(&heap->blocks);
+    lull_table_wipe(count_byte(gc, heap->blocks.base), range / BYTES_PER_COUNT_BYTE);
+    lull_table_wipe(lull_bitmap_word(gc->lines.occupancy, heap->blocks.base), range / 64);
+    lull_marker_begin(&gc->recounter, LULL_BLOCK_OLD);
+    lull_visit_all_host_roots(
+        heap, (lull_root_visit){LULL_WEAK_ROOTS, LULL_ALL_ROOTS, grey_root, &gc->recounter});
+    lull_marker_finish(&gc->recounter);
+    lull_slot_scan scan;
+    for (lull_slot_scan_begin(&scan, heap); lull_slot_scan_step(&scan, heap, count_slot, gc);) {
+    }
+    lull_lxr_begin_sweep(gc);
+    lull_pause_share_steps(pause, "recount", lull_lxr_sweep_step, gc);
+}
+
+static void compact(lxr *gc, lull_pause *pause) {
     lull_cycle_abort(&gc->cycle);
     lull_cycle_abort(&gc->counting);
     lull_lxr_forget_evacuees(gc);
     lull_barriers_clear(&gc->barriers);
     lull_work_clear(&gc->decrements);
     lull_compact(&gc->compactor, pause);
-
-    lull_table_wipe(count_byte(gc, heap->blocks.base), range / BYTES_PER_COUNT_BYTE);
-    lull_table_wipe(lull_bitmap_word(gc->lines.occupancy, heap->blocks.base), range / 64);
-    lull_marker_begin(&gc->marker, LULL_BLOCK_OLD);
-    lull_marker_finish(&gc->marker);
-    lull_slot_scan scan;
-    for (lull_slot_scan_begin(&scan, heap); lull_slot_scan_step(&scan, heap, count_slot, gc);) {
-    }
-    lull_lxr_begin_sweep(gc);
-    lull_pause_share_steps(pause, "recount", lull_lxr_sweep_step, gc);
-    gc->used_after_trace = lull_used_bytes(heap);
+    lull_pinned_holes_forget(gc->heap); /* Their lines are about to be listed. */
+    recount(gc, pause);
+    gc->used_after_trace = lull_used_bytes(gc->heap);
 }
 
 /* `packets` were waiting as the pause began. What its increments have deferred is for the next. */
@@ -65,12 +78,23 @@ static bool is_short_of_room(const lxr *gc) {
     return blocks + gc->lines.recyclable_bytes < least || blocks < least / 2;
 }
 
+static void sweep_for_room(lxr *gc, lull_pause *pause) {
+    bool swept = false;
+    while (!lull_cursor_is_finished(&gc->lines.sweep.blocks) &&
+           lull_young_room(&gc->young) + gc->lines.recyclable_bytes < 2 * gc->lines.reserve_bytes &&
+           lull_lxr_sift_or_sweep_step(gc, 0, true))
+        swept = true;
+    if (swept) lull_pause_phase(pause, "sweep");
+}
+
 bool lull_lxr_collect_young(lxr *gc, lull_pause *pause, bool promote_all) {
     bool is_tracing = lull_cycle_is_running(&gc->cycle);
+    sweep_for_room(gc, pause);
     gc->due_packets = gc->barriers.overwritten.length;
     lull_evacuation_totals totals = lull_lxr_increment(gc, pause, promote_all);
     gc->work_since_batch += totals.promoted + totals.logged_slots * LULL_SLOT_WORK;
     gc->pauses_since_batch++;
+    sweep_for_room(gc, pause);
     if (is_short_of_room(gc) && !is_tracing) {
         take_batch_now(gc, pause, gc->due_packets);
         gc->due_packets = 0;

@@ -18,7 +18,8 @@ void lull_lxr_begin_sweep(lxr *gc) {
     LULL_SET(gc->heap->stats.live_bytes, gc->marker.marked_bytes);
 }
 
-/* A decrement may be waiting for an object that only a weak root has kept counted. */
+/* Drops each decrement whose object is about to be swept or moved. A weak root may have counted the
+ * first kind, and the second was not yet tracked. */
 static size_t sift_step(void *context, unsigned worker, bool alone) {
     (void)worker, (void)alone;
     lxr *gc = context;
@@ -28,8 +29,9 @@ static size_t sift_step(void *context, unsigned worker, bool alone) {
     for (unsigned turns = 0; !(packet = lull_queue_pop(&gc->barriers.overwritten));)
         lull_relax(&turns);
     for (size_t i = 0; i < packet->count; i++) {
-        packet->items[kept] = packet->items[i];
-        kept += lull_bitmap_test(gc->heap->marks, lull_object_of((lull_ref)packet->items[i]));
+        lull_ref reference = (lull_ref)(packet->items[kept] = packet->items[i]);
+        kept += lull_bitmap_test(gc->heap->marks, lull_object_of(reference)) &&
+                !(lull_kind_at(&gc->heap->blocks, reference) & LULL_BLOCK_TRACKED);
     }
     packet->count = kept;
     lull_queue_push(&gc->barriers.overwritten, packet);
@@ -64,6 +66,11 @@ static void sweep_block(void *context, uint32_t block, size_t live_bytes) {
 size_t lull_lxr_sweep_step(void *context, unsigned worker, bool alone) {
     (void)worker, (void)alone;
     return lull_sweep_step(&((lxr *)context)->lines.sweep, sweep_block, context);
+}
+
+size_t lull_lxr_sift_or_sweep_step(void *context, unsigned worker, bool alone) {
+    size_t work = sift_step(context, worker, alone);
+    return work ? work : lull_lxr_sweep_step(context, worker, alone);
 }
 
 static bool mark(lxr *gc) {

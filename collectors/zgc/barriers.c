@@ -48,8 +48,10 @@ lull_ref lull_zgc_follow(const lull_heap *heap, lull_slot *slot) {
     return lull_zgc_read(heap->state, slot, NULL);
 }
 
+/* It takes no packet: in the child of a fork, their lock may be held for good. */
 lull_ref lull_zgc_load(lull_thread *thread, lull_slot *slot) {
-    return lull_zgc_read(thread->heap->state, slot, &own_of(thread)->buffer);
+    zgc_thread *own = thread->own_data;
+    return lull_zgc_read(thread->heap->state, slot, own ? &own->buffer : NULL);
 }
 
 static void shade(zgc *gc, zgc_thread *own, lull_ref value) {
@@ -59,7 +61,8 @@ static void shade(zgc *gc, zgc_thread *own, lull_ref value) {
 
 lull_ref lull_zgc_load_weak(lull_thread *thread, lull_slot *slot) {
     lull_ref value = lull_zgc_load(thread, slot);
-    shade(thread->heap->state, own_of(thread), value);
+    if (thread->mutator.barriers & LULL_BARRIER_MARKING)
+        shade(thread->heap->state, own_of(thread), value);
     return value;
 }
 

@@ -183,7 +183,10 @@ bool lull_zgc_run_old(lull_heap *heap) {
     lull_zgc_keep_reserve(gc);
     lull_cycle_delivered(cycle);
     open_cursor(&gc->old);
-    if (!lull_cycle_phase(cycle, (lull_concurrent_phase){"clean", clean_step, gc})) return false;
+    /* Until the handshake, a mutator may be the last to let go of a block, and free it. */
+    if (!lull_cycle_handshake(cycle) ||
+        !lull_cycle_phase(cycle, (lull_concurrent_phase){"clean", clean_step, gc}))
+        return false;
     lull_cycle_release(&gc->young.cycle);
     return true;
 }

@@ -82,11 +82,12 @@ static void promote(lull_heap *heap, uint32_t block) {
         lull_block_make_old(&heap->blocks, block, 0);
 }
 
-static bool refill(zgc *gc, lull_span *buffer, size_t least, size_t most) {
+static bool refill(zgc *gc, lull_span *buffer, lull_ref object, size_t least, size_t most) {
     lull_heap *heap = gc->heap;
     bool must_fail = gc->fails_every && (LULL_ADD(gc->refills, 1) + 1) % gc->fails_every == 0;
-    lull_span fresh =
-        must_fail ? (lull_span){0} : lull_bump_refill(&gc->to_space, heap, least, most);
+    lull_span fresh = must_fail
+                          ? (lull_span){0}
+                          : lull_bump_refill_for_copy(&gc->to_space, heap, object, least, most);
     LULL_ADD(*(fresh.cursor ? &gc->copied_bytes : &gc->failures),
              lull_max(lull_span_bytes(fresh), 1));
     if (!fresh.cursor) return false;
@@ -123,9 +124,9 @@ static lull_ref relocate_object(zgc *gc, forwarding *table, lull_ref object, lul
     size_t bytes = lull_bytes_of(layout, object);
     size_t most = buffer ? lull_max(bytes, heap->blocks.size / BUFFERS_PER_BLOCK) : bytes;
     lull_span makeshift = {0}, *room = buffer ? buffer : &makeshift;
-    bool moves =
-        !LULL_GET(heap->blocks.table[block].pins) &&
-        ((room->cursor && bytes <= lull_span_bytes(*room)) || refill(gc, room, bytes, most));
+    bool moves = !LULL_GET(heap->blocks.table[block].pins) &&
+                 ((room->cursor && bytes <= lull_span_bytes(*room)) ||
+                  refill(gc, room, object, bytes, most));
     move self = {gc, object, moves ? room->cursor : object};
     if (moves) {
         memcpy(self.to, object, bytes);

@@ -43,7 +43,7 @@ static void scan_block(zgc *gc, uint32_t block) {
     lull_span span = lull_block_span(&gc->heap->blocks, block);
     for (char *at = span.cursor; at < span.limit; at += LULL_BITMAP_STRIDE) {
         uint64_t *word = lull_bitmap_word(gc->remembered, at);
-        if (!LULL_GET(*word)) continue;
+        if (!__atomic_load_n(word, __ATOMIC_SEQ_CST)) continue;
         LULL_EACH_BIT (rest, __atomic_exchange_n(word, 0, __ATOMIC_SEQ_CST)) {
             if (!LULL_PREFETCH_HAS_ROOM(fetching))
                 scan_slot(gc, &greys, LULL_PREFETCH_TAKE(fetching));

@@ -144,6 +144,7 @@ bool lull_cycle_init_beside(lull_cycle *cycle, lull_cycle *first, lull_cycle_hoo
                           .next = first->next};
     if (!set_up(cycle, first->heap, hooks)) return false;
     first->next = cycle;
+    first->heap->world.has_several_cycles = true;
     return lull_cycle_start_threads(cycle);
 }
 

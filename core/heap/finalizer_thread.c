@@ -68,7 +68,7 @@ static bool await_run_count(lull_thread *thread, uint64_t count, unsigned ticks)
     lull_stall stall = lull_stall_begin(thread);
     lull_enter_blocking(&thread->mutator);
     uint64_t run = 0;
-    for (unsigned naps = 0; naps < ticks * NAPS_PER_TICK;) {
+    for (unsigned naps = 0; naps < ticks * NAPS_PER_TICK >> refs->impatience;) {
         uint32_t seen = lull_signal_read(&refs->finalized);
         uint64_t before = run;
         if ((run = LULL_GET(refs->finalizers_run)) >= count) break;

@@ -1,4 +1,4 @@
-#include "memory/memory.h"
+#include "memory/numa/numa.h"
 #include <lull/kit/bump.h>
 #include <string.h>
 
@@ -23,6 +23,19 @@ lull_span lull_bump_refill(lull_bump_space *space, lull_heap *heap, size_t min_b
     if (lull_span_bytes(space->open) < min_bytes) space->open = lull_bump_take_block(space, heap);
     lull_span span = lull_span_cut(&space->open, max_bytes);
     lull_lock_drop(&space->lock);
+    return span;
+}
+
+lull_span lull_bump_refill_for_copy(lull_bump_space *space, lull_heap *heap, lull_ref original,
+                                    size_t min_bytes, size_t max_bytes) {
+    const lull_blocks *blocks = &heap->blocks;
+    numa_errand before = lull_errand;
+    if (blocks->homes > 1 && heap->settings.numa_survivors == SURVIVORS_STAY) {
+        lull_errand.has_destination = true;
+        lull_errand.destination = lull_home_of(blocks, lull_block_index(blocks, original));
+    }
+    lull_span span = lull_bump_refill(space, heap, min_bytes, max_bytes);
+    lull_errand = before;
     return span;
 }
 

@@ -1,6 +1,9 @@
 /* Bumping through holes: for mutators, and for a pause's copiers. */
 #include "spaces/lines.h"
 
+/* Anything longer is kept apart from small objects, or its hole would be too short for the next. */
+enum { COPIER_SPAN_BYTES = 8 * LULL_LINE_BYTES };
+
 bool lull_lines_admit(const lull_lines *lines, size_t bytes) {
     return lull_free_bytes(&lines->heap->blocks) >= lines->reserve_bytes + bytes;
 }
@@ -89,25 +92,24 @@ void lull_lines_flush(lull_thread *thread, lull_flush_reason reason) {
     if (reason == LULL_FLUSH_FOR_DETACH && thread->own_data) lull_metadata_free(thread->own_data);
 }
 
-/* A span that is not a small hole's is one object long, and is left only by the loser of a race. */
-static void take_back(lull_line_allocator *own, lull_span rest) {
+/* The span was cut from the front of one bump's hole, and the two have different blocks. */
+static void take_back(const lull_lines *lines, lull_line_allocator *own, lull_span rest) {
     if (!lull_span_bytes(rest)) return;
-    if (rest.limit == own->small.hole.cursor)
-        own->small.hole.cursor = rest.cursor;
-    else if (rest.limit == own->overflow.hole.cursor)
-        own->overflow.hole.cursor = rest.cursor;
+    uintptr_t to_end = (uintptr_t)own->small.unsearched.limit - (uintptr_t)rest.limit;
+    bool is_small = to_end < lines->heap->blocks.size;
+    (is_small ? &own->small : &own->overflow)->hole.cursor = rest.cursor;
 }
 
 lull_span lull_lines_refill_copier(lull_lines *lines, lull_line_allocator *own, lull_span rest,
                                    size_t bytes) {
-    take_back(own, rest);
-    if (bytes > LULL_LINE_BYTES && bytes > lull_span_bytes(own->small.hole))
+    take_back(lines, own, rest);
+    if (bytes > lull_clamp(lull_span_bytes(own->small.hole), LULL_LINE_BYTES, COPIER_SPAN_BYTES))
         return cut(lines, &own->overflow, bytes, bytes, true);
-    return cut(lines, &own->small, bytes, SIZE_MAX, true);
+    return cut(lines, &own->small, bytes, COPIER_SPAN_BYTES, true);
 }
 
 void lull_lines_end_copying(lull_lines *lines, lull_line_allocator *own, lull_span rest) {
-    take_back(own, rest);
+    take_back(lines, own, rest);
     leave_block(lines, &own->small);
     leave_block(lines, &own->overflow);
 }

@@ -14,6 +14,12 @@ static bool collector_stands_still(lull_heap *heap) {
     return all_stopped;
 }
 
+/* The other cycle's leader is not waiting for it. Such a handshake touches no root. */
+static bool must_answer(const lull_heap *heap) {
+    lull_thread_action *action = safepoints_of(heap)->handshake;
+    return heap->world.has_several_cycles && (!action || action == lull_pay_visit);
+}
+
 /* A thread that holds the world lock and waits for this one is between two steps, and stays there.
  */
 bool lull_world_hold_for_fork(lull_thread *thread) {
@@ -21,7 +27,10 @@ bool lull_world_hold_for_fork(lull_thread *thread) {
     bool stops;
     for (unsigned turns = 0; !(stops = lull_lock_try(&safepoints_of(thread->heap)->lock));) {
         uint32_t word = __atomic_load_n(&thread->mutator.poll, __ATOMIC_SEQ_CST);
-        if (word & POLL_HANDSHAKE || (word & POLL_STOP && collector_stands_still(thread->heap)))
+        if (word & POLL_HANDSHAKE && must_answer(thread->heap))
+            lull_answer_handshake(thread);
+        else if (word & POLL_HANDSHAKE ||
+                 (word & POLL_STOP && collector_stands_still(thread->heap)))
             break;
         lull_relax(&turns);
     }
@@ -57,9 +66,10 @@ void lull_restart_if_forked(lull_thread *thread) {
 void lull_resume_in_child(lull_thread *thread) {
     uint32_t word = __atomic_exchange_n(&thread->mutator.poll, 0, __ATOMIC_RELAXED);
     thread->mutator.watched_kinds = 0; /* A handshake may have left its log half flushed. */
+    thread->mutator.barriers &= (uint16_t) ~(LULL_BARRIER_MARKING | LULL_BARRIER_FIELDS);
     lull_fail_forked(&thread->error);
     bool is_torn = LULL_GET(safepoints_of(thread->heap)->pause_clock) & 1 ||
-                   LULL_GET(thread->heap->world.moves_in_handshake);
+                   LULL_GET(thread->heap->world.moves_in_handshake) || thread->owes_visit;
     if (!(word & POLL_AT_SAFEPOINT && is_torn)) return;
     lull_error error;
     lull_fail(&error, LULL_CORRUPT,

@@ -64,6 +64,6 @@ void lull_pay_visit(lull_thread *thread, void *context) {
     (void)context;
     const lull_safepoints *safepoints = safepoints_of(thread->heap);
     if (!thread->owes_visit) return;
-    thread->owes_visit = false;
     safepoints->owed_visit(thread, safepoints->owed_context);
+    thread->owes_visit = false;
 }

@@ -46,7 +46,7 @@ void lull_await_reports(lull_heap *heap, uint32_t count) {
     LULL_SET(safepoints->awaited_since_ns, 0);
 }
 
-static void answer_handshake(lull_thread *thread) {
+void lull_answer_handshake(lull_thread *thread) {
     lull_stall stall = lull_stall_begin(thread);
     lull_run_handshake(thread);
     clear_bits(thread, POLL_HANDSHAKE);
@@ -58,7 +58,7 @@ static void answer_handshake(lull_thread *thread) {
 static void reach_safepoint(lull_thread *thread, uint64_t since_ns) {
     uint32_t word;
     do {
-        while ((word = poll_word(thread)) & POLL_HANDSHAKE) answer_handshake(thread);
+        while ((word = poll_word(thread)) & POLL_HANDSHAKE) lull_answer_handshake(thread);
     } while (!LULL_CAS(thread->mutator.poll, word, word | POLL_AT_SAFEPOINT));
     if (!(word & POLL_STOP)) return;
     lull_world *world = &thread->heap->world;
@@ -124,7 +124,7 @@ void lull_poll_slow(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
     if (lull_is_inherited(thread->heap)) lull_resume_in_child(thread);
     if (poll_word(thread) & POLL_FORKED) lull_restart_if_forked(thread);
-    if (poll_word(thread) & POLL_HANDSHAKE) answer_handshake(thread);
+    if (poll_word(thread) & POLL_HANDSHAKE) lull_answer_handshake(thread);
     if (poll_word(thread) & POLL_STOP) {
         /* The leader that this thread wakes may take its core until long after the pause. */
         lull_stall stall = lull_stall_begin(thread);

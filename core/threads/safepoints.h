@@ -69,6 +69,7 @@ LULL_INLINE void lull_link_remove(lull_link *link) {
 }
 
 void lull_run_handshake(lull_thread *thread);
+void lull_answer_handshake(lull_thread *thread);
 void lull_await_reports(lull_heap *heap, uint32_t count);
 void lull_thread_flush(lull_thread *thread, lull_flush_reason reason);
 void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);

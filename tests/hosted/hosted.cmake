@@ -2,7 +2,8 @@
 lull_add_model(lull_tagged hosted/tagged.h)
 set(bench ${PROJECT_SOURCE_DIR}/bench)
 file(GLOB sources CONFIGURE_DEPENDS hosted/*.c ${bench}/check/*.c)
-add_executable(check-tagged ${sources} ${bench}/tool/exit.c ${bench}/tool/text.c
+add_executable(check-tagged ${sources} ${bench}/tool/crash.c ${bench}/tool/exit.c
+                            ${bench}/tool/text.c
                             ${bench}/tool/arguments/arguments.c ${bench}/tool/arguments/policies.c)
 target_include_directories(check-tagged PRIVATE ${bench})
 pkg_check_modules(HOSTED_GLIB REQUIRED IMPORTED_TARGET glib-2.0)

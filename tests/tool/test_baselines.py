@@ -1,4 +1,4 @@
-"""`shenandoah` and `immix` give the reference checksums, and do what they are named for."""
+"""Today's baselines give the reference checksums, and do what they are named for."""
 
 import itertools
 import unittest
@@ -35,6 +35,19 @@ class Algorithms(unittest.TestCase):
         self.assertEqual(result["checksum"], CASES[2].checksum(1))
         self.assertGreater(result["counters"]["degenerate_cycles"], 0)
         self.assertIn("degenerate", result["pause_kinds"])
+
+    def test_zgc_relocates_both_generations_beside_the_mutators(self) -> None:
+        result = result_of(*CASES[2].words(1, 4), "--collector=zgc", "--verify", "--stress-cycles",
+                           "--fragmentation-limit=0")
+        self.assertGreater(result["counters"]["copied_bytes"], 0)
+        self.assertGreater(result["counters"]["old_relocations"], 0)
+        self.assertLessEqual({"mark-young", "mark", "relocate"}, set(result["concurrent_phases"]))
+
+    def test_lxr_frees_by_counting_alone(self) -> None:
+        result = result_of("ring", "--size=2k", "--ops=100k", "--warmup=0", "--heap=16m",
+                           "--collector=lxr", "--start-occupancy=100", "--eden=256k")
+        self.assertEqual(result["collections"]["concurrent"] + result["collections"]["full"], 0)
+        self.assertGreater(result["counters"]["bytes_freed_by_counting"], 64 << 20)
 
     def test_immix_evacuates_where_it_would_have_to_compact(self) -> None:
         run = ("fragments", "--size=20m", "--heap=32m", "--ops=400", "--collector=immix")

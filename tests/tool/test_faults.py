@@ -115,6 +115,25 @@ FAULTS = (
           "if (0) lull_set"),
     Fault("roots left out of an evacuation", "immix",
           "lull_update_thread_roots(heap, evacuate);", ""),
+    Fault("healing a colour with a plain store", "zgc", "LULL_CAS(slot->raw, stale, good)",
+          "(LULL_SET(slot->raw, good), true)"),
+    Fault("two winners of an entry", "zgc", "if (!LULL_CAS(*entry, winner, self.to)) return winner;",
+          "LULL_SET(*entry, winner = self.to);"),
+    Fault("a block freed under a copier", "zgc", "if (!hold(table)) return LULL_ACQUIRE(*entry);",
+          "if (!hold(table)) return object;"),
+    Fault("a promoted copy that is not remembered", "zgc",
+          "lull_visit_slots(layout, object, remember_if_young, &self);",
+          "(void)remember_if_young;", LOST + "|not cleared"),
+    Fault("stacks that are not healed", "zgc", "self->gc->relocating, root->raw, NULL);",
+          "&self->gc->old, root->raw, NULL);"),
+    Fault("young objects left out of an old marking", "zgc", "gc->begins_old && is_young",
+          "0 && is_young"),
+    Fault("a batch that does not count the stacks", "lxr",
+          "count_root(&self, (lull_slot *)root);", ";"),
+    Fault("decrements that follow an evacuated object", "lxr",
+          "!(lull_kind_at(&gc->heap->blocks, reference) & LULL_BLOCK_TRACKED);", "1;"),
+    Fault("a queued reference that is not counted", "lxr",
+          ".before_queueing = lull_lxr_before_queueing,", ""),
     Fault("a crash", "starter", "LULL_ADD(gc->sweeps, 1);",
           "if (gc->sweeps++ == 3) __builtin_trap();", "crash: "),
     Fault("a deadlock", "baker", "    value = copy_locked(gc, heap, value);\n",
@@ -164,6 +183,8 @@ class PlantedFaults(unittest.TestCase):
                 self.assertEqual(found.returncode, 4, found.stdout)
                 self.assertRegex(found.stdout.splitlines()[2], fault.reported)
                 self.assertIn("The last operations", found.stdout)
+                if fault.name == "a crash":
+                    self.assertRegex(found.stderr, r"Backtrace.*\n.*\.so\(")
                 if fault.name != "an endless loop":
                     replayed = lull(*shlex.split(found.stdout.splitlines()[-1])[1:])
                     self.assertEqual(replayed.stdout, found.stdout)

@@ -20,6 +20,10 @@ lull_span lull_bump_take_block(const lull_bump_space *space, lull_heap *heap);
 lull_span lull_bump_refill(lull_bump_space *space, lull_heap *heap, size_t min_bytes,
                            size_t max_bytes);
 
+/* The same for a copy of `original`: on its node, unless survivors are to follow the thread. */
+lull_span lull_bump_refill_for_copy(lull_bump_space *space, lull_heap *heap, lull_ref original,
+                                    size_t min_bytes, size_t max_bytes);
+
 /* Marks a mutator's span whole, if the heap allocates marked. */
 void lull_blacken_span(lull_heap *heap, lull_span span);
 

@@ -84,7 +84,8 @@ typedef struct lull_world {
     uint16_t barriers, watched_kinds; /* What each mutator has, and a new one gets. */
     lull_colours colours;             /* Likewise. */
     bool parks;                       /* The collector lets idle threads be parked. */
-    bool moves_in_handshake;          /* Objects are being moved, though there is no pause. */
+    bool has_several_cycles;
+    bool moves_in_handshake; /* Objects are being moved, though there is no pause. */
 } lull_world;
 
 /* Starts a registered thread, while the heap is being created. `main` begins inside a blocking

@@ -65,9 +65,15 @@ LULL_INLINE void lull_loop_watch(const lull_copy_loop *loop, lull_slot *slot, lu
     loop->watched(loop->copier, young ? NULL : slot, value, loop->parallel);
 }
 
+/* A hook that sees survivors may look for a header, in a copy that another worker has made. */
+LULL_INLINE bool lull_loop_reads_copies(const lull_copy_loop *loop) {
+    return LULL_HOSTED_MODEL && loop->parallel && loop->watched &&
+           loop->watched_kinds & LULL_BLOCK_CONDEMNED;
+}
+
 LULL_INLINE void lull_loop_scan_slot(void *context, lull_slot *slot) {
     const lull_copy_loop *loop = context;
-    lull_ref value = LULL_GET(slot->raw);
+    lull_ref value = lull_loop_reads_copies(loop) ? lull_slot_read(slot) : LULL_GET(slot->raw);
     if (!lull_is_object(value)) return;
     unsigned kind = lull_loop_kind(loop, value);
     if (kind & LULL_BLOCK_CONDEMNED) {
@@ -111,6 +117,11 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
     char *copy = room ? room->cursor : object;
     uint64_t claim =
         room ? (uintptr_t)copy + LULL_HEADER_FORWARDED : header | LULL_HEADER_SELF_FORWARDED;
+    bool copies_first = room && lull_loop_reads_copies(loop);
+    if (copies_first) {
+        lull_set_header(copy, header);
+        lull_copy_body(copy, object, bytes);
+    }
     if (!loop->parallel)
         lull_set_header(object, claim);
     else if (!LULL_CAS(((lull_header *)object)->bits, header, claim))
@@ -124,7 +135,7 @@ LULL_INLINE lull_ref lull_loop_forward(lull_copy_loop *loop, lull_ref object) {
             copier->totals.survival.bytes_by_age[age + 1] += bytes;
         }
         lull_set_header(copy, header);
-        lull_copy_body(copy, object, bytes);
+        if (!copies_first) lull_copy_body(copy, object, bytes);
         if (loop->on_nodes) lull_copier_count(copier, object, copy, bytes);
     } else {
         lull_copier_self_forward(copier, object, bytes);
@@ -163,7 +174,10 @@ LULL_INLINE void lull_loop_drain(lull_copy_loop *loop) {
         if (!(lull_loop_kind(loop, value) & LULL_BLOCK_CONDEMNED)) continue;
         if (loop->on_nodes && lull_copier_hands_over(copier, slot, value)) continue;
         value = lull_loop_update(loop, value);
-        LULL_SET(slot->raw, value);
+        if (lull_loop_reads_copies(loop)) /* Pairs with the read in lull_loop_scan_slot. */
+            LULL_RELEASE(slot->raw, value);
+        else
+            LULL_SET(slot->raw, value);
         if (loop->watched && loop->watched_kinds & LULL_BLOCK_CONDEMNED)
             lull_loop_watch(loop, slot, value);
         if ((lull_loop_kind(loop, value) & ~lull_loop_kind(loop, slot)) & LULL_BLOCK_YOUNG)

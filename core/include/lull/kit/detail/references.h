@@ -124,6 +124,7 @@ typedef struct lull_references {
     uint64_t finalizers_owed, stuck_at; /* Values of `finalizers_run`; the second is one more. */
     size_t finalizable_bytes;           /* Since the last marking began. */
     unsigned finalizing_threads;
+    unsigned impatience;   /* For a test: how often to halve the wait for a stuck finalizer. */
     lull_signal finalized; /* Raised after every so many finalizers, and after the last. */
     lull_lock dead_loaders_lock;
     bool has_finalizer_thread, stops_finalizing;
