@@ -5,7 +5,7 @@
 
 /* A batch counts every root, so it waits for this much work for each. Within that, it comes before
  * what stays on a stack is stuck, or when there is enough to wake a thread for. */
-enum { BYTES_PER_ROOT = 32, MOST_PAUSES_PER_BATCH = STUCK / 2 };
+enum { BYTES_PER_ROOT = 128, MOST_PAUSES_PER_BATCH = STUCK / 2 };
 #define ENOUGH_BYTES (256 * LULL_KIB)
 
 /* A trace is worth its time once this share of the room that the last one left is gone. */

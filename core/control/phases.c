@@ -89,7 +89,7 @@ bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase) {
                         NULL,
                         lull_now_ns(),
                         .concurrent = {.leader_cpu_ns = lull_thread_cpu_ns(),
-                                       .cycle = LULL_GET(cycle->state->started),
+                                       .cycle = lull_cycles_started(cycle->heap),
                                        .used_before = lull_used_bytes(cycle->heap)}};
     cycle->state->phase = phase;
     LULL_SET(cycle->state->crowded, cycle->threads > 1);

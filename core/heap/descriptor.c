@@ -49,7 +49,7 @@ bool lull_collector_validate(const lull_collector *collector, lull_error *error)
     if (!lull_dialect_named(collector->log_dialect))
         return lull_fail(error, LULL_INVALID,
                          "the descriptor's log_dialect, '%.40s', is none of serial, parallel, cms, "
-                         "g1, shenandoah and zgc",
+                         "g1 and shenandoah",
                          collector->log_dialect);
     for (const lull_option *option = lull_collector_options(collector); option->name; option++) {
         const char *fault =

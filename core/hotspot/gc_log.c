@@ -196,22 +196,31 @@ static void write_ages(lull_gc_log *log, const lull_event *event) {
                     lull_promotion_counter(reason), ages->promoted_bytes[reason]);
 }
 
+static bool ends_before(const lull_event *phase, const lull_event *event) {
+    return end_of(phase) <= event->start_ns ||
+           (event->type == LULL_EVENT_PAUSE && event->pause.cycle > phase->concurrent.cycle);
+}
+
+/* Two cycles may each have a phase open. `open` has the one that ends sooner first. */
 void lull_gc_log_write(lull_gc_log *log, const lull_event *events, size_t count) {
-    const lull_event *open_phase = NULL;
+    const lull_event *open[2] = {NULL, NULL};
     for (const lull_event *event = events; event < events + count; event++) {
-        bool is_of_next_cycle = open_phase && event->type == LULL_EVENT_PAUSE &&
-                                event->pause.cycle > open_phase->concurrent.cycle;
-        if (open_phase && (end_of(open_phase) <= event->start_ns || is_of_next_cycle)) {
-            write_phase_end(log, open_phase);
-            open_phase = NULL;
+        bool is_phase = event->type == LULL_EVENT_CONCURRENT;
+        while (open[0] && (ends_before(open[0], event) || (is_phase && open[1]))) {
+            write_phase_end(log, open[0]);
+            open[0] = open[1];
+            open[1] = NULL;
         }
         if (event->type == LULL_EVENT_PAUSE) write_pause(log, event);
         if (event->type == LULL_EVENT_AGES) write_ages(log, event);
-        if (event->type == LULL_EVENT_CONCURRENT) write_phase_start(log, open_phase = event);
+        if (!is_phase) continue;
+        write_phase_start(log, event);
+        bool is_last = open[0] && end_of(open[0]) <= end_of(event);
+        open[1] = is_last ? event : open[0];
+        if (!is_last) open[0] = event;
     }
-    if (open_phase) write_phase_end(log, open_phase);
+    for (size_t i = 0; i < 2 && open[i]; i++) write_phase_end(log, open[i]);
 }
-
 void lull_gc_log_end(lull_gc_log *log) {
     lull_gc_log_end_for(log, lull_stats_read(log->heap).events_dropped);
 }

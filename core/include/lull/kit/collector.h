@@ -101,7 +101,7 @@ struct lull_collector {
     const char *hotspot_flags;
     /* What policy=hotspot stands for, as an option string. */
     const char *hotspot_defaults;
-    /* Whose names its log takes: "serial", "parallel", "g1", "shenandoah", "zgc", or "cms", which
+    /* Whose names its log takes: "serial", "parallel", "g1", "shenandoah", or "cms", which
      * is the default. */
     const char *log_dialect;
 };
