@@ -38,7 +38,7 @@ static void scan_slot(zgc *gc, lull_packet **greys, lull_slot *slot) {
 }
 
 static void scan_block(zgc *gc, uint32_t block) {
-    LULL_PREFETCH_QUEUE(lull_slot *, 16) fetching = {0};
+    LULL_PREFETCH_QUEUE(void *, 16) fetching = {0};
     lull_packet *greys = NULL;
     lull_span span = lull_block_span(&gc->heap->blocks, block);
     for (char *at = span.cursor; at < span.limit; at += LULL_BITMAP_STRIDE) {

@@ -13,8 +13,8 @@ PROGRAMS = Path(__file__).parent / "programs"
 BUILD = Path(os.environ["LULL"]).parent
 SEED = os.environ.get("LULL_SEED", "1")
 CONCURRENT = ["cms", "g1", "onthefly"]
-OTHERS = ["immix", "incremental", "lxr", "markcompact", "marksweep", "parallel", "parnew", "semispace",
-          "serial"]
+OTHERS = ["immix", "incremental", "lxr", "markcompact", "marksweep", "parallel", "parnew",
+          "semispace", "serial"]
 PLUG_INS = [str(BUILD / f"tests/{name}.so") for name in ("starter", "generational", "concurrent")]
 LINKED_WITH: dict[str, list[str]] = {
     "graph": [],
