@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/workloads/ocaml/")
 add_library(lull_workloads INTERFACE)
-foreach(shape general unhooked)
+foreach(shape general unhooked coloured)
   add_library(lull_${shape}_workloads STATIC ${sources})
   target_compile_definitions(lull_${shape}_workloads PRIVATE LULL_EMBEDDER_ONLY
                              LULL_WORKLOAD_SET=${shape})
@@ -10,5 +10,6 @@ foreach(shape general unhooked)
   target_link_libraries(lull_workloads INTERFACE lull_${shape}_workloads)
 endforeach()
 target_compile_definitions(lull_unhooked_workloads PRIVATE LULL_UNHOOKED)
+target_compile_definitions(lull_coloured_workloads PRIVATE LULL_COLOURED)
 
 add_subdirectory(ocaml)

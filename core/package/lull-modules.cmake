@@ -4,7 +4,8 @@
 #
 # Each builds NAME.so, as the target NAME.module. With INLINE_BARRIER, the module also carries the
 # built-in workloads with the hooks that HEADER names inlined; NAME must be the descriptor's name.
-# A workload is also built as NAME.unhooked.so, which runs wherever the built-in ones are unhooked.
+# A workload is also built as NAME.unhooked.so and NAME.coloured.so, which run wherever the built-in
+# ones have those shapes.
 # Each MODEL, as lull_add_model takes it, adds NAME.MODEL.so, which a host with that model loads in
 # place of NAME.so.
 
@@ -36,16 +37,19 @@ endfunction()
 
 function(lull_add_workload name)
   lull_add_module(${name} ${ARGN})
-  lull_add_module(${name}.unhooked ${ARGN})
-  # What the user gives the module afterwards goes for its other shape too.
-  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
-    set_property(TARGET ${name}.unhooked.module APPEND PROPERTY ${property}
-                 "$<TARGET_PROPERTY:${name}.module,${property}>")
+  foreach(shape unhooked coloured)
+    set(twin ${name}.${shape}.module)
+    lull_add_module(${name}.${shape} ${ARGN})
+    # What the user gives the module afterwards goes for its other shapes too.
+    foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
+      set_property(TARGET ${twin} APPEND PROPERTY ${property}
+                   "$<TARGET_PROPERTY:${name}.module,${property}>")
+    endforeach()
+    target_link_libraries(${twin} PRIVATE "$<TARGET_PROPERTY:${name}.module,LINK_LIBRARIES>")
+    string(TOUPPER LULL_${shape} definition)
+    target_compile_definitions(${twin} PRIVATE ${definition})
+    add_dependencies(${name}.module ${twin})
   endforeach()
-  target_link_libraries(${name}.unhooked.module PRIVATE
-                        "$<TARGET_PROPERTY:${name}.module,LINK_LIBRARIES>")
-  target_compile_definitions(${name}.unhooked.module PRIVATE LULL_UNHOOKED)
-  add_dependencies(${name}.module ${name}.unhooked.module)
 endfunction()
 
 # It links no lull: the host's executable exports its own.

@@ -35,6 +35,7 @@ static lull_thread *new_thread(lull_heap *heap) {
     thread->mutator.block_kinds = heap->blocks.kinds;
     thread->mutator.block_shift = (uint8_t)heap->blocks.shift;
     thread->mutator.logged_fields = heap->logged_fields.words;
+    thread->mutator.sticky_marks = heap->has_sticky_marks ? heap->marks.words : NULL;
     return thread;
 }
 
@@ -92,6 +93,7 @@ bool lull_shape_suits(const char *shape, const lull_collector *collector) {
     static const char inlined[] = "inlined:";
     if (strncmp(shape, inlined, strlen(inlined)) == 0)
         return strcmp(shape + strlen(inlined), collector->name) == 0;
+    if (strcmp(shape, "coloured") == 0) return collector->access.follow;
     bool hooked = collector->access.load || collector->access.store;
     return strcmp(shape, "general") == 0 || (strcmp(shape, "unhooked") == 0 && !hooked);
 }

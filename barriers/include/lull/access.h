@@ -35,8 +35,19 @@ LULL_INLINE bool lull_is_young(const lull_mutator *m, lull_ref value) {
     return lull_is_object(value) && lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG;
 }
 
+LULL_INLINE uint64_t lull_bit_of_slot(const uint64_t *bitmap, const lull_slot *slot) {
+    size_t bit = (uintptr_t)slot / sizeof *slot;
+    return __atomic_load_n(&bitmap[bit / 64], __ATOMIC_ACQUIRE) >> bit % 64 & 1;
+}
+
+/* A large object has marks only at its start. */
+LULL_INLINE bool lull_is_new_slot(const lull_mutator *m, const lull_slot *slot) {
+    return m->sticky_marks && lull_block_kind_at(m, slot) == LULL_BLOCK_OLD &&
+           !lull_bit_of_slot(m->sticky_marks, slot);
+}
+
 LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref value) {
-    if (LULL_UNLIKELY(lull_is_watched(m, slot, value))) {
+    if (LULL_UNLIKELY(lull_is_watched(m, slot, value)) && !lull_is_new_slot(m, slot)) {
         if (!(lull_block_kind_at(m, value) & LULL_BLOCK_YOUNG) || m->log_cursor == m->log_limit) {
             lull_watched_store_slow(m, slot, value);
             return;
@@ -53,7 +64,15 @@ LULL_INLINE void lull_store_and_watch(lull_mutator *m, lull_slot *slot, lull_ref
 #include LULL_INLINE_BARRIER
 #endif
 
+/* Those that the shape says are always on. */
+#ifdef LULL_COLOURED
+#define LULL_FIXED_BARRIERS LULL_COLOURED_BARRIERS
+#else
+#define LULL_FIXED_BARRIERS 0
+#endif
+
 LULL_INLINE bool lull_has_barrier(const lull_mutator *m, unsigned any_of) {
+    if (any_of & LULL_FIXED_BARRIERS) return true;
 #if defined(LULL_UNHOOKED)
     any_of &= ~(unsigned)LULL_COLOURED_BARRIERS;
 #elif defined(LULL_INLINE_BARRIER) && !defined(LULL_INLINE_LOAD)
@@ -70,7 +89,7 @@ LULL_INLINE lull_ref lull_load(lull_mutator *m, lull_slot *slot) {
 #else
     lull_ref value = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
     if (!lull_has_barrier(m, LULL_BARRIER_HOOK_LOAD)) return value;
-    if (m->barriers & LULL_BARRIER_COLOURS)
+    if (lull_has_barrier(m, LULL_BARRIER_COLOURS))
         return lull_is_stale(&m->colours, value) ? lull_load_slow(m, slot) : lull_uncoloured(value);
     if (!(m->barriers & LULL_BARRIER_IF_CONDEMNED) ||
         (lull_is_object(value) && lull_block_kind_at(m, value) & LULL_BLOCK_CONDEMNED))
@@ -90,7 +109,7 @@ LULL_INLINE bool lull_stored_coloured(lull_mutator *m, lull_slot *slot, lull_ref
     lull_ref word = lull_coloured(m, value);
     bool is_marking = m->barriers & LULL_BARRIER_MARKING;
     bool crosses = lull_has_young_colour(word) && !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG);
-    if (is_marking || crosses) {
+    if (LULL_UNLIKELY(is_marking | crosses)) {
         if (m->satb_cursor == m->satb_limit || m->log_cursor == m->log_limit) return false;
         lull_ref previous = __atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
         if (is_marking) *m->satb_cursor++ = (uintptr_t)previous;
@@ -103,9 +122,8 @@ LULL_INLINE bool lull_stored_coloured(lull_mutator *m, lull_slot *slot, lull_ref
 
 /* The acquire pairs with the release of the thread that logged it, which had read it by then. */
 LULL_INLINE bool lull_field_needs_logging(const lull_mutator *m, const lull_slot *slot) {
-    size_t bit = (uintptr_t)slot / sizeof *slot;
     return !(lull_block_kind_at(m, slot) & LULL_BLOCK_YOUNG) &&
-           !(__atomic_load_n(&m->logged_fields[bit / 64], __ATOMIC_ACQUIRE) >> bit % 64 & 1);
+           !lull_bit_of_slot(m->logged_fields, slot);
 }
 
 /* Returns whether a barrier's fast path, or an inlined hook, has done the store. */
@@ -120,7 +138,7 @@ LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot 
 #else
     (void)holder;
     if (lull_has_barrier(m, LULL_BARRIER_COLOURS)) {
-        if (!initialising || m->barriers & LULL_BARRIER_FRESH_OLD)
+        if (!initialising || lull_has_barrier(m, LULL_BARRIER_FRESH_OLD))
             return lull_stored_coloured(m, slot, value);
         slot->raw = lull_coloured(m, value);
         return true;
@@ -135,7 +153,9 @@ LULL_INLINE bool lull_stored_inline(lull_mutator *m, lull_ref holder, lull_slot 
 /* Returns false if the store must take the slow path. What is no object is dropped later, so that
  * no branch waits for the slot to be fetched. */
 LULL_INLINE bool lull_logged_inline(lull_mutator *m, lull_slot *slot) {
-    if (m->barriers != LULL_BARRIER_SNAPSHOT || m->satb_cursor == m->satb_limit) return false;
+    if (LULL_FIXED_BARRIERS || m->barriers != LULL_BARRIER_SNAPSHOT ||
+        m->satb_cursor == m->satb_limit)
+        return false;
     *m->satb_cursor++ = (uintptr_t)__atomic_load_n(&slot->raw, __ATOMIC_ACQUIRE);
     return true;
 }

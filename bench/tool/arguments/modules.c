@@ -37,15 +37,17 @@ static const lull_workload *const *best_set(const arguments *given, bool may_be_
     if (may_be_inlined && lull_names_a_module(given->collector_text))
         inlined = lull_module_load(given->collector_text, "lull_inlined_workloads", "", NULL);
     if (inlined) return inlined;
+    if (lull_shape_suits(lull_coloured_workloads[0]->shape, given->collector))
+        return lull_coloured_workloads;
     return lull_shape_suits(lull_unhooked_workloads[0]->shape, given->collector)
                ? lull_unhooked_workloads
                : lull_general_workloads;
 }
 
-/* The module's other shape, if lull_add_workload has left it beside this one. */
-static const lull_workload *unhooked_twin(const char *path) {
+/* The module in another shape, if lull_add_workload has left it beside this one. */
+static const lull_workload *twin_of(const char *path, const char *shape) {
     if (!g_str_has_suffix(path, ".so")) return NULL;
-    g_autofree char *twin = text_of("%.*s.unhooked.so", (int)(strlen(path) - strlen(".so")), path);
+    g_autofree char *twin = text_of("%.*s.%s.so", (int)(strlen(path) - strlen(".so")), path, shape);
     return load_workload(twin, NULL);
 }
 
@@ -54,7 +56,7 @@ const lull_workload *find_workload(const arguments *given, bool may_be_inlined) 
     if (lull_names_a_module(given->operand)) {
         const lull_workload *module = load_workload(given->operand, &error);
         if (!module) die(&error);
-        const lull_workload *twin = unhooked_twin(given->operand);
+        const lull_workload *twin = twin_of(given->operand, best_set(given, false)[0]->shape);
         return twin && lull_shape_suits(twin->shape, given->collector) ? twin : module;
     }
     lull_suggestion suggestion = {.typed = given->operand};

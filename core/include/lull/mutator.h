@@ -31,9 +31,9 @@ struct lull_mutator {
     uint16_t watched_kinds; /* Storing a reference into such a block takes the slow path. */
     uint8_t block_shift;
     lull_colours colours;
-    uint8_t *root_cards;           /* Indexed by address / LULL_ROOT_CARD_BYTES. */
-    bool uses_root_cards;          /* Once the collector has shown that it reads them. */
-    const uint64_t *logged_fields; /* A bit for each slot, indexed by its address. */
+    uint8_t *root_cards;  /* Indexed by address / LULL_ROOT_CARD_BYTES. */
+    bool uses_root_cards; /* Once the collector has shown that it reads them. */
+    const uint64_t *logged_fields, *sticky_marks; /* Or NULL. Each has a bit for each slot. */
 };
 
 enum {
@@ -56,16 +56,20 @@ enum {
 
 /* The kinds of block that the fast paths know. No barrier remembers a slot inside a young one. */
 #define LULL_BLOCK_YOUNG 1
+#define LULL_BLOCK_OLD 2
 #define LULL_BLOCK_CONDEMNED 32 /* Being evacuated; young only if it may stay so. */
 
 #define LULL_ROOT_CARD_BYTES 512
 #define LULL_MAX_MUTATORS 32768
 
 /* The shape of the inline barriers. A host that defines LULL_UNHOOKED throughout saves a test on
- * each load, and cannot attach to a heap whose collector has access hooks. One with a
- * plug-in's barrier inlined can attach only to a heap of that plug-in. */
+ * each load, and cannot attach to a heap whose collector has access hooks. One that defines
+ * LULL_COLOURED saves the tests that lead to the colours, and can attach only where there are some.
+ * One with a plug-in's barrier inlined can attach only to a heap of that plug-in. */
 #if defined(LULL_UNHOOKED)
 #define LULL_SHAPE "unhooked"
+#elif defined(LULL_COLOURED)
+#define LULL_SHAPE "coloured"
 #elif defined(LULL_INLINE_BARRIER)
 #define LULL_SHAPE "inlined:" LULL_INLINED_COLLECTOR
 #else

@@ -64,7 +64,8 @@ typedef struct lull_workload {
 #define LULL_WORKLOAD_SYMBOL(name) lull_workload_module
 #endif
 
-extern const lull_workload *const lull_general_workloads[], *const lull_unhooked_workloads[];
+extern const lull_workload *const lull_general_workloads[], *const lull_unhooked_workloads[],
+                                                                *const lull_coloured_workloads[];
 
 /* Defines a workload: LULL_WORKLOAD(ring, .summary = ...); */
 #define LULL_WORKLOAD(id, ...)                                                                     \

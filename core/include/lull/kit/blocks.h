@@ -9,9 +9,9 @@
 
 #include <lull/kit/sync.h>
 
-/* A block's kind is a set of these, LULL_BLOCK_YOUNG and _CONDEMNED. A free block has none. */
+/* A block's kind is a set of these, LULL_BLOCK_YOUNG, _OLD and _CONDEMNED. A free block has none.
+ */
 enum {
-    LULL_BLOCK_OLD = 1 << 1,
     LULL_BLOCK_LARGE = 1 << 2,    /* The first of a large object's run. */
     LULL_BLOCK_TAIL = 1 << 3,     /* The rest of the run, with no other kind. */
     LULL_BLOCK_TRACKED = 1 << 4,  /* Has a remembered set. */
