@@ -9,11 +9,11 @@
  * Snoop             LULL_BARRIER_SNOOP, with that. What any store writes is logged as well.
  * Field logging     LULL_BARRIER_FIELDS, in place of those above. The first store to a slot outside
  *                   the young generation logs it as remembered, and what it held as overwritten if
- *                   that is old and not tracked. With the snapshot barrier, the marker gets that
- * too. Colours           LULL_COLOURED_BARRIERS. The hooks below are called only for a stale load,
- * or when a log is full. The collector supplies both logs. Hook              LULL_BARRIER_HOOK_*.
- * The collector's lull_access_hooks do every access. The snapshot barrier, if it is on too, still
- * logs.
+ *                   that is old and not tracked. The snapshot barrier shares that log.
+ * Colours           LULL_COLOURED_BARRIERS. The hooks below are called only for a stale load, or
+ *                   when a log is full. The collector supplies both logs.
+ * Hook              LULL_BARRIER_HOOK_*. The collector's lull_access_hooks do every access. The
+ *                   snapshot barrier, if it is on too, still logs.
  *
  * Logs reach their queues when they fill, and at each pause, handshake and detach. */
 #ifndef LULL_KIT_BARRIERS_H
