@@ -64,6 +64,7 @@ static void store_field(lull_mutator *m, lull_slot *slot, lull_ref value) {
  * stored after the snapshot, so it does not depend on this slot to be marked. */
 void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
     lull_thread *thread = lull_thread_of(m);
+    if (LULL_UNLIKELY(m->barriers & LULL_BARRIER_SAMPLE)) lull_numa_sample_store(thread, slot);
     if (m->barriers & LULL_BARRIER_FIELDS) {
         store_field(m, slot, value);
         return;

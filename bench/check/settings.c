@@ -44,6 +44,7 @@ static const struct variation {
     {"immediate-threshold", THE_OPTION, {"100", "100", "100", "70"}},
     {"fragmentation-limit", THE_OPTION, {"0", "0", "25", "90"}},
     {"garbage-threshold", THE_OPTION, {"0", "0", "0", "25"}},
+    {"cores", A_CYCLE, {"auto", "1", "3", "8"}},
 };
 
 /* A plug-in may have an option of the same name that means something else. */

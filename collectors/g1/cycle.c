@@ -84,7 +84,7 @@ bool lull_g1_run_cycle(lull_heap *heap) {
     if (!lull_cycle_pause(cycle, &cleanup, "cleanup")) return false;
     heap->allocate_marked = false;
     if (gc->candidate_count) {
-        lull_visit_roots(heap, lull_expose_tracked_roots, NULL);
+        lull_share_roots(heap, (unsigned)heap->settings.workers, lull_expose_tracked_roots, NULL);
         LULL_EACH_THREAD (thread, heap) lull_expose_tracked_host_roots(thread);
     }
     lull_pause_end(&cleanup);

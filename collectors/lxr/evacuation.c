@@ -50,11 +50,9 @@ void lull_lxr_choose_evacuees(lxr *gc) {
     if (gc->evacuee_count) gc->marker.step = lull_lxr_mark_and_note;
 }
 
-/* The marker reads a young object only for a loader's sake. Its promotion notes the slot. */
 LULL_INLINE lull_ref note_referrer(const lull_heap *heap, lull_slot *slot) {
     lull_ref value = lull_slot_read(slot);
-    if (lull_is_object(value) && lull_kind_at(&heap->blocks, value) & LULL_BLOCK_TRACKED &&
-        !(lull_kind_at(&heap->blocks, slot) & LULL_BLOCK_YOUNG))
+    if (lull_is_object(value) && lull_kind_at(&heap->blocks, value) & LULL_BLOCK_TRACKED)
         lull_log_append(&own_referrers, &((lxr *)heap->state)->referrers, slot);
     return value;
 }

@@ -137,7 +137,10 @@ static lull_ref relocate_object(zgc *gc, forwarding *table, lull_ref object, lul
     lull_interleave("forward");
     lull_ref winner = NULL;
     if (!LULL_CAS(*entry, winner, self.to)) return winner;
-    if (moves) room->cursor += bytes;
+    if (moves) {
+        room->cursor += bytes;
+        lull_count_copy(&heap->blocks, object, self.to, bytes);
+    }
     lull_visit_slots(layout, object, remember_if_young, &self);
     keep_loader(heap, layout);
     return self.to;

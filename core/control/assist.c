@@ -1,26 +1,39 @@
 /* Mutators help a cycle that has fallen behind. */
 #include "control/cycle.h"
+#include <math.h>
 
 /* A crowd naps for longer, or its waking would take the cores from the cycle that it waits for. */
 static void nap_for_the_cycle(lull_cycle *cycle, lull_thread *thread, uint32_t seen) {
     const lull_heap *heap = thread->heap;
     uint64_t others = LULL_ADD(cycle->state->nappers, 1);
+    LULL_SET(thread->waits_briefly, true);
     lull_enter_blocking(&thread->mutator);
+    lull_signal_raise(&cycle->state->need);
     lull_signal_wait_at_most(&cycle->state->relief, seen, NAP_NS * (1 + 2 * others / heap->cores));
     lull_leave_blocking(&thread->mutator);
+    LULL_SET(thread->waits_briefly, false);
     __atomic_fetch_sub(&cycle->state->nappers, 1, __ATOMIC_RELAXED);
 }
 
-/* The pacer's slice, if the thread has the credit for it. */
-static uint64_t owed_ns(const lull_cycle *cycle, lull_thread *thread) {
-    const lull_heap *heap = thread->heap;
+static lull_pace pace_now(const lull_cycle *cycle) {
+    const lull_heap *heap = cycle->heap;
+    lull_pace least = lull_cycle_least_pace(cycle);
     uint32_t progress = LULL_GET(cycle->state->progress);
-    if (progress == NOT_PACING) return 0;
+    if (progress == NOT_PACING) return least;
     lull_pace pace = lull_ask_pacer(
         heap, &(lull_pacer_input){
                   (double)progress / MILLION, lull_cycle_occupancy(cycle).headroom,
                   LULL_GET(cycle->state->headroom_at_start),
                   lull_min(heap->settings.pause_target_ns, heap->parts.driver->longest_target_ns)});
+    if (!least.slice_ns) return pace;
+    if (!pace.slice_ns) return least;
+    return (lull_pace){lull_max(pace.slice_ns, least.slice_ns), fmax(pace.share, least.share)};
+}
+
+/* The pacer's slice, if the thread has the credit for it. */
+static uint64_t owed_ns(const lull_cycle *cycle, lull_thread *thread) {
+    const lull_heap *heap = thread->heap;
+    lull_pace pace = pace_now(cycle);
     if (!pace.slice_ns || pace.share >= 1) return pace.slice_ns;
     uint64_t now, unpaused = lull_unpaused_now(heap, &now), paused = now - unpaused;
     thread->credit_ns = lull_pacer_credit_ns(
@@ -47,7 +60,8 @@ const char *lull_cycle_help(lull_cycle *cycle, lull_thread *thread, uint64_t sli
         if (worked) {
             worked_at = now;
             kind = "assist";
-        } else if (now - worked_at >= lull_min(NAP_NS / 2, slice_ns)) {
+        } else if (LULL_GET(cycle->state->is_sliced) ||
+                   now - worked_at >= lull_min(NAP_NS / 2, slice_ns)) {
             nap_for_the_cycle(cycle, thread, seen);
             now = lull_now_ns();
         }
@@ -69,7 +83,11 @@ static void pace(lull_cycle *cycle, lull_thread *thread) {
 void lull_cycles_pace(lull_thread *thread) {
     const lull_heap *heap = thread->heap;
     const lull_driver *driver = heap->parts.driver;
-    if (driver->note_allocation) driver->note_allocation(heap->cycle, thread->unpaced_bytes);
+    thread->unnoted_bytes += thread->unpaced_bytes;
+    if (driver->note_allocation && thread->unnoted_bytes >= lull_reporting_bytes(heap)) {
+        driver->note_allocation(heap->cycle, thread->unnoted_bytes);
+        thread->unnoted_bytes = 0;
+    }
     thread->unpaced_bytes = 0;
     for (lull_cycle *cycle = heap->cycle; cycle; cycle = cycle->next) pace(cycle, thread);
 }

@@ -181,6 +181,7 @@ bool lull_cycles_forget(lull_heap *heap) {
         cycle->state->ended = cycle->state->started;
         cycle->state->phase_open = cycle->state->is_held = false;
         cycle->state->steppers = EXCLUSIVE;
+        cycle->state->busy_helpers = 0;
         memset(cycle->state->workers, 0, sizeof cycle->state->workers);
         cycle->state->progress = NOT_PACING;
         cycle->state->start_lock = (lull_lock){0};

@@ -15,7 +15,7 @@ typedef struct lull_cycle_state {
     lull_cycle *young;                      /* Likewise. */
 
     /* Where cycles start outside pauses, this is over the start and what the trigger knows. */
-    lull_lock start_lock;
+    LULL_CACHE_ALIGNED lull_lock start_lock;
     bool is_held, is_requested;
     lull_cycle_history history;
     lull_occupancy at_start;
@@ -23,18 +23,35 @@ typedef struct lull_cycle_state {
     uint64_t allocated_at_sample, claimed_at_sample, allocated_at_touch;
     uint64_t claimed_bytes; /* By mutators, with what was taken back from them unused. */
 
-    uint64_t started, ended; /* Cycles, aborted ones too. */
+    LULL_CACHE_ALIGNED uint64_t started;
+    uint64_t ended; /* Both count cycles, aborted ones too. */
     bool aborted;
     size_t headroom_at_start; /* For mutators to read. */
 
-    lull_concurrent_phase phase;
+    /* The leader's own. See slices.c and cycle_threads.c. */
+    LULL_CACHE_ALIGNED uint64_t slice_start_ns;
+    uint64_t next_count_ns;
+    lull_shift shift;
+    unsigned steps_since_call;
+
+    /* What every allocating thread reads. */
+    LULL_CACHE_ALIGNED lull_concurrent_phase phase;
+    bool phase_open, crowded;
+    bool is_sliced; /* There is no core to spare. */
+    bool has_given_threads, is_dismissed;
+    unsigned spare_cores;
+    uint32_t progress_before, progress; /* In millionths. */
+
+    /* What every step writes. */
     LULL_CACHE_ALIGNED uint32_t steppers;    /* How many are in a step, or that nobody may enter. */
     uint64_t workers[LULL_MAX_WORKERS / 64]; /* A bit for each number that a step has. */
-    bool phase_open, crowded;
     size_t done;
-    uint32_t progress_before, progress; /* In millionths. */
-    uint32_t nappers;
-    lull_signal relief; /* Raised when pacing ends, and when the cycle does. */
+
+    LULL_CACHE_ALIGNED uint32_t nappers;
+    unsigned busy_helpers, fruitless_calls;
+    lull_signal relief; /* Raised when a napping mutator has no more reason to. */
+    lull_signal need;   /* Raised for a resting leader, by a mutator that can find no step. */
+    lull_signal call;   /* Raised for a helper. */
 } lull_cycle_state;
 
 /* The tests call this too. The hook's, less a reserve for the large objects that have lately been
@@ -68,6 +85,16 @@ const char *lull_cycle_help(lull_cycle *cycle, lull_thread *thread, uint64_t sli
 bool lull_defragmenter_request(struct lull_defragmenter *self, uint64_t *freed_before);
 
 bool lull_cycle_start_threads(lull_cycle *cycle);
+
+/* On the leader, after a step that found work: wakes a helper, if that seems worth it. */
+void lull_cycle_call_helper(lull_cycle *cycle);
+
+/* On the leader, between two steps: rests if it has had its slice of a core that a mutator wants.
+ */
+void lull_cycle_share_core(lull_cycle *cycle);
+
+/* What a mutator gives to a cycle that has no core of its own, whatever the pacer says. */
+lull_pace lull_cycle_least_pace(const lull_cycle *cycle);
 
 /* A named step of a protocol, at which a test can hold the leader. It may reach a safepoint. */
 LULL_INLINE void lull_yield_point(const lull_cycle *cycle, const char *point) {

@@ -14,15 +14,31 @@
 #define LITTLE_WORK (32 * LULL_KIB)
 enum { MAX_ROUNDS = 6 };
 
+static size_t take_profiled_step(const lull_cycle *cycle, unsigned worker, bool alone) {
+    const lull_concurrent_phase *phase = &cycle->state->phase;
+    lull_cost begun = lull_cost_begin(cycle->heap);
+    size_t work = phase->step(phase->context, worker, alone);
+    lull_charge step = {"concurrent", phase->name, lull_cost_end(cycle->heap, &begun)};
+    step.serial_ns = alone ? step.work.cpu_ns : 0;
+    step.critical_ns = worker ? 0 : step.work.cpu_ns;
+    lull_charge_concurrent(cycle->heap, &step);
+    return work;
+}
+
 static size_t take_step(lull_cycle *cycle, unsigned worker, bool alone) {
     const lull_concurrent_phase *phase = &cycle->state->phase;
     lull_interleave("step");
-    size_t work = phase->step(phase->context, worker, alone);
+    size_t work = lull_is_profiled(cycle->heap) ? take_profiled_step(cycle, worker, alone)
+                                                : phase->step(phase->context, worker, alone);
     size_t done = LULL_ADD(cycle->state->done, work) + work, expected = phase->expected + 1;
     uint32_t from = cycle->state->progress_before, to = phase->progress_after * (MILLION / 100);
     /* A phase that outlasts its estimate is still short of its end. */
     double share = (double)lull_min(done, expected - expected / 8) / (double)expected;
-    if (from < to) LULL_SET(cycle->state->progress, from + (uint32_t)(share * (to - from)));
+    if (from >= to) return work;
+    /* Every allocating thread reads it, so it changes only by what matters. */
+    uint32_t progress = from + (uint32_t)(share * (to - from));
+    if (progress - LULL_GET(cycle->state->progress) >= MILLION / 1000)
+        LULL_SET(cycle->state->progress, progress);
     return work;
 }
 
@@ -53,6 +69,7 @@ bool lull_step_in_company(lull_cycle *cycle) {
 }
 
 bool lull_cycle_poll(lull_cycle *cycle) {
+    lull_cycle_share_core(cycle);
     lull_poll(&cycle->leader->mutator);
     return !cycle->state->aborted && !LULL_GET(cycle->heap->closing);
 }
@@ -75,7 +92,10 @@ static bool step_until_done(lull_cycle *cycle) {
         if (LULL_GET(cycle->heap->blocks.unpopulated)) populate(cycle);
         lull_yield_point(cycle, cycle->state->phase.name);
         if (!lull_cycle_poll(cycle)) return false;
-        if (LULL_GET(cycle->state->crowded) && lull_step_in_company(cycle)) continue;
+        if (LULL_GET(cycle->state->crowded) && lull_step_in_company(cycle)) {
+            lull_cycle_call_helper(cycle);
+            continue;
+        }
         enter_alone(cycle);
         if (!take_step(cycle, 0, true)) return true;
         LULL_RELEASE(cycle->state->steppers, 0);
@@ -95,10 +115,11 @@ bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase) {
     LULL_SET(cycle->state->crowded, cycle->threads > 1);
     LULL_RELEASE(cycle->state->steppers, 0);
     LULL_SET(cycle->state->phase_open, true);
-    if (cycle->threads > 1) lull_signal_raise(&cycle->heap->attention);
+    LULL_SET(cycle->state->fruitless_calls, 0);
 
     bool finished = step_until_done(cycle);
     LULL_SET(cycle->state->phase_open, false);
+    lull_charge_own_thread(cycle->heap);
 
     event.concurrent.leader_cpu_ns = lull_thread_cpu_ns() - event.concurrent.leader_cpu_ns;
     event.concurrent.used_after = lull_used_bytes(cycle->heap);
@@ -165,7 +186,7 @@ static bool finish_in_pause(const lull_cycle *cycle, lull_pause *pause,
     uint64_t target = pause->heap->settings.pause_target_ns;
     uint64_t deadline = lull_max(pause->event.start_ns + target / 2, lull_now_ns() + target / 8);
     do {
-        if (!lull_pause_run_steps(pause, "mark", phase->step, phase->context, deadline))
+        if (!lull_pause_share_steps_until(pause, "mark", phase->step, phase->context, deadline))
             return false;
     } while (is_first(cycle) && lull_revive_finalizable_roots(pause->heap));
     return true;

@@ -11,8 +11,6 @@
 /* Zeroing more than this would keep a pause waiting. */
 #define MAX_ZEROED_WHILE_RUNNING (128 * LULL_KIB)
 
-/* So that short spans do not each cost an atomic addition. */
-#define REPORTED_EVERY (4 * LULL_KIB)
 /* A thread helps a cycle in proportion to its bytes, whatever the length of its spans. */
 #define PACED_EVERY (12 * LULL_KIB)
 
@@ -127,7 +125,8 @@ LULL_INLINE void count_allocation(lull_thread *thread, lull_span span) {
     thread->unpaced_bytes += lull_span_bytes(span);
     if (LULL_UNLIKELY(thread->heap->blocks.numa)) lull_numa_note_span(thread, span);
     thread->unreported_bytes += (int64_t)lull_span_bytes(span);
-    if (thread->unreported_bytes > (int64_t)REPORTED_EVERY) lull_report_allocation(thread);
+    if (thread->unreported_bytes > (int64_t)lull_reporting_bytes(thread->heap))
+        lull_report_allocation(thread);
 }
 
 /* The collection that was due comes at the thread's next poll. */

@@ -23,7 +23,9 @@ static unsigned default_workers(unsigned cores) {
 
 static bool resolve_settings(lull_heap *heap, lull_error *error) {
     lull_heap_settings *settings = &heap->settings;
-    const lull_machine *machine = heap->parts.machine;
+    lull_machine *machine = heap->parts.machine;
+    if (settings->cores != LULL_AUTO) machine->cores = (unsigned)settings->cores;
+    heap->cores = machine->cores;
     if (!lull_numa_init(heap, lull_warning_of(heap), error)) return false;
     if (settings->bytes == LULL_AUTO) lull_self_sizing_choose_limits(heap);
     if (settings->initial_bytes == LULL_AUTO) settings->initial_bytes = settings->bytes;
@@ -73,18 +75,18 @@ static bool read_options(lull_heap *heap, const char *options, lull_error *error
     heap->parts.generation = lull_generation;
     heap->parts.machine = &whole(heap)->machine;
     if (!lull_machine_probe(heap->parts.machine, error) || !lull_arenas_create(heap)) return false;
-    heap->cores = heap->parts.machine->cores;
     return (heap->state = lull_metadata_new(heap, heap->collector->state_bytes)) &&
            lull_options_apply(heap, options, error) && resolve_settings(heap, error);
 }
 
 /* From the bottom up. */
-static bool set_up_layers(lull_heap *heap) {
+static bool set_up_layers(lull_heap *heap, lull_error *error) {
     heap->up.pause_begun = lull_on_pause_begun;
     heap->up.pause_ending = lull_on_pause_ending;
     heap->up.restart_after_fork = lull_restart_after_fork;
     return lull_blocks_init(heap) && lull_packets_init(heap) && lull_events_init(heap) &&
-           lull_counters_init(heap) && (LULL_HOSTED_MODEL || lull_types_init(heap)) &&
+           lull_counters_init(heap) && lull_profiler_init(heap, error) &&
+           (LULL_HOSTED_MODEL || lull_types_init(heap)) && lull_cores_init(heap) &&
            lull_world_init(heap) && lull_gang_init(heap) && lull_references_init(heap) &&
            (!heap->settings.verify || lull_verifier_init(heap)) && lull_salvage_init(heap) &&
            lull_control_init(heap);
@@ -108,7 +110,7 @@ lull_heap *lull_heap_create_as_given(const lull_collector *collector, const char
     lull_error cause = {LULL_OK};
     lull_heap *heap = lull_map(sizeof(whole_heap));
     if (heap) heap->collector = collector;
-    if (heap && read_options(heap, options, &cause) && set_up_layers(heap) &&
+    if (heap && read_options(heap, options, &cause) && set_up_layers(heap, &cause) &&
         start_collector(heap, &cause))
         return heap;
     if (cause.status == LULL_OK)

@@ -68,6 +68,8 @@ static void add_placement(lull_stream_totals *totals, const lull_heap *heap) {
         sum->steals_within += own->steals_within;
         sum->steals_across += own->steals_across;
         sum->spills += own->spills;
+        sum->sampled_stores += own->sampled_stores;
+        sum->remote_stores += own->remote_stores;
         sum->spilled_bytes += own->spilled_bytes;
     }
 }
@@ -84,6 +86,7 @@ static void settle(void *only) {
         }
         add_totals(stream, each);
         add_placement(&stream->totals, each->heap);
+        if (lull_is_profiled(each->heap)) lull_profile_read(each->heap, &stream->totals.profile);
         stream->unsettled_heaps--;
         *link = each->next;
     }

@@ -134,7 +134,7 @@ static size_t make_room(lull_mutator *m, const lull_root *roots, bool was_sent) 
 /* A safepoint. */
 static lull_lock *take_turn(lull_mutator *m, lull_ref table) {
     lull_lock *lock =
-        &references_of(m)->table_locks[lull_identity_hash(m, table) % LULL_TABLE_LOCKS];
+        &references_of(m)->table_locks[lull_identity_hash(m, table) % LULL_TABLE_LOCKS].lock;
     if (lull_lock_try(lock)) return lock;
     lull_enter_blocking(m);
     lull_lock_take(lock);

@@ -1,116 +1,101 @@
-/* The pool of free blocks. */
-#include "memory/numa/numa.h"
+/* Taking and freeing blocks. `free_count` changes only under some pool's lock. */
 #include "memory/pool.h"
 #include <string.h>
 
-/* A run is long from so many blocks, up to this share of the heap; and so much may be spared. */
-enum { LEAST_LONG_RUN = 16, LONGEST_RUN_SHARE = 16, SPARED_SHARE = 4 };
-
 enum { EXTENT_AHEAD = 4 };
 
-void lull_blocks_take_locked(lull_blocks *blocks, uint32_t first, uint32_t run) {
+bool lull_pools_init(lull_heap *heap) {
+    lull_blocks *blocks = &heap->blocks;
+    const lull_numa *numa = blocks->numa;
+    size_t bitmap_bytes = (blocks->count / 64 + 1) * sizeof(uint64_t);
+    blocks->pool_count = numa && numa->policy != NUMA_FIRST_TOUCH ? numa->map.count : 1;
+    if (!(blocks->pools = lull_metadata_new(heap, blocks->pool_count * sizeof(lull_pool))))
+        return false;
+    for (lull_pool *pool = blocks->pools; pool < blocks->pools + blocks->pool_count; pool++)
+        if (!(pool->free = lull_metadata_new(heap, bitmap_bytes)) ||
+            !(pool->spared = lull_metadata_new(heap, bitmap_bytes)))
+            return false;
+    return true;
+}
+
+void lull_pools_lock_all(const lull_blocks *blocks) {
+    for (lull_pool *pool = blocks->pools; pool < blocks->pools + blocks->pool_count; pool++)
+        lull_lock_take_as(&pool->lock, POOL_LOCK);
+}
+
+void lull_pools_unlock_all(const lull_blocks *blocks) {
+    for (unsigned i = 0; i < blocks->pool_count; i++) lull_lock_drop(&blocks->pools[i].lock);
+}
+
+bool lull_blocks_claim(lull_blocks *blocks, uint32_t first, uint32_t run) {
+    uint32_t free_count = LULL_GET(blocks->free_count);
+    do {
+        if (first == LULL_NO_BLOCK || free_count < run) return false;
+    } while (!LULL_CAS(blocks->free_count, free_count, free_count - run));
     for (uint32_t index = first; index < first + run; index++) {
-        if (has_bit(blocks->free, index)) {
-            unlist(blocks, index);
+        if (has_bit(pool_of(blocks, index)->free, index)) {
+            unlist(pool_of(blocks, index), index);
         } else {
             flip_bit(blocks->vacant, index);
             blocks->owed++;
         }
+    }
+    return true;
+}
+
+void lull_blocks_reserve(lull_blocks *blocks, uint32_t first, uint32_t run) {
+    for (uint32_t index = first; index < first + run; index++) {
         blocks->table[index].head = first;
         blocks->table[index].run = first + run - index;
         lull_set_kind(blocks, index, index == first ? LULL_BLOCK_RESERVED : LULL_BLOCK_TAIL);
     }
-    LULL_SET(blocks->free_count, blocks->free_count - run);
     LULL_DECLARE_USED(lull_block_start(blocks, first), (size_t)run << blocks->shift);
+    if (blocks->numa) lull_numa_touch_blocks(blocks->numa, first, run);
 }
 
-uint32_t lull_blocks_find_in(const lull_blocks *blocks, block_range range, uint32_t run) {
-    return run ? find_run(blocks, range, run, ANY) : find_last(blocks, range, ANY);
-}
-
-static uint32_t take_placed(lull_blocks *blocks, uint32_t run) {
+uint32_t lull_pool_take(lull_blocks *blocks, lull_pool *pool, uint32_t run) {
     uint32_t length = (uint32_t)lull_max(run, 1);
-    lull_lock_take(&blocks->lock);
-    uint32_t first = lull_numa_choose_blocks(blocks->numa, run);
-    if (first != LULL_NO_BLOCK) lull_blocks_take_locked(blocks, first, length);
-    lull_lock_drop(&blocks->lock);
-    if (first != LULL_NO_BLOCK) lull_numa_touch_blocks(blocks->numa, first, length);
+    if (LULL_GET(blocks->free_count) < length) return LULL_NO_BLOCK;
+    lull_lock_take_as(&pool->lock, POOL_LOCK);
+    uint32_t first = lull_pool_choose(blocks, pool, run);
+    bool claimed = lull_blocks_claim(blocks, first, length);
+    lull_lock_drop(&pool->lock);
+    if (!claimed) return LULL_NO_BLOCK;
+    lull_blocks_reserve(blocks, first, length);
     return first;
 }
 
-uint32_t lull_blocks_take_high(lull_blocks *blocks) {
-    if (blocks->numa) return take_placed(blocks, 0);
-    uint32_t index = LULL_NO_BLOCK;
-    lull_lock_take(&blocks->lock);
-    if (blocks->free_count) {
-        while (!blocks->free[blocks->highest_word]) blocks->highest_word--;
-        block_range all = {blocks->lowest_word * 64, blocks->highest_word * 64 + 64};
-        index = find_last(blocks, all, blocks->free_unspared_count ? UNSPARED : ANY);
-        lull_blocks_take_locked(blocks, index, 1);
-    }
-    lull_lock_drop(&blocks->lock);
-    return index;
+static uint32_t take(lull_blocks *blocks, uint32_t run) {
+    return blocks->pool_count > 1 ? lull_numa_take_blocks(blocks->numa, run)
+                                  : lull_pool_take(blocks, blocks->pools, run);
 }
 
-static uint32_t first_fit(lull_blocks *blocks, uint32_t run, choice among) {
-    if (blocks->free_count < run || (among == UNSPARED && blocks->free_unspared_count < run))
-        return LULL_NO_BLOCK;
-    while (!blocks->free[blocks->lowest_word]) blocks->lowest_word++;
-    return find_run(blocks, (block_range){blocks->lowest_word * 64, blocks->extent}, run, among);
-}
+uint32_t lull_blocks_take_high(lull_blocks *blocks) { return take(blocks, 0); }
+uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) { return take(blocks, run); }
 
-/* With room for its successor, which a program makes before it drops this one. */
-static void spare(lull_blocks *blocks, uint32_t run) {
-    uint32_t first = first_fit(blocks, 2 * run, UNSPARED);
-    if (first == LULL_NO_BLOCK || blocks->spared_count + 2 * run > blocks->extent / SPARED_SHARE)
-        return;
-    for (uint32_t index = first; index < first + 2 * run; index++) flip_bit(blocks->spared, index);
-    blocks->spared_count += 2 * run;
-    blocks->free_unspared_count -= 2 * run;
-}
-
-/* Of blocks that have been taken. */
-static void stop_sparing(lull_blocks *blocks, uint32_t first, uint32_t run) {
-    for (uint32_t index = first; index < first + run; index++) {
-        blocks->spared_count -= has_bit(blocks->spared, index);
-        blocks->spared[index / 64] &= ~(UINT64_C(1) << index % 64);
-    }
-}
-
-static bool is_long_run(const lull_blocks *blocks, uint32_t run) {
-    return run >= LEAST_LONG_RUN && run <= blocks->extent / LONGEST_RUN_SHARE;
-}
-
-static uint32_t choose_low(lull_blocks *blocks, uint32_t run) {
-    bool is_long = is_long_run(blocks, run);
-    if (is_long && first_fit(blocks, 2 * run, SPARED) == LULL_NO_BLOCK) spare(blocks, run);
-    uint32_t first = first_fit(blocks, run, is_long ? SPARED : UNSPARED);
-    return first == LULL_NO_BLOCK ? first_fit(blocks, run, ANY) : first;
-}
-
-uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run) {
-    if (blocks->numa) return take_placed(blocks, run);
-    lull_lock_take(&blocks->lock);
-    uint32_t first = choose_low(blocks, run);
-    if (first != LULL_NO_BLOCK) lull_blocks_take_locked(blocks, first, run);
-    lull_lock_drop(&blocks->lock);
-    return first;
+uint32_t lull_blocks_take_on(lull_blocks *blocks, unsigned node, uint32_t run) {
+    return node < blocks->pool_count ? lull_pool_take(blocks, &blocks->pools[node], run)
+                                     : LULL_NO_BLOCK;
 }
 
 bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run) {
-    lull_lock_take(&blocks->lock);
-    bool found = first_fit(blocks, run, ANY) != LULL_NO_BLOCK;
-    lull_lock_drop(&blocks->lock);
-    return found;
+    if (LULL_GET(blocks->free_count) < run) return false;
+    bool found = false;
+    for (lull_pool *pool = blocks->pools; !found && pool < blocks->pools + blocks->pool_count;
+         pool++) {
+        lull_lock_take_as(&pool->lock, POOL_LOCK);
+        found = lull_pool_first_fit(pool, run, ANY) != LULL_NO_BLOCK;
+        lull_lock_drop(&pool->lock);
+    }
+    return found || (blocks->pool_count > 1 && lull_numa_has_run_across(blocks->numa, run));
 }
 
 void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run) {
-    lull_lock_take(&blocks->lock);
-    lull_blocks_take_locked(blocks, index, run);
+    lull_blocks_claim(blocks, index, run);
     /* What a compaction puts here may stay for good, so room must be spared elsewhere. */
-    if (!is_long_run(blocks, run)) stop_sparing(blocks, index, run);
-    lull_lock_drop(&blocks->lock);
-    if (blocks->numa) lull_numa_touch_blocks(blocks->numa, index, run);
+    for (uint32_t each = index; !lull_is_long_run(blocks, run) && each < index + run; each++)
+        lull_pool_stop_sparing(pool_of(blocks, each), each, 1);
+    lull_blocks_reserve(blocks, index, run);
 }
 
 void lull_discard(const lull_blocks *blocks, void *start, size_t bytes) {
@@ -121,49 +106,71 @@ void lull_discard(const lull_blocks *blocks, void *start, size_t bytes) {
     LULL_DECLARE_FREE(start, bytes);
 }
 
-void lull_blocks_free(lull_blocks *blocks, uint32_t index) {
-    uint32_t run = blocks->table[index].run, last = index + run - 1;
-    lull_discard(blocks, lull_block_start(blocks, index), (size_t)run << blocks->shift);
-    lull_lock_take(&blocks->lock);
-    for (uint32_t each = index; each <= last; each++) {
-        lull_set_kind(blocks, each, 0);
-        lull_block *block = &blocks->table[each];
+static void clear_entries(lull_blocks *blocks, uint32_t first) {
+    uint32_t run = blocks->table[first].run;
+    lull_discard(blocks, lull_block_start(blocks, first), (size_t)run << blocks->shift);
+    for (uint32_t index = first; index < first + run; index++) {
+        lull_set_kind(blocks, index, 0);
+        lull_block *block = &blocks->table[index];
         block->packed = block->is_crowded = false;
         block->starts[0] = block->starts[1] = block->sharers = 0;
-        flip_bit(blocks->free, each);
-        blocks->free_unspared_count += !has_bit(blocks->spared, each);
     }
-    if (index / 64 < blocks->lowest_word) blocks->lowest_word = index / 64;
-    if (last / 64 > blocks->highest_word) blocks->highest_word = last / 64;
-    LULL_SET(blocks->free_count, blocks->free_count + run);
-    lull_lock_drop(&blocks->lock);
 }
 
+/* A lock is kept for as long as the blocks are of one pool. */
+static void free_each(lull_blocks *blocks, const uint32_t *firsts, size_t count) {
+    for (size_t i = 0; i < count; i++) clear_entries(blocks, firsts[i]);
+    lull_pool *locked = NULL;
+    uint32_t freed = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t index = firsts[i], end = index + blocks->table[index].run; index < end;
+             index++, freed++) {
+            if (pool_of(blocks, index) != locked) {
+                if (locked) lull_lock_drop(&locked->lock);
+                lull_lock_take_as(&(locked = pool_of(blocks, index))->lock, POOL_LOCK);
+            }
+            list(locked, index);
+        }
+    }
+    LULL_ADD(blocks->free_count, freed);
+    if (locked) lull_lock_drop(&locked->lock);
+}
+
+void lull_blocks_free(lull_blocks *blocks, uint32_t index) { free_each(blocks, &index, 1); }
+
+void lull_free_now(lull_freeing *freeing) {
+    if (freeing->count) free_each(freeing->blocks, freeing->firsts, freeing->count);
+    freeing->count = 0;
+}
+
+void lull_free_soon(lull_freeing *freeing, uint32_t index) {
+    freeing->firsts[freeing->count++] = index;
+    if (freeing->count == LULL_COUNT_OF(freeing->firsts)) lull_free_now(freeing);
+}
+
+/* With several pools it is called once, for the whole heap. */
 void lull_blocks_extend(lull_blocks *blocks, uint32_t extent) {
     if (extent <= blocks->extent) return;
-    for (uint32_t index = blocks->extent; index < extent; index += 64 - index % 64)
-        blocks->free[index / 64] |= UINT64_MAX << index % 64;
-    blocks->free[extent / 64] &= (UINT64_C(1) << extent % 64) - 1;
-    blocks->free_unspared_count += extent - blocks->extent;
-    if (blocks->extent / 64 < blocks->lowest_word) blocks->lowest_word = blocks->extent / 64;
-    blocks->highest_word = extent / 64;
+    for (unsigned i = 0; i < blocks->pool_count; i++)
+        lull_pool_extend(&blocks->pools[i], blocks->pool_count > 1
+                                                ? blocks->numa->ranges[i]
+                                                : (block_range){blocks->extent, extent});
     LULL_DECLARE_FREE(lull_block_start(blocks, blocks->extent), (size_t)(extent - blocks->extent)
                                                                     << blocks->shift);
     LULL_SET(blocks->extent, extent);
 }
 
 void lull_blocks_commit(lull_blocks *blocks, size_t bytes) {
-    lull_lock_take(&blocks->lock);
+    lull_pools_lock_all(blocks);
     uint32_t count =
         lull_blocks_for(blocks, lull_max(bytes, blocks->committed - lull_free_bytes(blocks)));
     /* Eden lies at the top, and leaves its pages behind when that moves; so it seldom does. */
     if (count > blocks->extent)
         lull_blocks_extend(blocks, (uint32_t)lull_min(EXTENT_AHEAD * count,
                                                       lull_blocks_for(blocks, blocks->capacity)));
-    LULL_SET(blocks->free_count,
-             blocks->free_count + count - lull_blocks_for(blocks, blocks->committed));
+    LULL_ADD(blocks->free_count, count - lull_blocks_for(blocks, blocks->committed));
     LULL_SET(blocks->committed, (size_t)count << blocks->shift);
-    lull_lock_drop(&blocks->lock);
+    lull_pools_unlock_all(blocks);
 }
 
 void lull_block_make_old(lull_blocks *blocks, uint32_t index, unsigned also) {

@@ -8,7 +8,7 @@
 
 /* The unit tests call these too, so they are not hidden. */
 bool lull_blocks_have_run(lull_blocks *blocks, uint32_t run);
-void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run);
+void lull_blocks_take_at(lull_blocks *blocks, uint32_t index, uint32_t run); /* In a pause. */
 
 /* For when enough blocks are free, but no run of them: takes vacant ones too, and gives as many
  * free ones' memory back. LULL_NO_BLOCK if the heap has none, or even they have no run. */
@@ -32,6 +32,7 @@ void lull_blocks_commit(lull_blocks *blocks, size_t bytes);
 void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end);
 
 /* With the world stopped. */
+lull_packet *lull_queue_take_all(lull_queue *queue); /* As a chain. */
 void lull_queue_visit(lull_queue *queue, void (*visit)(void *context, uintptr_t item),
                       void *context);
 void lull_queue_filter(lull_queue *queue, bool (*keeps)(lull_heap *heap, uintptr_t item));
@@ -41,13 +42,24 @@ void lull_queue_filter(lull_queue *queue, bool (*keeps)(lull_heap *heap, uintptr
 /* Each returns false with errno set. */
 bool lull_arenas_create(lull_heap *heap);
 bool lull_blocks_init(lull_heap *heap);
+bool lull_pools_init(lull_heap *heap);
 bool lull_vacancies_init(lull_heap *heap);
 bool lull_packets_init(lull_heap *heap);
 
 /* Runs the clean-ups, and frees all metadata. */
 void lull_arenas_destroy(lull_heap *heap);
 
-/* With the pool's lock, or before any thread has started. */
+/* lull_blocks_free for many, which then share a hold of the pool's lock. */
+typedef struct lull_freeing {
+    lull_blocks *blocks;
+    size_t count;
+    uint32_t firsts[64];
+} lull_freeing;
+
+void lull_free_soon(lull_freeing *freeing, uint32_t index);
+void lull_free_now(lull_freeing *freeing);
+
+/* With the pools' locks, or before any thread has started. */
 void lull_blocks_extend(lull_blocks *blocks, uint32_t extent);
 
 /* One thread at a time: returns whether the next `bytes` of low blocks need the second call, from

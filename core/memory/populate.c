@@ -1,6 +1,6 @@
 /* The first touch of a huge page can take longer than a pause may. So a cycle's thread touches the
  * pages that promotion will come to next. */
-#include "memory/memory.h"
+#include "memory/pool.h"
 #include <sys/mman.h>
 
 bool lull_blocks_plan_population(lull_blocks *blocks, size_t bytes) {
@@ -8,11 +8,12 @@ bool lull_blocks_plan_population(lull_blocks *blocks, size_t bytes) {
     /* Many short pauses can come while one page is being touched. */
     bytes += HUGE_PAGE;
     uint32_t wanted = lull_blocks_for(blocks, bytes), end = 0;
-    lull_lock_take(&blocks->lock);
-    for (uint32_t word = blocks->lowest_word; wanted && word * 64 < blocks->extent; word++)
-        for (uint64_t free = blocks->free[word]; wanted && free; free &= free - 1, wanted--)
+    lull_pool *pool = blocks->pools;
+    lull_lock_take_as(&pool->lock, POOL_LOCK);
+    for (uint32_t word = pool->lowest_word; wanted && word * 64 < blocks->extent; word++)
+        for (uint64_t free = pool->free[word]; wanted && free; free &= free - 1, wanted--)
             end = word * 64 + lull_lowest_bit(free) + 1;
-    lull_lock_drop(&blocks->lock);
+    lull_lock_drop(&pool->lock);
     size_t needed =
         lull_min(lull_round_up((size_t)end << blocks->shift, HUGE_PAGE), blocks->capacity);
     if (needed <= LULL_GET(blocks->populated)) return false;

@@ -40,6 +40,11 @@ lull_packet *lull_queue_pop(lull_queue *queue) {
     return packet;
 }
 
+lull_packet *lull_queue_take_all(lull_queue *queue) {
+    queue->length = 0;
+    return wait_free_take_all(queue->ends);
+}
+
 void lull_queue_clear(lull_queue *queue) {
     for (lull_packet *packet; (packet = lull_queue_pop(queue));)
         lull_packet_free(queue->heap, packet);

@@ -78,9 +78,7 @@ bool lull_blocks_init(lull_heap *heap) {
     uint16_t *kinds = lull_side_table_new(heap, entries * sizeof *kinds, blocks->reserved_bytes);
     blocks->table =
         lull_side_table_new(heap, entries * sizeof *blocks->table, blocks->reserved_bytes);
-    blocks->free = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->free);
-    blocks->spared = lull_metadata_new(heap, (blocks->count / 64 + 1) * sizeof *blocks->spared);
-    if (!kinds || !blocks->table || !blocks->free || !blocks->spared) return false;
+    if (!kinds || !blocks->table || !lull_pools_init(heap)) return false;
     if (remaps_pages(heap) && !lull_vacancies_init(heap)) return false;
     blocks->kinds =
         (uint16_t *)((uintptr_t)kinds - ((uintptr_t)blocks->base >> blocks->shift) * sizeof *kinds);

@@ -10,6 +10,9 @@
 
 uint64_t lull_thread_cpu_ns(void);
 
+/* A number for the calling thread, by which threads spread over copies of what they would share. */
+unsigned lull_stripe(void);
+
 /* Zeroed address space, whose pages cost nothing until they are touched. NULL sets errno. */
 void *lull_map(size_t bytes);
 

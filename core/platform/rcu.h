@@ -37,6 +37,13 @@ LULL_INLINE void wait_free_push(lull_queue_ends *ends, void *element) {
     cds_wfcq_enqueue(__cds_wfcq_head_cast(&ends->head), &ends->tail, element);
 }
 
+/* While nobody pushes: the elements, each of which starts with a pointer to the next or NULL. */
+LULL_INLINE void *wait_free_take_all(lull_queue_ends *ends) {
+    void *first = __cds_wfcq_first_blocking(__cds_wfcq_head_cast(&ends->head), &ends->tail);
+    wait_free_init(ends);
+    return first;
+}
+
 /* One caller at a time. */
 LULL_INLINE void *wait_free_pop(lull_queue_ends *ends) {
     void *element = __cds_wfcq_dequeue_nonblocking(__cds_wfcq_head_cast(&ends->head), &ends->tail);

@@ -149,6 +149,8 @@ void lull_stream_add_stats(lull_stream *stream, lull_stats *reported, const lull
     total->collections.concurrent += now->collections.concurrent - reported->collections.concurrent;
     total->collections.full += now->collections.full - reported->collections.full;
     total->allocated_bytes += now->allocated_bytes - reported->allocated_bytes;
+    total->pause_cpu_ns += now->pause_cpu_ns - reported->pause_cpu_ns;
+    total->concurrent_cpu_ns += now->concurrent_cpu_ns - reported->concurrent_cpu_ns;
     raise_to(&total->capacity_bytes, now->capacity_bytes);
     raise_to(&total->peak_live_bytes, now->peak_live_bytes);
     total->committed_bytes = now->committed_bytes;

@@ -1,4 +1,4 @@
-#include "platform/platform.h"
+#include "platform/lock_tallies.h"
 #include <limits.h>
 #include <linux/futex.h>
 #include <lull/kit/sync.h>
@@ -29,7 +29,7 @@ static struct timespec duration_of(uint64_t ns) {
     return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
 }
 
-static void spin_once(void) {
+void lull_spin(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
@@ -37,32 +37,57 @@ static void spin_once(void) {
 #endif
 }
 
-void lull_relax(unsigned *turns) {
+void lull_yield(void) {
     if (lull_thread_scheduler)
         lull_thread_scheduler->give_way(0);
-    else if (++*turns < SPINS)
-        spin_once();
     else
         sched_yield();
 }
 
+void lull_relax(unsigned *turns) {
+    if (!lull_thread_scheduler && ++*turns < SPINS)
+        lull_spin();
+    else
+        lull_yield();
+}
+
 /* Each acquire of a lock's state pairs with the release in lull_lock_drop. */
-bool lull_lock_try(lull_lock *lock) {
+LULL_INLINE bool try_to_take(lull_lock *lock) {
     lull_interleave("lock");
     uint32_t expected = FREE;
     return __atomic_compare_exchange_n(&lock->state, &expected, lull_generation + TAKEN, false,
                                        __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 }
 
-void lull_lock_take(lull_lock *lock) {
-    for (unsigned turns = 0; turns < SPINS; turns++, spin_once())
-        if (LULL_GET(lock->state) == FREE && lull_lock_try(lock)) return;
+/* Returns whether it had to wait. */
+LULL_INLINE bool take(lull_lock *lock) {
+    for (unsigned turns = 0; turns < SPINS; turns++, lull_spin())
+        if (LULL_GET(lock->state) == FREE && try_to_take(lock)) return turns;
     while (__atomic_exchange_n(&lock->state, lull_generation + CONTENDED, __ATOMIC_ACQUIRE) >
            lull_generation)
         futex_wait(&lock->state, lull_generation + CONTENDED);
+    return true;
+}
+
+bool lull_lock_try_as(lull_lock *lock, const char *name) {
+    if (LULL_LIKELY(!lull_thread_tallies)) return try_to_take(lock);
+    lull_tally_approach();
+    if (!try_to_take(lock)) return false;
+    lull_tally_take(lock, name, false);
+    return true;
+}
+
+void lull_lock_take_as(lull_lock *lock, const char *name) {
+    if (LULL_LIKELY(!lull_thread_tallies)) {
+        take(lock);
+        return;
+    }
+    lull_tally_approach();
+    lull_tally_take(lock, name, take(lock));
 }
 
 void lull_lock_drop(lull_lock *lock) {
+    if (LULL_UNLIKELY(lull_thread_tallies)) lull_tally_drop(lock);
     if (__atomic_exchange_n(&lock->state, FREE, __ATOMIC_RELEASE) % LULL_LOCK_STATES == CONTENDED)
         futex_wake(&lock->state, 1);
     lull_interleave("unlock");
@@ -78,7 +103,7 @@ void lull_signal_wait(lull_signal *signal, uint32_t seen, uint64_t spin_ns) {
     lull_interleave("wait");
     for (uint64_t end = spin_ns ? lull_now_ns() + spin_ns : 0; end && lull_now_ns() < end;) {
         if (lull_signal_read(signal) != seen) return;
-        spin_once();
+        lull_spin();
     }
     __atomic_fetch_add(&signal->sleepers, 1, __ATOMIC_SEQ_CST);
     if (lull_signal_read(signal) == seen) futex_wait(&signal->raised, seen);

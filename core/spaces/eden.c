@@ -27,28 +27,41 @@ static bool open_gap(lull_young *young, size_t bytes) {
     return false;
 }
 
+static bool node_admits(lull_young *young) {
+    return young->heap->blocks.homes == 1 || has_set_size(young) || !young->eden_used ||
+           lull_nodes_admit_to_eden(&young->evacuator, young->eden_budget);
+}
+
+static void add_to_eden(lull_young *young, uint32_t index) {
+    const lull_blocks *blocks = &young->heap->blocks;
+    hold(young, index, LULL_BLOCK_YOUNG);
+    if (young->eden_used > young->eden_budget / 2) return;
+    young->evacuator.eden_middle = (uintptr_t)lull_block_end(blocks, index);
+    if (blocks->numa) lull_nodes_note_older_eden(&young->evacuator, index);
+    young->older_eden_bytes = young->eden_used;
+}
+
 static bool open_block(lull_young *young) {
     lull_blocks *blocks = &young->heap->blocks;
-    if (blocks->homes > 1 && !has_set_size(young) && young->eden_used &&
-        !lull_nodes_admit_to_eden(&young->evacuator, young->eden_budget))
-        return false;
-    uint32_t index = lull_blocks_take_high(blocks);
+    uint32_t index = node_admits(young) ? lull_blocks_take_high(blocks) : LULL_NO_BLOCK;
     if (index == LULL_NO_BLOCK) return false;
-    hold(young, index, LULL_BLOCK_YOUNG);
     LULL_SET(young->eden_used, young->eden_used + lull_span_bytes(young->open));
     lull_end_block_at(young->open);
     young->open = lull_block_span(blocks, index);
-    if (young->eden_used <= young->eden_budget / 2) {
-        young->evacuator.eden_middle = (uintptr_t)young->open.limit;
-        if (blocks->numa) lull_nodes_note_older_eden(&young->evacuator, index);
-        young->older_eden_bytes = young->eden_used;
-    }
+    add_to_eden(young, index);
     return true;
 }
 
 /* An empty eden admits anything: collecting it would not help. */
 static bool within_budget(const lull_young *young, size_t bytes) {
-    return !young->eden_used || young->eden_used + bytes <= young->eden_budget;
+    size_t used = LULL_GET(young->eden_used);
+    return !used || used + bytes <= LULL_GET(young->eden_budget);
+}
+
+/* Many threads get short spans, or a small eden would fill with unused ones. */
+static size_t fair_share(const lull_young *young) {
+    return LULL_GET(young->eden_budget) / 4 / LULL_GET(young->heap->world.active_mutators) &
+           ~(size_t)7;
 }
 
 static bool is_pretenured(const lull_young *young, size_t bytes) {
@@ -92,12 +105,53 @@ lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes)
     } else if (within_budget(young, min_bytes) &&
                (lull_span_bytes(young->open) >= min_bytes || open_gap(young, min_bytes) ||
                 open_block(young))) {
-        /* Many threads get short spans, or a small eden would fill with unused ones. */
-        size_t share = young->eden_budget / 4 / LULL_GET(heap->world.active_mutators) & ~(size_t)7;
+        size_t share = fair_share(young);
         span = lull_span_cut(&young->open, lull_clamp(lull_max(share, 256), min_bytes, max_bytes));
         LULL_SET(young->eden_used, young->eden_used + lull_span_bytes(span));
     }
     lull_lock_drop(&young->lock);
+    return span;
+}
+
+/* It is found outside eden's lock. */
+static lull_span take_whole_block(lull_young *young) {
+    lull_blocks *blocks = &young->heap->blocks;
+    uint32_t index =
+        within_budget(young, 2 * blocks->size) ? lull_blocks_take_high(blocks) : LULL_NO_BLOCK;
+    if (index == LULL_NO_BLOCK) return (lull_span){0};
+    lull_lock_take(&young->lock);
+    bool admitted = within_budget(young, blocks->size) && node_admits(young);
+    if (admitted) {
+        add_to_eden(young, index);
+        LULL_SET(young->eden_used, young->eden_used + blocks->size);
+    }
+    lull_lock_drop(&young->lock);
+    if (admitted) return lull_block_span(blocks, index);
+    lull_blocks_free(blocks, index);
+    return (lull_span){0};
+}
+
+/* One that has used a block's worth already wastes less than it has used. Gaps come first. */
+static bool deserves_a_block(const lull_young *young, const lull_thread *thread) {
+    const lull_heap *heap = young->heap;
+    return LULL_GET(heap->world.active_mutators) > 1 && !young->evacuator.pinned_blocks &&
+           lull_max(thread->eden.taken_bytes, fair_share(young)) >= heap->blocks.size;
+}
+
+lull_span lull_young_refill_thread(lull_thread *thread, size_t min_bytes, size_t max_bytes) {
+    lull_young *young = thread->heap->young;
+    struct lull_own_eden *own = &thread->eden;
+    if (young->settings.pretenure_bytes || is_pretenured(young, min_bytes))
+        return lull_young_refill(thread->heap, min_bytes, max_bytes);
+    if (own->round != young->round) *own = (struct lull_own_eden){young->round};
+    if (lull_span_bytes(own->rest) < min_bytes && deserves_a_block(young, thread))
+        own->rest = take_whole_block(young);
+    if (lull_span_bytes(own->rest) < min_bytes) {
+        own->taken_bytes += lull_clamp(fair_share(young), min_bytes, max_bytes);
+        return lull_young_refill(thread->heap, min_bytes, max_bytes);
+    }
+    lull_span span = lull_span_cut(&own->rest, max_bytes);
+    lull_end_block_at(own->rest); /* So that the rest can simply be forgotten. */
     return span;
 }
 
@@ -132,7 +186,7 @@ void lull_young_count_born_old(lull_young *young, size_t bytes) {
 
 void lull_young_overdraw(lull_young *young, size_t bytes) {
     lull_lock_take(&young->lock);
-    young->eden_budget = lull_max(young->eden_budget, young->eden_used + bytes);
+    LULL_SET(young->eden_budget, lull_max(young->eden_budget, young->eden_used + bytes));
     lull_lock_drop(&young->lock);
 }
 

@@ -1,9 +1,8 @@
 /* Sweeping blocks into free lists. */
 #include "spaces/holes.h"
 #include <lull/kit/verifier.h>
-#include <string.h>
 
-enum { BRIDGE_BLOCKS_PER_MUTATOR = 16 };
+enum { BRIDGE_BLOCKS_PER_MUTATOR = 16, WORKERS_PER_SHARD = 8 };
 
 bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->heap = heap;
@@ -12,7 +11,10 @@ bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->caches = lull_metadata_new(heap, cache_count(heap) * sizeof *lists->caches);
     lists->holes =
         lull_side_table_new(heap, heap->blocks.count * sizeof *lists->holes, heap->blocks.capacity);
-    lists->indexes = lull_metadata_new(heap, heap->blocks.homes * sizeof *lists->indexes);
+    lists->shards =
+        (unsigned)lull_max(heap->settings.workers / heap->blocks.homes / WORKERS_PER_SHARD, 1);
+    lists->indexes = lull_metadata_new(heap, (size_t)heap->blocks.homes * lists->shards *
+                                                 sizeof *lists->indexes);
     return lists->caches && lists->holes && lists->indexes;
 }
 
@@ -34,7 +36,8 @@ bool lull_free_lists_init(lull_free_lists *lists, lull_heap *heap) {
 
 static void forget_holes(lull_free_lists *lists) {
     memset(lists->caches, 0, cache_count(lists->heap) * sizeof *lists->caches);
-    memset(lists->indexes, 0, lists->heap->blocks.homes * sizeof *lists->indexes);
+    for (lull_hole_index *index = lists->indexes; index < indexes_end(lists); index++)
+        empty_index(index);
     LULL_SET(lists->bytes, 0);
     LULL_SET(lists->misfit_bytes, 0);
     /* Pairs with the acquire of a thread that empties its cache: it then sees the horizon. */
@@ -60,7 +63,7 @@ void lull_free_lists_begin_lazy_sweep(lull_free_lists *lists, size_t marked_byte
 
 void lull_free_lists_finish_sweep(lull_free_lists *lists, lull_pause *pause) {
     if (!lull_cursor_is_finished(&lists->sweep.blocks))
-        lull_pause_run_steps(pause, "sweep", lull_free_lists_sweep_step, lists, UINT64_MAX);
+        lull_pause_share_steps_until(pause, "sweep", lull_free_lists_sweep_step, lists, UINT64_MAX);
 }
 
 void lull_free_lists_collect(lull_free_lists *lists, lull_compactor *compactor, lull_pause *pause,
@@ -109,15 +112,16 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
     lull_clear_marks(heap, block);
     LULL_ADD(lists->sliver_bytes, slivers);
     if (!found.largest) return;
-    lull_lock_take(&lists->lock);
-    LULL_SET(lists->hole_count, lists->hole_count + count);
-    LULL_SET(lists->hole_bytes, lists->hole_bytes + found.bytes);
-    LULL_SET(lists->small_hole_bytes, lists->small_hole_bytes + small);
+    LULL_ADD(lists->hole_count, count);
+    LULL_ADD(lists->hole_bytes, found.bytes);
+    LULL_ADD(lists->small_hole_bytes, small);
+    lull_hole_index *index =
+        &lists->indexes[lull_home_of(&heap->blocks, block) * lists->shards + block % lists->shards];
+    lull_lock_take_as(&index->lock, INDEX_LOCK);
     lists->holes[block] = found;
-    index_block(lists, &lists->indexes[lull_home_of(&heap->blocks, block)], class_of(found.largest),
-                block);
-    LULL_SET(lists->bytes, lists->bytes + found.bytes);
-    lull_lock_drop(&lists->lock);
+    index_block(lists, index, class_of(found.largest), block);
+    LULL_ADD(lists->bytes, found.bytes);
+    lull_lock_drop(&index->lock);
 }
 
 static void sweep_block(void *context, uint32_t block, size_t live_bytes) {
@@ -142,17 +146,17 @@ void lull_free_lists_retire(lull_free_lists *lists) {
     /* Before the handshake, so that no thread sees the last sweep's end with the next's start. */
     LULL_SET(lists->sweep.blocks.end, 0);
     lull_lock_take(&lists->refill_lock);
-    lull_lock_take(&lists->lock);
-    for (size_t home = 0, homes = heap->blocks.homes; home < homes; home++) {
-        lull_block_list *first = lists->indexes[home].by_largest_hole;
+    lock_indexes(lists);
+    for (size_t i = 0, count = (size_t)(indexes_end(lists) - lists->indexes); i < count; i++) {
+        lull_block_list *first = lists->indexes[i].by_largest_hole;
         for (lull_block_list *list = first + LULL_HOLE_CLASSES; list-- > first;)
-            while (list->count && bridge.count < wanted * (home + 1) / homes)
+            while (list->count && bridge.count < wanted * (i + 1) / count)
                 lull_block_list_push(&heap->blocks, &bridge,
                                      lull_block_list_pop(&heap->blocks, list));
     }
     LULL_SET(lists->sweep.horizon, lull_packs_turn_white(heap));
     forget_holes(lists);
-    lull_lock_drop(&lists->lock);
+    unlock_indexes(lists);
     lull_lock_drop(&lists->refill_lock);
     while (bridge.count)
         lull_sweep_block(&lists->sweep, lull_block_list_pop(&heap->blocks, &bridge), sweep_block,
@@ -187,10 +191,9 @@ static void declare_cache(lull_verifier *verifier, const lull_hole_cache *cache)
 void lull_free_lists_declare(const lull_free_lists *lists, lull_verifier *verifier) {
     lull_heap *heap = lists->heap;
     verifier->marked_until = lists->sweep.horizon;
-    for (unsigned home = 0; home < heap->blocks.homes; home++)
+    for (const lull_hole_index *index = lists->indexes; index < indexes_end(lists); index++)
         for (unsigned size_class = 0; size_class < LULL_HOLE_CLASSES; size_class++)
-            for (lull_block_list list = lists->indexes[home].by_largest_hole[size_class];
-                 list.count;)
+            for (lull_block_list list = index->by_largest_hole[size_class]; list.count;)
                 declare_chain(verifier,
                               lists->holes[lull_block_list_pop(&heap->blocks, &list)].first);
     for (unsigned worker = 0; worker < cache_count(heap); worker++)

@@ -14,7 +14,7 @@ enum { NEAR_FIT_TRIES = 16 };
 static uint32_t pop_block(const lull_free_lists *lists, lull_hole_index *index,
                           unsigned size_class) {
     lull_block_list *list = &index->by_largest_hole[size_class];
-    if (list->count == 1) index->occupied &= ~(UINT64_C(1) << size_class);
+    if (list->count == 1) LULL_SET(index->occupied, index->occupied & ~(UINT64_C(1) << size_class));
     return lull_block_list_pop(&lists->heap->blocks, list);
 }
 
@@ -29,12 +29,10 @@ static uint32_t pop_near_fit(const lull_free_lists *lists, lull_hole_index *inde
 }
 
 /* The tightest block that will do, so that the long holes are left for long objects. */
-static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
+static lull_hole *take_chain_from(lull_free_lists *lists, lull_hole_index *index, size_t bytes) {
+    if (!(LULL_GET(index->occupied) >> class_of(bytes))) return NULL;
     lull_hole *chain = NULL;
-    lull_lock_take(&lists->lock);
-    bool on_nodes = lists->heap->blocks.homes > 1;
-    lull_hole_index *index =
-        on_nodes ? lull_hole_index_for(lists, classes_for(bytes)) : lists->indexes;
+    lull_lock_take_as(&index->lock, INDEX_LOCK);
     uint64_t fitting = index->occupied & classes_for(bytes);
     uint64_t worthwhile = fitting & classes_for(WORTHWHILE_HOLE);
     uint32_t block =
@@ -43,11 +41,22 @@ static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
             : pop_near_fit(lists, index, bytes);
     if (block != LULL_NO_BLOCK) {
         const lull_block_holes *holes = &lists->holes[block];
-        LULL_SET(lists->bytes, lists->bytes - holes->bytes);
+        LULL_SUB(lists->bytes, holes->bytes);
         chain = holes->first;
-        if (on_nodes) lull_holes_count_if_spilled(lists, holes);
+        if (lists->heap->blocks.homes > 1) lull_holes_count_if_spilled(lists, holes);
     }
-    lull_lock_drop(&lists->lock);
+    lull_lock_drop(&index->lock);
+    return chain;
+}
+
+static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
+    size_t home =
+        lists->heap->blocks.homes > 1 ? lull_home_with_holes(lists, classes_for(bytes)) : 0;
+    lull_hole_index *shards = &lists->indexes[home * lists->shards];
+    if (lists->shards == 1) return take_chain_from(lists, shards, bytes);
+    lull_hole *chain = NULL;
+    for (unsigned own = lull_stripe(), i = 0; !chain && i < lists->shards; i++)
+        chain = take_chain_from(lists, &shards[(own + i) % lists->shards], bytes);
     return chain;
 }
 
@@ -239,23 +248,25 @@ uint32_t lull_free_lists_withdraw_sparse(lull_free_lists *lists, uint32_t *withd
     lull_blocks *blocks = &lists->heap->blocks;
     uint32_t count = 0;
     int64_t wanted = 1;
-    lull_lock_take(&lists->lock);
-    for (lull_hole_index *index = lists->indexes; index < lists->indexes + blocks->homes; index++) {
-        lull_hole_index before = *index;
-        *index = (lull_hole_index){0};
-        LULL_EACH_BIT (classes, before.occupied) {
+    lock_indexes(lists);
+    for (lull_hole_index *index = lists->indexes; index < indexes_end(lists); index++) {
+        lull_block_list before[LULL_HOLE_CLASSES];
+        memcpy(before, index->by_largest_hole, sizeof before);
+        uint64_t occupied = index->occupied;
+        empty_index(index);
+        LULL_EACH_BIT (classes, occupied) {
             unsigned size_class = lull_lowest_bit(classes);
-            for (lull_block_list rest = before.by_largest_hole[size_class]; rest.count;) {
+            for (lull_block_list rest = before[size_class]; rest.count;) {
                 uint32_t block = lull_block_list_pop(blocks, &rest);
                 if (may_be_emptied(lists, block, &wanted)) {
                     withdrawn[count++] = block;
-                    LULL_SET(lists->bytes, lists->bytes - lists->holes[block].bytes);
+                    LULL_SUB(lists->bytes, lists->holes[block].bytes);
                 } else {
                     index_block(lists, index, size_class, block);
                 }
             }
         }
     }
-    lull_lock_drop(&lists->lock);
+    unlock_indexes(lists);
     return count;
 }

@@ -3,6 +3,9 @@
 #define LULL_CORE_HOLES_H
 
 #include "spaces/spaces.h"
+#include <string.h>
+
+#define INDEX_LOCK "index of holes"
 
 enum {
     MIN_HOLE = 24,         /* A smaller one waits until a neighbour dies. */
@@ -37,12 +40,31 @@ LULL_INLINE lull_hole_cache *cache_at_home(const lull_free_lists *lists, size_t 
 LULL_INLINE void index_block(const lull_free_lists *lists, lull_hole_index *index,
                              unsigned size_class, uint32_t block) {
     lull_block_list_push(&lists->heap->blocks, &index->by_largest_hole[size_class], block);
-    index->occupied |= UINT64_C(1) << size_class;
+    LULL_SET(index->occupied, index->occupied | UINT64_C(1) << size_class);
 }
 
-/* The calling thread's home's, or a neighbour's if it must spill. Under the lists' lock. */
-__attribute__((visibility("hidden"))) lull_hole_index *lull_hole_index_for(lull_free_lists *lists,
-                                                                           uint64_t classes);
+LULL_INLINE lull_hole_index *indexes_end(const lull_free_lists *lists) {
+    return lists->indexes + (size_t)lists->shards * lists->heap->blocks.homes;
+}
+
+LULL_INLINE void lock_indexes(const lull_free_lists *lists) {
+    for (lull_hole_index *index = lists->indexes; index < indexes_end(lists); index++)
+        lull_lock_take_as(&index->lock, INDEX_LOCK);
+}
+
+LULL_INLINE void unlock_indexes(const lull_free_lists *lists) {
+    for (lull_hole_index *index = lists->indexes; index < indexes_end(lists); index++)
+        lull_lock_drop(&index->lock);
+}
+
+LULL_INLINE void empty_index(lull_hole_index *index) {
+    LULL_SET(index->occupied, 0);
+    memset(index->by_largest_hole, 0, sizeof index->by_largest_hole);
+}
+
+/* The calling thread's home, or a neighbour if it must spill. */
+__attribute__((visibility("hidden"))) unsigned lull_home_with_holes(const lull_free_lists *lists,
+                                                                    uint64_t classes);
 
 __attribute__((visibility("hidden"))) void
 lull_holes_count_if_spilled(const lull_free_lists *lists, const lull_block_holes *taken);

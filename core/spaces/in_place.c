@@ -2,6 +2,7 @@
  * needs remembering; whatever in it is dead waits for the next marking. */
 #include "spaces/in_place.h"
 #include "spaces/spaces.h"
+#include "tracing/evacuation_on_nodes.h"
 #include <lull/kit/detail/references.h>
 #include <lull/kit/remsets.h>
 #include <lull/kit/stacks.h>
@@ -13,7 +14,7 @@ enum { SURVIVING_PERCENT = 90, PAUSED_PERCENT = 42, SHORTEST_STREAK = 7, LONGEST
 
 void lull_in_place_learn(lull_young *young, const lull_pause *pause,
                          const lull_evacuation_totals *totals) {
-    if (!pause->heap->cycle || pause->heap->blocks.numa) return;
+    if (!pause->heap->cycle) return;
     if (young->settings.stress_in_place) {
         young->tenuring.age = 0; /* Survivors would rule it out. */
         young->in_place_left = (unsigned)young->settings.stress_in_place;
@@ -98,6 +99,9 @@ lull_evacuation_totals lull_promote_in_place(lull_young *young, lull_pause *paus
     lull_evacuation_totals totals = {.promoted = young->held};
     young->in_place_left--;
     lull_end_block_at(young->open);
+    for (unsigned home = 0; blocks->homes > 1 && young->open.limit && home < blocks->homes; home++)
+        if (home != young->other_homes.home) lull_end_block_at(young->other_homes.by_home[home]);
+    if (blocks->numa) lull_nodes_forget_eden(&young->evacuator);
     while (young->blocks.count) {
         uint32_t index = lull_block_list_pop(blocks, &young->blocks);
         unsigned large = lull_kind_of(blocks, index) & LULL_BLOCK_LARGE;

@@ -2,12 +2,12 @@
 #include "memory/numa/numa.h"
 #include "spaces/holes.h"
 
-lull_hole_index *lull_hole_index_for(lull_free_lists *lists, uint64_t classes) {
+unsigned lull_home_with_holes(const lull_free_lists *lists, uint64_t classes) {
     const lull_blocks *blocks = &lists->heap->blocks;
     uint64_t offering = 0;
-    for (unsigned node = 0; node < blocks->homes; node++)
-        if (lists->indexes[node].occupied & classes) offering |= NODE_BIT(node);
-    return &lists->indexes[lull_numa_spill_to(blocks->numa, lull_find_home(blocks), offering)];
+    for (unsigned i = 0; i < blocks->homes * lists->shards; i++)
+        if (LULL_GET(lists->indexes[i].occupied) & classes) offering |= NODE_BIT(i / lists->shards);
+    return lull_numa_spill_to(blocks->numa, lull_find_home(blocks), offering);
 }
 
 void lull_holes_count_if_spilled(const lull_free_lists *lists, const lull_block_holes *taken) {

@@ -27,7 +27,7 @@ typedef struct lull_nursery {
 
     lull_evacuator evacuator; /* Only as much of one as the loop reads. */
     lull_copier copier;
-    lull_pile lane;
+    lull_lane lane;
     lull_update updates[];
 } lull_nursery;
 

@@ -41,7 +41,8 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
 }
 
 size_t lull_young_predict_work(const lull_young *young) {
-    return lull_predict_eden_work(&young->predictor, young->eden_used) + young->survivor_bytes;
+    return lull_predict_eden_work(&young->predictor, LULL_GET(young->eden_used)) +
+           young->survivor_bytes;
 }
 
 /* Compares eden's two halves as if they were of one size. */
@@ -128,6 +129,7 @@ static void raise_watch_floor(lull_young *young) {
 static void start_over(lull_young *young, const lull_survival_sample *survivors) {
     raise_watch_floor(young);
     young->open = (lull_span){0};
+    young->round++;
     young->eden_used = young->older_eden_bytes = young->born_old = young->unfilled =
         young->survivor_bytes = 0;
     young->held = young->blocks.count
@@ -169,8 +171,9 @@ static lull_evacuation_totals evacuate(lull_young *young, lull_pause *pause,
 
     pause->event.pause.predicted_ns = lull_predict_pause_ns(&young->predictor, work, mixed);
 
-    unsigned workers = (unsigned)lull_clamp(
-        work / WORK_PER_WORKER_AND_STEP / heap->settings.step_size, 1, heap->settings.workers);
+    unsigned workers =
+        (unsigned)lull_clamp(work / WORK_PER_WORKER_AND_STEP / heap->settings.step_size, 1,
+                             lull_workers_for_short_pause(heap));
     lull_evacuation_totals totals =
         lull_evacuate(evacuator, pause, &young->blocks, young->loop, workers);
     if (evacuator->pinned_blocks && heap->barriers) drop_repeated_slots(evacuator->remembered);

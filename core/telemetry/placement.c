@@ -2,7 +2,8 @@
 #include "memory/numa/numa.h"
 #include "telemetry/telemetry.h"
 
-enum { SAMPLED_PAGES = 2048 };
+enum { SAMPLED_PAGES = 2048, STORES_PER_SAMPLE = 16 };
+#define SAMPLED_EVERY (256 * LULL_KIB)
 
 void lull_report_allocation(lull_thread *thread) {
     LULL_ADD(thread->heap->stats.allocated_bytes, (uint64_t)thread->unreported_bytes);
@@ -20,6 +21,22 @@ void lull_numa_note_span(lull_thread *thread, lull_span span) {
     if (node != thread->span_node) lull_report_allocation(thread);
     thread->span_node = node;
     thread->node = (uint8_t)lull_current_node(thread->heap);
+    if ((thread->unsampled_bytes += lull_span_bytes(span)) < SAMPLED_EVERY) return;
+    thread->unsampled_bytes = 0;
+    thread->samples_left = STORES_PER_SAMPLE;
+    /* A store of a coloured reference stays inline whatever the flags. */
+    if (!(thread->mutator.barriers & LULL_BARRIER_COLOURS))
+        thread->mutator.barriers |= LULL_BARRIER_SAMPLE;
+}
+
+void lull_numa_sample_store(lull_thread *thread, const lull_slot *slot) {
+    const lull_blocks *blocks = &thread->heap->blocks;
+    uint32_t index = lull_block_index(blocks, slot);
+    if (!--thread->samples_left) thread->mutator.barriers &= (uint16_t)~LULL_BARRIER_SAMPLE;
+    if (index >= blocks->count) return;
+    unsigned node = lull_current_node(thread->heap);
+    LULL_ADD(blocks->numa->figures[node].of.sampled_stores, 1);
+    LULL_ADD(blocks->numa->figures[node].of.remote_stores, LULL_GET(blocks->nodes[index]) != node);
 }
 
 static lull_node_figures read_figures(const lull_node_figures *of) {
@@ -31,7 +48,9 @@ static lull_node_figures read_figures(const lull_node_figures *of) {
                                LULL_GET(of->steals_within),
                                LULL_GET(of->steals_across),
                                LULL_GET(of->spills),
-                               LULL_GET(of->spilled_bytes)};
+                               LULL_GET(of->spilled_bytes),
+                               LULL_GET(of->sampled_stores),
+                               LULL_GET(of->remote_stores)};
 }
 
 lull_placement lull_placement_read(const lull_heap *heap) {
@@ -45,7 +64,12 @@ lull_placement lull_placement_read(const lull_heap *heap) {
     placement.counts_copies = numa && LULL_GET(numa->counts_copies);
     for (unsigned node = 0; node < placement.node_count; node++) {
         placement.numbers[node] = numa->map.nodes[node].number;
-        placement.figures[node] = read_figures(&numa->figures[node].of);
+        lull_node_figures *figures = &placement.figures[node];
+        *figures = read_figures(&numa->figures[node].of);
+        for (unsigned stripe = 0; stripe < COPY_STRIPES; stripe++) {
+            figures->copied_across_bytes += LULL_GET(numa->copies[stripe].bytes[node][false]);
+            figures->copied_within_bytes += LULL_GET(numa->copies[stripe].bytes[node][true]);
+        }
     }
     return placement;
 }

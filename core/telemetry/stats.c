@@ -14,7 +14,9 @@ lull_stats lull_stats_read(const lull_heap *heap) {
                         .peak_live_bytes = LULL_GET(stats->peak_live_bytes),
                         .live_bytes = LULL_GET(stats->live_bytes),
                         .allocated_bytes = LULL_GET(stats->allocated_bytes),
-                        .events_dropped = LULL_GET(stats->events_dropped)};
+                        .events_dropped = LULL_GET(stats->events_dropped),
+                        .pause_cpu_ns = LULL_GET(stats->pause_cpu_ns),
+                        .concurrent_cpu_ns = LULL_GET(stats->concurrent_cpu_ns)};
 }
 
 typedef struct lull_counter_table {

@@ -1,4 +1,5 @@
 /* The safepoint protocol's part in a fork. */
+#include "threads/nodes.h"
 #include "threads/safepoints.h"
 
 /* Whoever is stopping the world has asked all, and every other collector thread has obeyed. */
@@ -25,7 +26,8 @@ static bool must_answer(const lull_heap *heap) {
 bool lull_world_hold_for_fork(lull_thread *thread) {
     lull_stall stall = lull_stall_begin(thread);
     bool stops;
-    for (unsigned turns = 0; !(stops = lull_lock_try(&safepoints_of(thread->heap)->lock));) {
+    for (unsigned turns = 0;
+         !(stops = lull_lock_try_as(&safepoints_of(thread->heap)->lock, LULL_WORLD_LOCK));) {
         uint32_t word = __atomic_load_n(&thread->mutator.poll, __ATOMIC_SEQ_CST);
         if (word & POLL_HANDSHAKE && must_answer(thread->heap))
             lull_answer_handshake(thread);
@@ -51,6 +53,7 @@ void lull_world_reset_in_child(lull_thread *thread) {
     thread->heap->parts.generation = lull_generation;
     safepoints->lock = (lull_lock){0};
     safepoints->awaited = 0;
+    lull_gang_reset_in_child(thread->heap);
     safepoints->awaited_since_ns = safepoints->pause_clock = 0;
     LULL_EACH_THREAD (each, thread->heap) each->mutator.poll = POLL_AT_SAFEPOINT;
     thread->mutator.poll = POLL_FORKED;

@@ -41,11 +41,11 @@ void lull_handshake_locked(lull_thread *caller, lull_thread_action *action, void
     } else {
         LULL_EACH_THREAD (thread, heap) {
             if (!lull_is_mutator(thread) || !ask(thread, caller)) continue;
-            if (one_at_a_time) lull_await_reports(heap, 1);
+            if (one_at_a_time) lull_await_reports(caller, 1);
             asked += !one_at_a_time;
         }
     }
-    lull_await_reports(heap, asked);
+    lull_await_reports(caller, asked);
 }
 
 void lull_handshake(lull_thread *caller, lull_thread_action *action, void *context) {

@@ -21,7 +21,8 @@ typedef struct lull_node_lanes {
     uint8_t *lane_nodes; /* Where each lane was last filled. */
     uint64_t staffed;    /* The nodes that have a worker in this evacuation; otherwise 0. */
     uint64_t may_share;  /* The nodes whose idle workers have somebody to ask for work. */
-    lull_pile inboxes[];
+    uint8_t nearest[LULL_MAX_NODES][LULL_MAX_NODES]; /* All nodes, from each. */
+    lull_lane inboxes[];
 } lull_node_lanes;
 
 bool lull_lanes_init(lull_work *work);
@@ -36,6 +37,7 @@ unsigned lull_gang_helpers_on(const lull_heap *heap, unsigned node);
 void lull_run_on_nodes(lull_heap *heap, const unsigned *seats, lull_task *task, void *context);
 
 void lull_gang_dismiss(lull_heap *heap);
+void lull_gang_reset_in_child(lull_heap *heap);
 
 #pragma GCC visibility pop
 

@@ -34,13 +34,18 @@ bool lull_park_if_idle(lull_thread *thread) {
     return true;
 }
 
+static void visit_whole_stack(lull_thread *thread, void *context) {
+    const lull_safepoints *safepoints = context;
+    safepoints->visitor(safepoints->visitor_context, thread, thread->root_base,
+                        thread->mutator.root_top);
+}
+
 void lull_unpark(lull_thread *thread, bool stays_stopped) {
     lull_world *world = &thread->heap->world;
     lull_safepoints *safepoints = safepoints_of(thread->heap);
     if (thread->visited_in != safepoints->visits) {
         if (safepoints->unvisited.next == &thread->link) safepoints->visited_roots = 0;
-        safepoints->visitor(safepoints->visitor_context, thread, thread->root_base,
-                            thread->mutator.root_top);
+        visit_whole_stack(thread, safepoints);
     }
     thread->idle_pauses = 0;
     thread->mutator.barriers = world->barriers;
@@ -62,12 +67,15 @@ void lull_reset_watermarks(lull_heap *heap) {
 }
 
 void lull_visit_roots(lull_heap *heap, lull_roots_visitor *visitor, void *context) {
+    lull_share_roots(heap, 1, visitor, context);
+}
+
+void lull_share_roots(lull_heap *heap, unsigned workers, lull_roots_visitor *visitor,
+                      void *context) {
     lull_safepoints *safepoints = safepoints_of(heap);
-    LULL_EACH_ACTIVE_THREAD (thread, heap)
-        if (lull_is_mutator(thread))
-            visitor(context, thread, thread->root_base, thread->mutator.root_top);
     safepoints->visitor = visitor;
     safepoints->visitor_context = context;
+    lull_share_threads(heap, workers, LULL_ACTIVE_THREADS, visit_whole_stack, safepoints);
     safepoints->visited_roots = 0;
     safepoints->visits++;
     if (safepoints->parked.next == &safepoints->parked) return;

@@ -1,6 +1,5 @@
 /* A pause, and the account of its time. */
 #include "threads/safepoints.h"
-#include <lull/kit/work.h>
 #include <string.h>
 
 /* A clock that stands still during pauses, in one word. With the low bit set, the rest is the time
@@ -45,6 +44,8 @@ void lull_pause_begin_locked(lull_pause *pause, lull_thread *leader, const char 
     *pause = (lull_pause){heap, leader,
                           .event = {LULL_EVENT_PAUSE, leader->id, "pause", cause,
                                     .pause = {.cpu_ns = lull_thread_cpu_ns(), .workers = 1}}};
+    pause->cost_at_start = lull_cost_begin(heap);
+    lull_costs_begin_pause(pause);
     stop_the_world(pause);
     pause->phase_start_ns = lull_now_ns();
     pause->event.pause.safepoint_ns = pause->phase_start_ns - pause->event.start_ns;
@@ -75,35 +76,8 @@ uint64_t lull_pause_phase(lull_pause *pause, const char *name) {
     uint64_t now = lull_now_ns(), ns = now - pause->phase_start_ns;
     details->phases[index].ns += ns;
     pause->phase_start_ns = now;
+    if (pause->keeps_costs) lull_costs_end_phase(pause, index);
     return ns;
-}
-
-bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, void *context,
-                          uint64_t deadline_ns) {
-    bool finished = false;
-    /* A few steps however late it is, since telling that there is nothing left takes two. */
-    for (unsigned steps = 0; !finished && (steps < 3 || lull_now_ns() < deadline_ns); steps++)
-        finished = !step(context, 0, true);
-    lull_pause_phase(pause, name);
-    return finished;
-}
-
-typedef struct shared_steps {
-    lull_step *step;
-    void *context;
-} shared_steps;
-
-static void take_steps(void *context, unsigned worker) {
-    const shared_steps *steps = context;
-    while (steps->step(steps->context, worker, false)) {
-    }
-}
-
-void lull_pause_share_steps(lull_pause *pause, const char *name, lull_step *step, void *context) {
-    unsigned workers = (unsigned)pause->heap->settings.workers;
-    pause->event.pause.workers = (uint16_t)workers;
-    lull_run_parallel(pause->heap, workers, take_steps, &(shared_steps){step, context});
-    lull_pause_phase(pause, name);
 }
 
 /* Waking the others can cost the leader its core. They run meanwhile, so that is a stall. */
@@ -112,8 +86,8 @@ static lull_stall release_the_world(const lull_pause *pause, uint64_t end_ns) {
     lull_safepoints *safepoints = safepoints_of(pause->heap);
     lull_list_pause_end(pause->heap, end_ns);
     LULL_SET(safepoints->pause_clock, (end_ns - unpaused_at(safepoints->pause_clock, 0)) << 1);
-    lull_stall stall = world->first->next ? lull_stall_begin(pause->leader) : (lull_stall){0};
-    stall.start = end_ns;
+    lull_stall stall = {end_ns, world->first->next && lull_mark_stalled(pause->leader)};
+    if (stall.counts) pause->leader->cost_at_stall = pause->cost_at_start;
     lull_world_release(pause->leader);
     lull_lock_drop(&safepoints->lock);
     return stall;
@@ -126,11 +100,15 @@ void lull_pause_end(lull_pause *pause) {
     event->pause.used_after = lull_minus(lull_used_bytes(heap), pause->claimed_bytes);
     event->pause.heap_bytes = heap->blocks.committed;
     if (heap->settings.map_heap) lull_record_map(pause);
-    event->pause.cpu_ns = lull_thread_cpu_ns() - event->pause.cpu_ns;
     lull_pause_phase(pause, "other");
     event->duration_ns = pause->phase_start_ns - event->start_ns;
+    if (pause->keeps_costs) lull_costs_end_pause(pause);
 
     lull_stall stall = release_the_world(pause, pause->phase_start_ns);
+    /* Reading a thread's CPU time ends its time slice if that is due, so the others go first. */
+    lull_cost rest = lull_cost_end(heap, &pause->cost_at_start);
+    lull_charge_pause(heap, &(lull_charge){event->kind, "other", rest, rest.cpu_ns, rest.cpu_ns});
+    event->pause.cpu_ns = lull_min(lull_thread_cpu_ns() - event->pause.cpu_ns, event->duration_ns);
     lull_event_record(heap, event);
     lull_stall_end(pause->leader, stall, "resume");
     lull_print_event(pause->leader, event);

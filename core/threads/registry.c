@@ -19,7 +19,7 @@ bool lull_world_init(lull_heap *heap) {
     lull_ring_clear(&heap->world.active);
     lull_ring_clear(&safepoints->parked);
     lull_ring_clear(&safepoints->unvisited);
-    return lull_stalls_init(heap);
+    return lull_stalls_init(heap) && lull_pause_costs_init(heap);
 }
 
 /* Pairs with the release in lull_detach. */
@@ -64,7 +64,7 @@ static void unlink_locked(lull_thread *thread) {
 static bool admit(lull_thread *thread) {
     lull_world *world = &thread->heap->world;
     lull_safepoints *safepoints = safepoints_of(thread->heap);
-    lull_lock_take(&safepoints->lock);
+    lull_lock_take_as(&safepoints->lock, LULL_WORLD_LOCK);
     bool admitted = world->mutators < LULL_MAX_MUTATORS;
     if (admitted) {
         thread->mutator.barriers = world->barriers;
@@ -116,7 +116,10 @@ static lull_mutator *attach(lull_heap *heap, bool is_own, lull_error *error) {
         free_mutator(thread);
         return NULL;
     }
-    if (admit(thread)) return m;
+    if (admit(thread)) {
+        lull_profiler_meet_thread(heap);
+        return m;
+    }
     lull_fail(error, LULL_INVALID, "a heap takes at most %d mutators", LULL_MAX_MUTATORS);
     free_mutator(thread);
     return NULL;
@@ -162,6 +165,7 @@ void lull_detach(lull_mutator *m) {
     LULL_SUB(world->mutators, 1);
     LULL_SUB(world->active_mutators, 1);
     lull_lock_drop(&safepoints->lock);
+    lull_profiler_part_with_thread(thread->heap);
     free_mutator(thread);
     /* Pairs with the acquire in lull_heap_destroy: this thread is done with the heap. */
     __atomic_fetch_sub(&safepoints->users, is_user, __ATOMIC_RELEASE);
@@ -221,8 +225,14 @@ typedef struct collector_thread {
 static void *collector_main(void *argument) {
     const collector_thread *self = argument;
     self->thread->id = (uint32_t)gettid();
+    lull_profiler_meet_thread(self->thread->heap);
     self->main(self->thread, self->context);
     return NULL;
+}
+
+void lull_charge_own_thread(lull_heap *heap) {
+    lull_cost rest = lull_cost_end(heap, &(lull_cost){0});
+    lull_charge_concurrent(heap, &(lull_charge){"concurrent", "other", rest});
 }
 
 bool lull_thread_start(lull_heap *heap, const char *name, lull_thread_action *main, void *context) {
@@ -231,7 +241,7 @@ bool lull_thread_start(lull_heap *heap, const char *name, lull_thread_action *ma
     if (!self || !thread) return false;
     *self = (collector_thread){thread, main, context};
     thread->mutator.poll = POLL_AT_SAFEPOINT;
-    lull_lock_take(&safepoints_of(heap)->lock);
+    lull_lock_take_as(&safepoints_of(heap)->lock, LULL_WORLD_LOCK);
     link_locked(thread);
     lull_lock_drop(&safepoints_of(heap)->lock);
     return lull_spawn(heap, name, collector_main, self);

@@ -10,12 +10,12 @@
  * wrote before its change is visible to the other after its own. */
 #include "threads/safepoints.h"
 
-/* Waking costs about as much as this. With more mutators than cores, a spinning thread would keep
- * the one that it waits for from running. */
-static uint64_t spin_ns(const lull_heap *heap) {
-    return heap->cores > 1 && LULL_GET(heap->world.active_mutators) <= heap->cores
-               ? 50 * LULL_MICROSECOND
-               : 0;
+/* Waking costs about as much as this. With no core to spare, a spinning thread could keep the one
+ * that it waits for from running. */
+static uint64_t spin_ns(const lull_thread *waiter) {
+    unsigned cores = lull_usable_cores(waiter->heap),
+             running = LULL_GET(waiter->heap->world.active_mutators) + !lull_is_mutator(waiter);
+    return cores > 1 && running <= cores ? 50 * LULL_MICROSECOND : 0;
 }
 
 static uint32_t poll_word(const lull_thread *thread) {
@@ -35,14 +35,14 @@ static void report(const lull_thread *thread) {
         lull_signal_raise(&safepoints->arrived);
 }
 
-void lull_await_reports(lull_heap *heap, uint32_t count) {
-    lull_safepoints *safepoints = safepoints_of(heap);
+void lull_await_reports(const lull_thread *waiter, uint32_t count) {
+    lull_safepoints *safepoints = safepoints_of(waiter->heap);
     if (!count) return;
     LULL_SET(safepoints->awaited_since_ns, lull_now_ns());
     __atomic_fetch_add(&safepoints->awaited, count, __ATOMIC_SEQ_CST);
     for (uint32_t seen; seen = lull_signal_read(&safepoints->arrived),
                         __atomic_load_n(&safepoints->awaited, __ATOMIC_SEQ_CST);)
-        lull_signal_wait(&safepoints->arrived, seen, spin_ns(heap));
+        lull_signal_wait(&safepoints->arrived, seen, spin_ns(waiter));
     LULL_SET(safepoints->awaited_since_ns, 0);
 }
 
@@ -96,6 +96,10 @@ static void leave_locked(lull_thread *thread) {
     try_to_leave(thread);
 }
 
+static bool may_move_on(lull_thread *thread) {
+    return (poll_word(thread) & (POLL_STOP | POLL_PARKED)) != POLL_STOP;
+}
+
 /* The time from the release until the thread runs again is a stall. */
 void lull_leave_blocking(lull_mutator *m) {
     lull_thread *thread = lull_thread_of(m);
@@ -106,17 +110,20 @@ void lull_leave_blocking(lull_mutator *m) {
     if (try_to_leave(thread)) return;
     lull_signal *released = &safepoints_of(thread->heap)->released;
     /* A collector thread gives its core to the pause's workers at once. */
-    uint64_t spin = lull_is_mutator(thread) ? spin_ns(thread->heap) : 0;
+    uint64_t spin = lull_is_mutator(thread) ? spin_ns(thread) : 0;
     lull_stall stall = lull_stall_begin(thread);
+    LULL_SET(thread->waits_briefly, true);
+    lull_stand_by(thread, may_move_on);
     for (uint32_t seen; seen = lull_signal_read(released), !try_to_leave(thread);) {
         if (poll_word(thread) & POLL_PARKED) {
-            lull_lock_take(&safepoints_of(thread->heap)->lock);
+            lull_lock_take_as(&safepoints_of(thread->heap)->lock, LULL_WORLD_LOCK);
             leave_locked(thread);
             lull_lock_drop(&safepoints_of(thread->heap)->lock);
             break;
         }
         lull_signal_wait(released, seen, spin);
     }
+    LULL_SET(thread->waits_briefly, false);
     lull_stall_end(thread, stall, "resume");
 }
 
@@ -135,13 +142,20 @@ void lull_poll_slow(lull_mutator *m) {
     if (poll_word(thread) & POLL_COLLECT) thread->heap->up.collection_requested(thread);
 }
 
-void lull_world_lock(lull_thread *thread) {
+static bool try_world_lock(lull_thread *thread) {
     lull_lock *lock = &safepoints_of(thread->heap)->lock;
-    if (lull_lock_try(lock)) return;
+    return !LULL_GET(lock->state) && lull_lock_try_as(lock, LULL_WORLD_LOCK);
+}
+
+void lull_world_lock(lull_thread *thread) {
+    if (try_world_lock(thread)) return;
     lull_stall stall = lull_stall_begin(thread);
+    LULL_SET(thread->waits_briefly, true);
     lull_enter_blocking(&thread->mutator);
-    lull_lock_take(lock);
+    if (!lull_stand_by(thread, try_world_lock))
+        lull_lock_take_as(&safepoints_of(thread->heap)->lock, LULL_WORLD_LOCK);
     leave_locked(thread);
+    LULL_SET(thread->waits_briefly, false);
     lull_stall_end(thread, stall, "waiting");
 }
 
@@ -159,7 +173,7 @@ void lull_world_stop(lull_thread *leader) {
         if (!(word & POLL_AT_SAFEPOINT)) lull_pass_on_poll(thread);
         thread->idle_pauses = word & POLL_IDLE ? thread->idle_pauses + 1 : 0;
     }
-    lull_await_reports(leader->heap, running);
+    lull_await_reports(leader, running);
 }
 
 void lull_world_release(lull_thread *leader) {

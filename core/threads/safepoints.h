@@ -68,9 +68,15 @@ LULL_INLINE void lull_link_remove(lull_link *link) {
     link->next->previous = link->previous;
 }
 
+/* Returns false if the thread is in a stall already, or is no mutator. */
+LULL_INLINE bool lull_mark_stalled(lull_thread *thread) {
+    if (thread->stalled || !lull_is_mutator(thread)) return false;
+    return thread->stalled = true;
+}
+
 void lull_run_handshake(lull_thread *thread);
 void lull_answer_handshake(lull_thread *thread);
-void lull_await_reports(lull_heap *heap, uint32_t count);
+void lull_await_reports(const lull_thread *waiter, uint32_t count);
 void lull_thread_flush(lull_thread *thread, lull_flush_reason reason);
 void lull_thread_retire(lull_thread *thread, lull_flush_reason reason);
 void lull_resume_in_child(lull_thread *thread);
@@ -80,6 +86,19 @@ bool lull_park_if_idle(lull_thread *thread);
 void lull_unpark(lull_thread *thread, bool stays_stopped);
 void lull_world_stop(lull_thread *leader);
 void lull_world_release(lull_thread *leader);
+
+/* See pause_costs.c. All but the first two are only for a heap that is profiled. */
+bool lull_pause_costs_init(lull_heap *heap);
+void lull_costs_begin_pause(lull_pause *pause);
+void lull_costs_run_part(lull_heap *heap, lull_task *task, void *context, unsigned worker);
+void lull_costs_note_lone_worker(const lull_heap *heap, bool begins);
+void lull_costs_end_task(lull_heap *heap);
+void lull_costs_end_phase(const lull_pause *pause, unsigned index);
+void lull_costs_end_pause(const lull_pause *pause);
+
+/* For a mutator at a safepoint: keeps its core and works for the pause, if that is better than to
+ * sleep. Returns whether `is_over` came to say yes meanwhile. */
+bool lull_stand_by(lull_thread *thread, bool (*is_over)(lull_thread *thread));
 
 /* For the stalls that a pause cuts. The first takes its start, or 0 for now, and returns it. */
 bool lull_stalls_init(lull_heap *heap);

@@ -4,6 +4,7 @@
  * A pause is listed before its start is stamped, and the first to need the stamp makes it. So a
  * thread that reads the clock, and then finds no pause listed, knows that none had begun. */
 #include "threads/safepoints.h"
+#include <string.h>
 
 #define NOT_YET UINT64_MAX
 
@@ -48,9 +49,16 @@ void lull_list_pause_end(lull_heap *heap, uint64_t end_ns) {
 }
 
 lull_stall lull_stall_begin(lull_thread *thread) {
-    if (thread->stalled || !lull_is_mutator(thread)) return (lull_stall){0};
-    thread->stalled = true;
-    return (lull_stall){lull_now_ns(), true};
+    if (!lull_mark_stalled(thread)) return (lull_stall){0};
+    lull_stall stall = {lull_now_ns(), true};
+    thread->cost_at_stall = lull_cost_begin(thread->heap);
+    return stall;
+}
+
+static void charge(lull_thread *thread, const char *kind) {
+    lull_charge stall = {"stall", kind, lull_cost_end(thread->heap, &thread->cost_at_stall)};
+    bool is_for_pause = strcmp(kind, "resume") == 0 || strcmp(kind, "waiting") == 0;
+    (is_for_pause ? lull_charge_pause : lull_charge_concurrent)(thread->heap, &stall);
 }
 
 static void record_piece(const lull_thread *thread, const char *kind, uint64_t from, uint64_t to) {
@@ -62,6 +70,7 @@ static void record_piece(const lull_thread *thread, const char *kind, uint64_t f
 void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
     if (!stall.counts) return;
     thread->stalled = false;
+    charge(thread, kind);
     pause_list *list = thread->heap->parts.pauses;
     uint64_t now = lull_now_ns(), from = stall.start;
     uint64_t count = __atomic_load_n(&list->count, __ATOMIC_SEQ_CST), first = count;

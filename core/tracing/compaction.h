@@ -15,6 +15,9 @@ typedef struct lull_block_plan {
     uint32_t last_destination; /* The highest block that its objects go to. */
     uint32_t outcome;          /* What it will hold. */
     uint32_t starts[2];        /* If that is part of a pack. */
+    uint32_t bytes_before_split;
+    char *rooms[2];  /* Where those before the split go, and the rest. */
+    bool opens_room; /* The rest go to the start of a block. */
     bool vacated;
 } lull_block_plan;
 
@@ -47,8 +50,17 @@ LULL_INLINE size_t marked_before(const lull_compactor *self, const void *object)
     return 8 * (size_t)__builtin_popcountll(*lull_bitmap_word(self->heap->marks, object) & below);
 }
 
+/* Shares all blocks between the compaction's workers. */
+LULL_INLINE void share_blocks(lull_compactor *self, size_t grain, lull_range_task *task) {
+    lull_share_range(self->heap, self->marker->workers, self->heap->blocks.extent, grain, task,
+                     self);
+}
+
+/* What takes some tens of microseconds, where each block's marks are read or cleared. */
+enum { BITMAP_GRAIN = 128 };
+
 /* After the marking. Returns whether anything moves. */
-__attribute__((visibility("hidden"))) bool lull_plan_compaction(lull_compactor *self,
-                                                                unsigned dead_wood);
+__attribute__((visibility("hidden"))) bool
+lull_plan_compaction(lull_compactor *self, unsigned dead_wood, bool wastes_nothing);
 
 #endif

@@ -1,19 +1,27 @@
 /* Where each object goes. The objects that start in one stride of the mark bitmap move together,
  * so one table entry and a count of mark bits give any object's new address. Only the place at
- * which a block's objects are split between two others takes a look at the objects. */
+ * which a block's objects are split between two others takes a look at the objects.
+ *
+ * Workers find those places for one segment of the heap each. One thread then deals out the blocks,
+ * and workers fill in the table. */
 #include "memory/numa/numa.h"
 #include "tracing/compaction.h"
 
 enum { DENSITIES = 64 };
 
+/* Each segment's objects start in a fresh block, which wastes half of one. */
+enum { SEGMENT_BLOCKS = 128 };
+
 static size_t density_of(const lull_blocks *blocks, const lull_block_plan *plan) {
     return lull_min((size_t)plan->live_bytes * DENSITIES >> blocks->shift, DENSITIES - 1);
 }
 
-static void count_live(lull_compactor *self) {
+static void count_live(void *context, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    const lull_compactor *self = context;
     const lull_heap *heap = self->heap;
     const lull_blocks *blocks = &heap->blocks;
-    for (uint32_t index = 0; index < blocks->extent; index++) {
+    for (uint32_t index = (uint32_t)first; index < end; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         const char *start = lull_block_start(blocks, index);
         size_t live =
@@ -38,7 +46,7 @@ static void fix_fullest_blocks(lull_compactor *self, unsigned dead_wood) {
 typedef struct planner {
     lull_compactor *compactor;
     uint32_t frontier; /* No block from here on has been given anything. */
-    lull_span room;
+    char *room;
 } planner;
 
 static char *next_run(planner *plan, uint32_t run, uint32_t outcome) {
@@ -53,7 +61,7 @@ static char *next_run(planner *plan, uint32_t run, uint32_t outcome) {
 
 /* The last object that is the first of its stride, and before which all fits in `room`. The block
  * has more than that in it. */
-static char *find_split(const lull_heap *heap, lull_span block, size_t room) {
+static void find_split(const lull_heap *heap, lull_span block, size_t room, lull_block_plan *plan) {
     char *at = block.cursor;
     size_t before = 0;
     for (; before + live_in(heap, at) <= room; at += LULL_BITMAP_STRIDE)
@@ -63,45 +71,73 @@ static char *find_split(const lull_heap *heap, lull_span block, size_t room) {
            lull_bitmap_test(heap->marks, at - 8))
         before -= live_in(heap, at -= LULL_BITMAP_STRIDE);
     char *split = at;
+    plan->bytes_before_split = (uint32_t)before;
     while (before <= room) {
         at = lull_bitmap_find(heap->marks, at, block.limit, true);
-        if (stride_of(at) != stride_of(split)) split = at;
+        if (stride_of(at) != stride_of(split)) {
+            split = at;
+            plan->bytes_before_split = (uint32_t)before;
+        }
         size_t bytes = lull_size_at(heap, at);
         before += bytes;
         at += bytes;
     }
-    return split;
+    plan->split = (uint32_t)(split - block.cursor);
 }
 
-/* Gives the next of the room to what starts in `part`, which ends at a stride's edge. */
-static void place(planner *plan, lull_span part) {
-    const lull_compactor *self = plan->compactor;
-    char *to = plan->room.cursor - marked_before(self, part.cursor);
-    for (char *at = stride_of(part.cursor); at < part.limit; at += LULL_BITMAP_STRIDE) {
-        *destination_of(self, at) = (uintptr_t)to;
-        to += live_in(self->heap, at);
+static bool has_small_objects_to_move(const lull_compactor *self, uint32_t index) {
+    const lull_blocks *blocks = &self->heap->blocks;
+    return moves(self, index) && !(lull_kind_of(blocks, index) & LULL_BLOCK_LARGE) &&
+           !blocks->table[index].packed;
+}
+
+static void split_segment(void *context, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    const lull_compactor *self = context;
+    const lull_blocks *blocks = &self->heap->blocks;
+    size_t room = 0;
+    for (uint32_t index = (uint32_t)first; index < end; index++) {
+        if (self->keeps_to_nodes && index && blocks->nodes[index] != blocks->nodes[index - 1])
+            room = 0;
+        if (!has_small_objects_to_move(self, index)) continue;
+        lull_block_plan *plan = &self->plans[index];
+        plan->opens_room = plan->live_bytes > room;
+        /* Giving up a sliver is what lets blocks that are already compact stay where they are. */
+        if (plan->opens_room && room >= blocks->size / 64)
+            find_split(self->heap, lull_block_span(blocks, index), room, plan);
+        room =
+            (plan->opens_room ? blocks->size : room) + plan->bytes_before_split - plan->live_bytes;
     }
-    plan->room.cursor = to;
 }
 
 static void plan_small_objects(planner *plan, uint32_t index) {
-    const lull_heap *heap = plan->compactor->heap;
     lull_block_plan *entry = &plan->compactor->plans[index];
-    lull_span rest = lull_block_span(&heap->blocks, index);
-    size_t room = lull_span_bytes(plan->room);
-    /* Giving up a sliver is what lets blocks that are already compact stay where they are. */
-    if (entry->live_bytes > room && room >= heap->blocks.size / 64) {
-        char *split = find_split(heap, rest, room);
-        place(plan, (lull_span){rest.cursor, stride_of(split)});
-        entry->split = (uint32_t)(split - rest.cursor);
-        rest.cursor = split;
+    entry->rooms[0] = plan->room;
+    entry->rooms[1] = entry->opens_room ? next_run(plan, 1, SMALL_OBJECTS) : plan->room;
+    entry->last_destination = lull_block_index(&plan->compactor->heap->blocks, entry->rooms[1]);
+    plan->room = entry->rooms[1] + entry->live_bytes - entry->bytes_before_split;
+}
+
+/* What starts in `part`, which ends at a stride's edge, goes to `room`. */
+static void place(const lull_compactor *self, lull_span part, const char *room) {
+    uintptr_t to = (uintptr_t)room - marked_before(self, part.cursor);
+    for (char *at = stride_of(part.cursor); at < part.limit; at += LULL_BITMAP_STRIDE) {
+        *destination_of(self, at) = to;
+        to += live_in(self->heap, at);
     }
-    if (entry->live_bytes > room) {
-        plan->room.cursor = next_run(plan, 1, SMALL_OBJECTS);
-        plan->room.limit = plan->room.cursor + heap->blocks.size;
+}
+
+static void fill_in_destinations(void *context, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    const lull_compactor *self = context;
+    for (uint32_t index = (uint32_t)first; index < end; index++) {
+        if (!has_small_objects_to_move(self, index)) continue;
+        const lull_block_plan *plan = &self->plans[index];
+        lull_span block = lull_block_span(&self->heap->blocks, index);
+        char *split = block.cursor + plan->split;
+        place(self, (lull_span){block.cursor, stride_of(split)}, plan->rooms[0]);
+        place(self, (lull_span){split, block.limit}, plan->rooms[1]);
     }
-    place(plan, rest);
-    entry->last_destination = lull_block_index(&heap->blocks, plan->room.limit - 1);
 }
 
 static void plan_large_object(planner *plan, uint32_t index) {
@@ -175,20 +211,22 @@ static void enter_range_of(planner *plan, uint32_t index) {
     const lull_blocks *blocks = &plan->compactor->heap->blocks;
     uint32_t first = blocks->numa->ranges[blocks->nodes[index]].first;
     if (plan->frontier < first) plan->frontier = first;
-    if (plan->room.limit && plan->room.limit <= lull_block_start(blocks, first))
-        plan->room = (lull_span){0};
 }
 
-bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood) {
+bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood, bool wastes_nothing) {
     const lull_blocks *blocks = &self->heap->blocks;
-    count_live(self);
+    share_blocks(self, BITMAP_GRAIN, count_live);
     if (dead_wood) fix_fullest_blocks(self, dead_wood);
     if (self->heap->packs) fix_whole_chains(self);
     planner plan = {self};
-    bool by_node = keeps_to_nodes(self);
+    self->keeps_to_nodes = keeps_to_nodes(self);
+    if (wastes_nothing)
+        split_segment(self, 0, 0, blocks->extent);
+    else
+        share_blocks(self, SEGMENT_BLOCKS, split_segment);
     for (uint32_t index = 0; index < blocks->extent; index++) {
         if (!moves(self, index)) continue;
-        if (by_node) enter_range_of(&plan, index);
+        if (self->keeps_to_nodes) enter_range_of(&plan, index);
         if (lull_kind_of(blocks, index) & LULL_BLOCK_LARGE)
             plan_large_object(&plan, index);
         else if (blocks->table[index].packed)
@@ -196,5 +234,6 @@ bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood) {
         else
             plan_small_objects(&plan, index);
     }
+    share_blocks(self, BITMAP_GRAIN, fill_in_destinations);
     return plan.frontier;
 }

@@ -18,9 +18,11 @@ bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker) {
     return compactor->destinations && compactor->plans;
 }
 
-static void prepare_blocks(lull_heap *heap) {
+static void prepare_blocks(void *context, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    lull_heap *heap = ((lull_compactor *)context)->heap;
     lull_blocks *blocks = &heap->blocks;
-    for (uint32_t index = 0; index < blocks->extent; index++) {
+    for (uint32_t index = (uint32_t)first; index < end; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
         lull_clear_marks(heap, index);
@@ -90,6 +92,14 @@ static void move_block(const lull_compactor *self, uint32_t index) {
     }
 }
 
+static void await_vacated(const lull_compactor *self, uint32_t index) {
+    if (LULL_ACQUIRE(self->plans[index].vacated)) return;
+    lull_cost idle = lull_idle_begin(self->heap);
+    for (unsigned turns = 0; !LULL_ACQUIRE(self->plans[index].vacated);)
+        lull_await_workers(self->heap, &turns);
+    lull_idle_end(self->heap, &idle);
+}
+
 static void update_and_move(void *context, unsigned worker) {
     (void)worker;
     lull_compactor *self = context;
@@ -100,8 +110,7 @@ static void update_and_move(void *context, unsigned worker) {
         if (moves(self, index)) {
             for (; all_vacated_below < lull_min(plan->last_destination + 1, index);
                  all_vacated_below++)
-                for (unsigned turns = 0; !LULL_ACQUIRE(self->plans[all_vacated_below].vacated);)
-                    lull_relax(&turns);
+                await_vacated(self, all_vacated_below);
             move_block(self, index);
         }
         LULL_RELEASE(plan->vacated, true); /* Pairs with the wait above. */
@@ -133,37 +142,68 @@ static void update_host_roots(lull_compactor *self) {
     lull_packet_free_chain(self->heap, updates.pairs);
 }
 
-static void update_roots(lull_compactor *self) {
-    lull_heap *heap = self->heap;
-    update_host_roots(self);
-    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
-        lull_visit_range(lull_root_table_slots(heap, table), update_slot, self);
-    LULL_EACH_THREAD (thread, heap)
-        LULL_EACH_ROOT (root, thread) root->raw = forwarded(self, root->raw);
+static void update_stack(lull_thread *thread, void *self) {
+    LULL_EACH_ROOT (root, thread) root->raw = forwarded(self, root->raw);
 }
 
-/* The blocks pass through the pool with their objects in them, so it must not poison them. */
-static void free_what_moved(lull_heap *heap) {
+typedef struct table_update {
+    lull_compactor *compactor;
+    lull_slot *slots;
+} table_update;
+
+static void update_table(void *context, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    const table_update *table = context;
+    lull_visit_range((lull_slots){table->slots + first, table->slots + end}, update_slot,
+                     table->compactor);
+}
+
+static void update_roots(lull_compactor *self) {
+    enum { SLOTS_PER_PIECE = 4096 };
+    lull_heap *heap = self->heap;
+    update_host_roots(self);
+    for (const lull_root_table *table = heap->root_tables;
+         table < heap->root_tables + LULL_ROOT_TABLES; table++)
+        lull_share_range(heap, self->marker->workers, table->used, SLOTS_PER_PIECE, update_table,
+                         &(table_update){self, table->slots});
+    lull_share_threads(heap, self->marker->workers, LULL_ALL_THREADS, update_stack, self);
+}
+
+static bool is_salvaged(const lull_blocks *blocks, uint32_t index) {
+    unsigned kind = lull_kind_of(blocks, index);
+    return kind & IN_A_SPACE && blocks->table[index].pins && !(kind & LULL_BLOCK_LARGE) &&
+           !blocks->table[index].packed;
+}
+
+static void salvage_pinned_blocks(lull_heap *heap) {
+    for (uint32_t index = 0; index < heap->blocks.extent; index++)
+        if (is_salvaged(&heap->blocks, index)) heap->up.salvage_block(heap, index);
+}
+
+static void free_what_moved(void *context, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    lull_heap *heap = ((lull_compactor *)context)->heap;
     lull_blocks *blocks = &heap->blocks;
-    blocks->poison = false;
-    for (uint32_t index = 0; index < blocks->extent; index++) {
+    lull_freeing freeing = {blocks};
+    for (uint32_t index = (uint32_t)first; index < end; index++) {
         unsigned kind = lull_kind_of(blocks, index);
         if (!(kind & IN_A_SPACE)) continue;
-        if (blocks->table[index].pins && !(kind & LULL_BLOCK_LARGE) && !blocks->table[index].packed)
-            heap->up.salvage_block(heap, index);
-        else
-            lull_clear_marks(heap, index);
+        if (!is_salvaged(blocks, index)) lull_clear_marks(heap, index);
         if (kind & LULL_BLOCK_FIXED)
             lull_block_make_old(blocks, index, kind & LULL_BLOCK_LARGE);
         else
-            lull_blocks_free(blocks, index);
+            lull_free_soon(&freeing, index);
     }
-    blocks->poison = heap->settings.poison;
+    lull_free_now(&freeing);
 }
 
 static void rebuild_blocks(lull_compactor *self) {
     lull_blocks *blocks = &self->heap->blocks;
-    free_what_moved(self->heap);
+    salvage_pinned_blocks(self->heap);
+    /* The blocks pass through the pool with their objects in them, so it must not poison them. */
+    blocks->poison = false;
+    share_blocks(self, BITMAP_GRAIN, free_what_moved);
+    blocks->poison = self->heap->settings.poison;
     for (uint32_t index = 0; index < blocks->extent; index++) {
         uint32_t outcome = self->plans[index].outcome;
         if (outcome != NOTHING) {
@@ -190,13 +230,14 @@ void lull_compact_loosely(lull_compactor *compactor, lull_pause *pause, unsigned
     lull_queue_clear(&heap->references->weak_slots);
     heap->allocate_marked = heap->logs_lost = false;
 
-    prepare_blocks(heap);
+    share_blocks(compactor, BITMAP_GRAIN, prepare_blocks);
     lull_marker_begin(marker, IN_A_SPACE);
     lull_marker_finish_fully(marker, pause);
 
-    if (marker->marked_bytes > heap->blocks.committed / 8 * 7) dead_wood = 0;
+    bool is_crowded = marker->marked_bytes > heap->blocks.committed / 8 * 7;
+    if (is_crowded) dead_wood = 0;
     pause->did_its_utmost = !dead_wood;
-    if (lull_plan_compaction(compactor, dead_wood)) {
+    if (lull_plan_compaction(compactor, dead_wood, is_crowded || pause->is_last_resort)) {
         update_roots(compactor);
         compactor->next_block = 0;
         lull_run_parallel(heap, marker->workers, update_and_move, compactor);

@@ -16,7 +16,8 @@ typedef struct lull_evacuator_nodes {
 /* The one of the calling thread, while it evacuates. */
 static __thread lull_copier *running_copier;
 
-static void forget_eden(lull_evacuator_nodes *self) {
+void lull_nodes_forget_eden(lull_evacuator *evacuator) {
+    lull_evacuator_nodes *self = evacuator->nodes;
     memset(self->eden_middles, 0xff, sizeof self->eden_middles);
     memset(self->eden_blocks, 0, sizeof self->eden_blocks);
 }
@@ -26,7 +27,7 @@ bool lull_nodes_init(lull_evacuator *evacuator) {
     lull_evacuator_nodes *self = evacuator->nodes = lull_metadata_new(heap, sizeof *self);
     if (!self) return false;
     self->numa = heap->blocks.numa;
-    forget_eden(self);
+    lull_nodes_forget_eden(evacuator);
     for (unsigned worker = 0; worker < heap->settings.workers; worker++) {
         lull_copier_nodes *nodes = evacuator->copiers[worker].nodes =
             lull_metadata_new(heap, sizeof *nodes + self->numa->map.count * sizeof *nodes->by_node);
@@ -56,7 +57,7 @@ bool lull_nodes_admit_to_eden(lull_evacuator *evacuator, size_t eden_budget) {
     size_t *taken = &evacuator->nodes->eden_blocks[home];
     bool has_its_share =
         *taken > lull_blocks_for(blocks, eden_budget / 2 / numa->memory_node_count);
-    if (has_its_share && *taken >= lull_numa_free_blocks(numa, home)) return false;
+    if (has_its_share && *taken >= lull_numa_free_blocks(numa, home, *taken + 1)) return false;
     ++*taken;
     return true;
 }
@@ -131,10 +132,10 @@ uint32_t lull_nodes_claim_region(lull_copier *copier) {
 }
 
 static uint64_t condemned_nodes(const lull_evacuator *evacuator) {
-    lull_blocks *blocks = &evacuator->heap->blocks;
+    const lull_blocks *blocks = &evacuator->heap->blocks;
     uint64_t nodes = 0;
-    for (lull_block_list list = evacuator->collection_set; list.count;)
-        nodes |= NODE_BIT(blocks->nodes[lull_block_list_pop(blocks, &list)]);
+    for (uint32_t i = 0; i < evacuator->condemned_count; i++)
+        nodes |= NODE_BIT(blocks->nodes[evacuator->collection_set[i]]);
     return nodes;
 }
 
@@ -231,5 +232,5 @@ void lull_nodes_evacuate(lull_evacuator *evacuator, lull_task *loop, unsigned wo
         lull_run_parallel(evacuator->heap, workers, work, evacuator);
     evacuator->work.nodes->staffed = 0;
     evacuator->work.wanted = false;
-    forget_eden(self);
+    lull_nodes_forget_eden(evacuator);
 }

@@ -8,6 +8,7 @@
 #pragma GCC visibility push(hidden)
 
 bool lull_nodes_init(lull_evacuator *evacuator);
+void lull_nodes_forget_eden(lull_evacuator *evacuator);
 void lull_nodes_note_older_eden(lull_evacuator *evacuator, uint32_t block);
 bool lull_nodes_admit_to_eden(lull_evacuator *evacuator, size_t eden_budget);
 void lull_nodes_retire_spans(lull_evacuator *evacuator);

@@ -1,4 +1,5 @@
 /* What comes before and after the evacuator's loop, and the loop's slow paths. */
+#include "tracing/collection_set.h"
 #include "tracing/evacuation_on_nodes.h"
 #include "tracing/references/discovery.h"
 #include "tracing/references/host_roots.h"
@@ -6,15 +7,16 @@
 #include "tracing/tracing.h"
 #include <lull/kit/evacuate_loop.h>
 
-enum { LEAST_GAP = 256 };
-
 bool lull_evacuator_init(lull_evacuator *evacuator, lull_heap *heap, lull_queue *remembered,
                          lull_queue *inbox) {
     evacuator->heap = heap;
     evacuator->remembered = remembered;
     evacuator->inbox = inbox;
     evacuator->copiers = lull_metadata_new(heap, heap->settings.workers * sizeof(lull_copier));
-    if (!evacuator->copiers || !lull_work_init(&evacuator->work, heap)) return false;
+    evacuator->collection_set = lull_table_new(heap, heap->blocks.count * sizeof(uint32_t));
+    if (!evacuator->copiers || !evacuator->collection_set ||
+        !lull_work_init(&evacuator->work, heap))
+        return false;
     for (unsigned worker = 0; worker < heap->settings.workers; worker++) {
         lull_copier *copier = &evacuator->copiers[worker];
         copier->evacuator = evacuator;
@@ -153,95 +155,6 @@ lull_ref lull_copier_forward_large(lull_copier *copier, lull_ref object) {
     return lull_forwardee(object, header);
 }
 
-/* Were each made old, a few pinned objects could take a block each, and so the whole heap. */
-static bool keeps_young(lull_evacuator *evacuator, lull_block *block) {
-    bool keeps = block->pins && !block->is_crowded && !evacuator->whole_heap &&
-                 evacuator->pinned_blocks < evacuator->pinned_block_limit;
-    evacuator->pinned_blocks += keeps;
-    block->is_crowded = false;
-    return keeps;
-}
-
-static void list_gaps(lull_evacuator *evacuator, uint32_t index) {
-    lull_heap *heap = evacuator->heap;
-    lull_blocks *blocks = &heap->blocks;
-    char *end = lull_block_end(blocks, index);
-    size_t listed = 0;
-    for (lull_span gap = {NULL, lull_block_start(blocks, index)}; gap.limit < end;) {
-        gap.cursor = lull_bitmap_find(heap->marks, gap.limit, end, false);
-        gap.limit = lull_bitmap_find(heap->marks, gap.cursor, end, true);
-        if (lull_span_bytes(gap) < LEAST_GAP) continue;
-        if (blocks->poison) memset(gap.cursor, LULL_POISON_BYTE, lull_span_bytes(gap));
-        *(lull_gap *)gap.cursor = (lull_gap){evacuator->gaps, gap.limit};
-        evacuator->gaps = (lull_gap *)gap.cursor;
-        listed += lull_span_bytes(gap);
-    }
-    blocks->table[index].is_crowded = listed < blocks->size / 2;
-}
-
-static void condemn(lull_evacuator *evacuator, uint32_t index) {
-    lull_blocks *blocks = &evacuator->heap->blocks;
-    unsigned kind = lull_kind_of(blocks, index) & (LULL_BLOCK_OLD | LULL_BLOCK_LARGE);
-    uint64_t fails_every = evacuator->heap->settings.stress_failures;
-    bool must_fail = fails_every && evacuator->evacuations % fails_every == 0 &&
-                     evacuator->collection_set.count % 2 == 0;
-    /* Slots that refer to it must be remembered before it is known whether there is room. */
-    if (kind == LULL_BLOCK_LARGE &&
-        !lull_has_slots(lull_layout_at(evacuator->heap, lull_block_start(blocks, index))) &&
-        lull_header_age(lull_header_of(lull_block_start(blocks, index))) < evacuator->tenuring_age)
-        kind |= LULL_BLOCK_YOUNG;
-    if (!kind && keeps_young(evacuator, &blocks->table[index])) kind = LULL_BLOCK_YOUNG;
-    if (kind & LULL_BLOCK_LARGE || blocks->table[index].pins || must_fail) kind |= LULL_BLOCK_FIXED;
-    if (kind & LULL_BLOCK_OLD) blocks->table[index].incarnation++;
-    lull_set_kind(blocks, index, kind | LULL_BLOCK_CONDEMNED);
-    lull_block_list_push(blocks, &evacuator->collection_set, index);
-}
-
-LULL_INLINE void restore_header(void *context, lull_ref object, lull_layout layout, size_t bytes) {
-    (void)context, (void)layout, (void)bytes;
-    lull_set_header(object, lull_header_of(object) & ~LULL_HEADER_SELF_FORWARDED);
-}
-
-void lull_restore_self_forwarded(lull_heap *heap, uint32_t block) {
-    heap->blocks.table[block].has_kept = false;
-    lull_visit_marked(heap, block, restore_header, NULL);
-}
-
-static void release(lull_evacuator *evacuator, uint32_t index, lull_evacuation_totals *totals) {
-    lull_heap *heap = evacuator->heap;
-    lull_blocks *blocks = &heap->blocks;
-    lull_block *block = &blocks->table[index];
-    unsigned kind = lull_kind_of(blocks, index);
-    if (!block->has_kept) {
-        if (kind & LULL_BLOCK_OLD) totals->old_freed += blocks->size;
-        lull_blocks_free(blocks, index);
-        return;
-    }
-    lull_restore_self_forwarded(heap, index);
-    if ((kind & (LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE)) == LULL_BLOCK_YOUNG) {
-        list_gaps(evacuator, index);
-        lull_clear_marks(heap, index);
-        lull_set_kind(blocks, index, LULL_BLOCK_YOUNG);
-        lull_block_list_push(blocks, &evacuator->survivors, index);
-        evacuator->survivor_blocks++;
-        return;
-    }
-    if (evacuator->whole_heap && block->pins && !(kind & LULL_BLOCK_LARGE))
-        heap->up.salvage_block(heap, index);
-    else if (!heap->allocate_marked || block->stays_young)
-        lull_clear_marks(heap, index);
-    if (block->stays_young) {
-        lull_ref object = lull_block_start(blocks, index);
-        block->stays_young = false;
-        lull_set_header(object, lull_header_aged(lull_header_of(object)));
-        lull_set_kind(blocks, index, LULL_BLOCK_YOUNG | LULL_BLOCK_LARGE);
-        lull_block_list_push(blocks, &evacuator->survivors, index);
-        return;
-    }
-    if (!(kind & LULL_BLOCK_OLD)) totals->promoted += (size_t)block->run << blocks->shift;
-    lull_block_make_old(blocks, index, kind & LULL_BLOCK_LARGE);
-}
-
 static void gather(lull_copier *copier, lull_evacuation_totals *sum) {
     lull_copier_settle(copier, false);
     lull_log_flush(&copier->remembered_log, copier->evacuator->remembered);
@@ -285,10 +198,7 @@ static void trace_suspects(lull_evacuator *evacuator, lull_task *loop, lull_pack
     lull_heap *heap = evacuator->heap;
     lull_copier *copier = &evacuator->copiers[0];
     unsigned watched_kinds = evacuator->watched_kinds;
-    for (lull_packet *next; suspects; suspects = next) {
-        next = suspects->next;
-        lull_pile_push(&evacuator->logged, suspects);
-    }
+    evacuator->logged.top = suspects;
     lull_copier_settle(copier, false);
     evacuator->tenuring_age = 0;
     evacuator->watched_kinds &= ~(unsigned)LULL_BLOCK_OLD;
@@ -314,19 +224,15 @@ static void grey_from_kept_suspects(lull_evacuator *evacuator) {
 lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
                                      lull_block_list *young, lull_task *loop, unsigned workers) {
     lull_heap *heap = evacuator->heap;
-    lull_blocks *blocks = &heap->blocks;
     evacuator->evacuations++;
-    evacuator->pinned_blocks = 0;
-    evacuator->gaps = NULL;
-    while (young->count) condemn(evacuator, lull_block_list_pop(blocks, young));
-    for (uint32_t i = 0; i < evacuator->region_count; i++)
-        condemn(evacuator, evacuator->regions[i].block);
+    lull_condemn_collection_set(evacuator, young, workers);
     /* The queue takes the slots that must be remembered again while these are being read. */
-    lull_packet *suspects = NULL;
-    for (lull_packet *packet; (packet = lull_queue_pop(evacuator->remembered));) {
-        if (evacuator->defers_suspects) lull_set_suspects_aside(heap, packet, &suspects);
-        lull_pile_push(&evacuator->logged, packet);
-    }
+    lull_packet *suspects = NULL, *logged = lull_queue_take_all(evacuator->remembered);
+    for (lull_packet *each = logged; each && evacuator->defers_suspects; each = each->next)
+        lull_set_suspects_aside(heap, each, &suspects);
+    lull_packet **end = &evacuator->logged.top;
+    while (*end) end = &(*end)->next;
+    *end = logged;
     evacuator->next_thread = heap->world.active.next;
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
@@ -345,8 +251,7 @@ lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *paus
 
     for (unsigned worker = 0; worker < workers; worker++)
         gather(&evacuator->copiers[worker], &totals);
-    while (evacuator->collection_set.count)
-        release(evacuator, lull_block_list_pop(blocks, &evacuator->collection_set), &totals);
+    lull_release_collection_set(evacuator, workers, &totals);
     if (evacuator->kept_suspects) grey_from_kept_suspects(evacuator);
     *young = evacuator->survivors;
     return totals;

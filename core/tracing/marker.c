@@ -150,16 +150,25 @@ void lull_marker_grey_host_roots(lull_marker *marker, lull_thread *thread) {
     lull_stack_flush(&stack);
 }
 
+static void grey_host_roots(lull_thread *thread, void *marker) {
+    lull_marker_grey_host_roots(marker, thread);
+}
+
+static void grey_stack(lull_thread *thread, void *marker) {
+    lull_marker_grey_roots(marker, thread, thread->root_base, thread->mutator.root_top);
+}
+
 void lull_marker_begin(lull_marker *marker, unsigned kinds) {
+    lull_heap *heap = marker->heap;
     lull_marker_begin_without_stacks(marker, kinds);
-    LULL_EACH_ACTIVE_THREAD (thread, marker->heap) lull_marker_grey_host_roots(marker, thread);
+    if (heap->host.visit_roots)
+        lull_share_threads(heap, marker->workers, LULL_ACTIVE_THREADS, grey_host_roots, marker);
     if (!is_first(marker)) {
         /* The parked threads may be waiting for the first one's visit. */
-        LULL_EACH_THREAD (thread, marker->heap)
-            lull_marker_grey_roots(marker, thread, thread->root_base, thread->mutator.root_top);
+        lull_share_threads(heap, marker->workers, LULL_ALL_THREADS, grey_stack, marker);
         return;
     }
-    lull_visit_roots(marker->heap, lull_marker_grey_roots, marker);
+    lull_share_roots(heap, marker->workers, lull_marker_grey_roots, marker);
     while (!marker->lists_references && lull_visit_parked_roots(marker->heap, true)) {
     }
 }
@@ -195,12 +204,27 @@ static bool resume_discovery(lull_heap *heap) {
     return refs->stage == LULL_REFERENCES_DISCOVERING;
 }
 
-void lull_marker_finish(lull_marker *marker) {
-    if (!is_first(marker) || resume_discovery(marker->heap))
-        lull_run_parallel(marker->heap, marker->workers, finish_task, marker);
-    /* The workers' termination looks only at packets, and may miss a late overflow. */
-    while (lull_marker_finishing_step(marker, 0, true)) {
+static void process_in_company(void *context, unsigned worker) {
+    const lull_marker *marker = context;
+    while (lull_references_step(marker->heap, worker, false)) {
     }
+}
+
+/* A hook that is told of queued references may expect one thread. */
+static void share_the_rest(lull_marker *marker) {
+    lull_heap *heap = marker->heap;
+    if (!is_first(marker) || heap->references->stage < LULL_REFERENCES_CLEARING)
+        lull_run_parallel(heap, marker->workers, finish_task, marker);
+    else if (!heap->collector->before_queueing)
+        lull_run_parallel(heap, marker->workers, process_in_company, marker);
+}
+
+void lull_marker_finish(lull_marker *marker) {
+    enum { STEPS_WORTH_SHARING = 12 };
+    if (!is_first(marker) || resume_discovery(marker->heap)) share_the_rest(marker);
+    /* The workers' termination looks only at packets, and may miss a late overflow. */
+    for (unsigned steps = 1; lull_marker_finishing_step(marker, 0, true); steps++)
+        if (marker->workers > 1 && steps % STEPS_WORTH_SHARING == 0) share_the_rest(marker);
 }
 
 void lull_marker_finish_fully(lull_marker *marker, lull_pause *pause) {
@@ -231,9 +255,7 @@ void lull_marker_declare_grey(lull_marker *marker, lull_verifier *verifier) {
     const lull_blocks *blocks = &marker->heap->blocks;
     lull_queue_visit(&marker->inbox, declare_reference, verifier);
     for (unsigned lane = 0; lane < marker->work.lane_count; lane++)
-        for (const lull_packet *packet = marker->work.lanes[lane].top; packet;
-             packet = packet->next)
-            for (size_t i = 0; i < packet->count; i++) declare_entry(verifier, packet->items[i]);
+        lull_lane_visit(&marker->work.lanes[lane], declare_entry, verifier);
     for (uint32_t i = 0; i < marker->overflowed_count; i++) {
         lull_span rest = lull_block_span(blocks, marker->overflowed_blocks[i]);
         for (char *at = rest.cursor;

@@ -1,5 +1,5 @@
 /* The pool of blocks, against a table of who holds each. */
-#include "memory/memory.h"
+#include "memory/pool.h"
 #include "support/unit_kit.h"
 
 enum { MAX_BLOCKS = 256 };
@@ -47,7 +47,7 @@ static void assert_matches(const lull_blocks *blocks, const model *pool) {
         if (pool->head[index] == LULL_NO_BLOCK) {
             assert_int_equal(kind, 0);
             free_blocks++;
-            unspared += !(blocks->spared[index / 64] >> index % 64 & 1);
+            unspared += !(blocks->pools->spared[index / 64] >> index % 64 & 1);
         } else {
             assert_int_equal(kind,
                              pool->head[index] == index ? LULL_BLOCK_RESERVED : LULL_BLOCK_TAIL);
@@ -55,7 +55,7 @@ static void assert_matches(const lull_blocks *blocks, const model *pool) {
         }
     }
     assert_int_equal(lull_free_bytes(blocks), free_blocks * blocks->size);
-    assert_int_equal(blocks->free_unspared_count, unspared);
+    assert_int_equal(blocks->pools->listed_unspared, unspared);
 }
 
 static void takes_and_frees_match_the_model(void **state) {
@@ -65,11 +65,11 @@ static void takes_and_frees_match_the_model(void **state) {
     uint64_t seed = test_seed();
     for (unsigned step = 0; step < 8000; step++) {
         bool filling = step / 500 % 2 == 0; /* So that the pool is both exhausted and scattered. */
-        uint64_t choice = random_between(&seed, 0, filling ? 2 : 20);
+        uint64_t move = random_between(&seed, 0, filling ? 2 : 20);
         uint32_t run = (uint32_t)random_between(&seed, 1, step % 4 ? 3 : 100);
-        if (choice == 0)
+        if (move == 0)
             assert_took(&pool, lull_blocks_take_high(blocks), highest_free(&pool), 1);
-        else if (choice == 1)
+        else if (move == 1)
             assert_took(&pool, lull_blocks_take_low(blocks, run), lowest_run(&pool, run), run);
         else
             free_or_take(blocks, &pool, (uint32_t)random_between(&seed, 0, pool.count - 1));

@@ -10,6 +10,7 @@
 #include <lull/leaks.h>
 #include <lull/loaders.h>
 #include <lull/numa.h>
+#include <lull/profile.h>
 #include <lull/references.h>
 #include <lull/roots.h>
 #include <lull/telemetry.h>

@@ -17,6 +17,8 @@ static json_t *of_node(const run_result *result, unsigned node, const lull_page_
         {"copied_across_bytes", OF_NODE(copied_across_bytes)},
         {"steals_within", OF_NODE(steals_within)},
         {"steals_across", OF_NODE(steals_across)},
+        {"sampled_stores", OF_NODE(sampled_stores)},
+        {"remote_stores", OF_NODE(remote_stores)},
         {"spills", OF_NODE(spills)},
         {"spilled_bytes", OF_NODE(spilled_bytes)},
     };
@@ -34,6 +36,29 @@ static json_t *of_node(const run_result *result, unsigned node, const lull_page_
     return object;
 }
 
+/* The mutators' remote share: of their loads if the CPU counts those, or else of sampled stores. */
+typedef struct accesses {
+    const char *source;
+    uint64_t all, remote;
+} accesses;
+
+static accesses accesses_of(const run_result *result) {
+    if (result->loads.all)
+        return (accesses){"counted loads", result->loads.all, result->loads.remote};
+    accesses sampled = {"sampled stores"};
+    for (unsigned node = 0; node < result->to.placement.node_count; node++) {
+        sampled.all += OF_NODE(sampled_stores);
+        sampled.remote += OF_NODE(remote_stores);
+    }
+    return sampled;
+}
+
+static json_t *of_accesses(accesses seen) {
+    if (!seen.all) return json_null();
+    return json_pack("{ss sI sI}", "source", seen.source, "all", (json_int_t)seen.all, "remote",
+                     (json_int_t)seen.remote);
+}
+
 json_t *placement_json(const run_result *result) {
     const lull_placement *placement = &result->to.placement;
     lull_page_sample pages;
@@ -41,7 +66,8 @@ json_t *placement_json(const run_result *result) {
     json_t *nodes = json_array();
     for (unsigned node = 0; node < placement->node_count; node++)
         json_array_append_new(nodes, of_node(result, node, sampled ? &pages : NULL));
-    return json_pack("{ss so}", "policy", placement->policy, "nodes", nodes);
+    return json_pack("{ss so so}", "policy", placement->policy, "nodes", nodes, "accesses",
+                     of_accesses(accesses_of(result)));
 }
 
 void print_placement(const run_result *result) {
@@ -61,4 +87,8 @@ void print_placement(const run_result *result) {
         if (sampled) printf("%15" PRIu64 "%11" PRIu64, pages.found[node], pages.misplaced[node]);
         putchar('\n');
     }
+    accesses seen = accesses_of(result);
+    if (seen.all)
+        printf("  Of the mutators' %" PRIu64 " %s, %.1f%% were remote.\n", seen.all, seen.source,
+               100 * (double)seen.remote / (double)seen.all);
 }

@@ -72,6 +72,7 @@ static void follow_to_the_end(observer *self) {
     result->checksum = self->plan->digests_output ? child->checksum : (uint64_t)child->exit_status;
     result->from.wall_ns = child->began_ns;
     result->to = stream_totals(&self->reader);
+    stream_profile(&self->reader, &result->profile);
     result->to.wall_ns = child->ended_ns;
     result->to.cpu_ns = child->cpu_ns;
     result->to.machine = machine;

@@ -112,3 +112,21 @@ snapshot stream_totals(stream_reader *self) {
     memcpy(end.placement.figures, totals->nodes, sizeof totals->nodes);
     return end;
 }
+
+static void make_valid(char *text, size_t room) {
+    g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, room - 1));
+    g_strlcpy(text, strlen(valid) < room ? valid : "?", room);
+}
+
+void stream_profile(stream_reader *self, lull_profile *profile) {
+    *profile = self->stream->totals.profile;
+    profile->account_count = checked(self, profile->account_count, LULL_MAX_ACCOUNTS);
+    profile->lock_count = checked(self, profile->lock_count, LULL_MAX_LOCK_NAMES);
+    profile->event_count = checked(self, profile->event_count, LULL_MAX_PERF_EVENTS);
+    for (uint32_t i = 0; i < profile->account_count; i++) {
+        make_valid(profile->accounts[i].kind, sizeof profile->accounts[i].kind);
+        make_valid(profile->accounts[i].phase, sizeof profile->accounts[i].phase);
+    }
+    for (uint32_t i = 0; i < profile->lock_count; i++)
+        make_valid(profile->locks[i].name, sizeof profile->locks[i].name);
+}

@@ -32,8 +32,9 @@ json_t *stream_options(stream_reader *self);
 /* False if there is no event to read. */
 bool stream_next(stream_reader *self, lull_event *event);
 
-/* These two are for when the program has ended. */
+/* These three are for when the program has ended. */
 bool stream_draft(stream_reader *self, lull_event *event);
 snapshot stream_totals(stream_reader *self);
+void stream_profile(stream_reader *self, lull_profile *profile);
 
 #endif

@@ -54,6 +54,12 @@ static json_t *of_disturbance(disturbance found) {
                      of_number(found.stolen_s), "suspended", found.was_suspended);
 }
 
+static json_t *of_cpu_split(cpu_split split) {
+    return json_pack("{sf so sf sf}", "mutator", split.mutator_s, "barriers",
+                     of_number(split.barriers_s), "pauses", split.pauses_s, "concurrent",
+                     split.concurrent_s);
+}
+
 static json_t *of_live_bytes(const lull_stats *stats) {
     bool is_known = stats->live_bytes || stats->collections.concurrent || stats->collections.full;
     return is_known ? json_integer(INTEGER(stats->live_bytes)) : json_null();
@@ -160,6 +166,7 @@ void print_json(const run_result *result) {
         {"steps", json_integer(INTEGER(result->steps))},
         {"wall_s", json_real((double)MEASURED(result, wall_ns) / 1e9)},
         {"cpu_s", json_real((double)MEASURED(result, cpu_ns) / 1e9)},
+        {"cpu_split_s", of_cpu_split(cpu_split_of(result))},
         {"latency_ms", result->latencies.count ? of_times(&result->latencies) : json_null()},
         {"achieved_rate", of_number(achieved_rate(result))},
         {"saturated", json_boolean(ran_saturated(result))},
@@ -189,6 +196,7 @@ void print_json(const run_result *result) {
         {"allocated_bytes", json_integer(INTEGER(MEASURED(result, stats.allocated_bytes)))},
         {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
         {"counters", of_counters(result)},
+        {"contention", json_of_contention(result)},
         {"fragmentation", of_fragmentation(fragmentation_of(result))},
         {"numa", placement_json(result)},
         {"leaks", findings_json(&result->found)},

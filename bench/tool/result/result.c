@@ -1,5 +1,7 @@
 #include "result.h"
 #include "tool/measure/saturation.h"
+#include <glib.h>
+#include <math.h>
 #include <string.h>
 
 static bool is_on(const json_t *options, const char *name) {
@@ -39,4 +41,14 @@ const char *policy_name(const run_result *result, lull_policy_kind kind) {
         json_string_value(json_object_get(result->options, lull_policy_kind_name(kind)));
     if (!text || !lull_names_a_module(text)) return NULL;
     return given ? given->name : text;
+}
+
+/* The collector's threads book their time every few milliseconds, so it can run ahead at an edge.
+ */
+cpu_split cpu_split_of(const run_result *result) {
+    uint64_t all = MEASURED(result, cpu_ns),
+             pauses = MIN(MEASURED(result, stats.pause_cpu_ns), all),
+             concurrent = MIN(MEASURED(result, stats.concurrent_cpu_ns), all - pauses);
+    return (cpu_split){(double)(all - pauses - concurrent) / 1e9, NAN, (double)pauses / 1e9,
+                       (double)concurrent / 1e9};
 }

@@ -24,6 +24,8 @@ typedef struct run_result {
     stage measured; /* STAGE_TIMED, unless the run was interrupted before it. */
     uint64_t checksum, steps, rate, peak_live_bytes;
     snapshot from, to;
+    lull_profile profile;
+    node_loads loads;
     timeline *events;
     findings found;
     histogram latencies;
@@ -59,6 +61,17 @@ typedef struct fragmentation {
 } fragmentation;
 
 fragmentation fragmentation_of(const run_result *result);
+
+/* The process's CPU time, in parts. `barriers_s` is NaN unless it was sampled. */
+typedef struct cpu_split {
+    double mutator_s, barriers_s, pauses_s, concurrent_s;
+} cpu_split;
+
+cpu_split cpu_split_of(const run_result *result);
+
+/* Each is null, or prints nothing, without its option. */
+json_t *json_of_contention(const run_result *result);
+void print_contention(const run_result *result);
 
 void print_summary(const run_result *result);
 json_t *json_of_timeline(const run_result *result);

@@ -221,6 +221,7 @@ void print_summary(const run_result *result) {
     print_tallies("Stalls", events->stall_kinds);
     print_tallies("Concurrent", events->concurrent_phases);
     print_counters(result);
+    print_contention(result);
     print_placement(result);
     print_fragmentation(result);
     print_regions(events);

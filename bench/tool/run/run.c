@@ -131,6 +131,11 @@ static void measure(watcher *self, bool timed) {
     result->to = ended ? run->began[STAGE_FINISH] : snapshot_take(run->heap);
     result->steps = runner_steps(run);
     result->peak_live_bytes = lull_stats_read(run->heap).peak_live_bytes;
+    if (ended)
+        result->profile = run->profile;
+    else
+        lull_profile_read(run->heap, &result->profile);
+    if (ended) result->loads = run->loads;
     if (ended) runner_add_latencies(run, &result->latencies);
     drain_events(self);
     if (!timed) result->events = self->untimed;

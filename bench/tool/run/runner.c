@@ -52,7 +52,9 @@ static void advance(driver *self, stage next) {
     runner *run = self->run;
     if (meet(self)) {
         if (next == STAGE_TIMED) findings_begin(&run->found, run->plan, self->instance->m);
+        if (next == STAGE_TIMED) lull_profile_restart(run->heap);
         run->began[next] = snapshot_take(run->heap);
+        if (next == STAGE_FINISH) lull_profile_read(run->heap, &run->profile);
         __atomic_store_n(&run->stage, next, __ATOMIC_RELEASE);
         if (next == STAGE_FINISH && !stopping(run))
             findings_end(&run->found, run->plan, self->instance->m);
@@ -93,7 +95,13 @@ static void run_at_rate(driver *self, uint64_t first, uint64_t count) {
 static void run_stage(driver *self, stage next, uint64_t first, uint64_t count) {
     advance(self, next);
     __atomic_store_n(&self->steps, 0, __ATOMIC_RELAXED);
+    const lull_placement *placement = &self->run->began[next].placement;
+    bool counts_loads = next == STAGE_TIMED && placement->node_count && !placement->topology;
+    load_counters counters = counts_loads ? load_counters_start() : (load_counters){-1, -1};
     (self->latencies ? run_at_rate : run_flat_out)(self, first, count);
+    node_loads loads = load_counters_stop(counters);
+    __atomic_fetch_add(&self->run->loads.all, loads.all, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&self->run->loads.remote, loads.remote, __ATOMIC_RELAXED);
 }
 
 static void *drive(void *argument) {

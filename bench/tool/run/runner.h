@@ -5,6 +5,7 @@
 #include "leaks.h"
 #include "tool/measure/disturbance.h"
 #include "tool/measure/histogram.h"
+#include "tool/measure/remote_loads.h"
 #include <pthread.h>
 
 typedef enum stage { STAGE_SET_UP, STAGE_WARM_UP, STAGE_TIMED, STAGE_FINISH, STAGE_DONE } stage;
@@ -31,7 +32,9 @@ typedef struct runner {
     pthread_barrier_t barrier;
     int done_fd; /* Becomes readable at STAGE_DONE. */
     bool stopping, short_of_memory;
-    findings found; /* Valid at STAGE_DONE. */
+    findings found;       /* Valid at STAGE_DONE. */
+    lull_profile profile; /* Of the timed part, from STAGE_FINISH on. */
+    node_loads loads;     /* Likewise. */
     stage stage;
     snapshot began[STAGE_DONE + 1]; /* Valid up to the current stage. */
 } runner;

@@ -78,6 +78,12 @@ typedef enum lull_collection {
 void lull_collect(lull_mutator *m, lull_collection collection);
 void lull_await_cycle(lull_mutator *m);
 
+/* Gives the collector time that the thread has no use for, such as until its next request is due.
+ * It takes a cycle's steps, or collects a young generation that is half full if that should fit. It
+ * returns when there is nothing to do, or within a step, some tens of microseconds, after `ns`.
+ * Returns whether it did anything. A safepoint. */
+bool lull_lend_idle_time(lull_mutator *m, uint64_t ns);
+
 /* Stops the world and checks the heap, with or without the `verify` option. A safepoint. */
 bool lull_verify(lull_mutator *m, lull_error *error);
 

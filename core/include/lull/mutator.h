@@ -46,11 +46,12 @@ enum {
     LULL_BARRIER_COLOURS = 1 << 6,      /* With both hooks: only when a colour calls for it. */
     LULL_BARRIER_MARKING = 1 << 7,      /* With colours: log what a store overwrites. */
     LULL_BARRIER_FIELDS = 1 << 8,       /* Log a slot, and what it held, at its first change. */
+    LULL_BARRIER_SAMPLE = 1 << 9,       /* Note the node of a store's slot. It is lull's own. */
 };
 
 /* Those that must see a store whatever it writes. */
 #define LULL_OVERWRITE_BARRIERS                                                                    \
-    (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE | LULL_BARRIER_FIELDS)
+    (LULL_BARRIER_SNAPSHOT | LULL_BARRIER_HOOK_STORE | LULL_BARRIER_FIELDS | LULL_BARRIER_SAMPLE)
 #define LULL_COLOURED_BARRIERS                                                                     \
     (LULL_BARRIER_HOOK_LOAD | LULL_BARRIER_HOOK_STORE | LULL_BARRIER_COLOURS)
 

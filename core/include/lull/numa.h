@@ -13,8 +13,9 @@ LULL_BEGIN_DECLS
 typedef struct lull_node_figures {
     uint64_t allocated_bytes; /* In this node's memory. */
     uint64_t copied_within_bytes, copied_across_bytes;
-    uint64_t steals_within, steals_across; /* Packets, by workers on this node. */
-    uint64_t spills, spilled_bytes;        /* What was wanted here and found elsewhere. */
+    uint64_t steals_within, steals_across;  /* Packets, by workers on this node. */
+    uint64_t spills, spilled_bytes;         /* What was wanted here and found elsewhere. */
+    uint64_t sampled_stores, remote_stores; /* By mutators here; the second into other nodes. */
 } lull_node_figures;
 
 typedef struct lull_placement {
@@ -23,7 +24,7 @@ typedef struct lull_placement {
     unsigned node_count;  /* 0 on a machine of one node, where nothing is counted. */
     unsigned numbers[LULL_MAX_NODES]; /* The kernel's. */
     lull_node_figures figures[LULL_MAX_NODES];
-    bool counts_copies; /* Only once the kit's evacuator has run: no other copying is seen. */
+    bool counts_copies; /* Only once a copy has been counted: see lull_count_copy. */
 } lull_placement;
 
 /* The policy in force and each node's figures so far. Any thread may call this and the next two. */

@@ -7,12 +7,13 @@
 #define LULL_STREAM_H
 
 #include <lull/numa.h>
+#include <lull/profile.h>
 #include <lull/telemetry.h>
 
 #define LULL_STREAM_VARIABLE "LULL_STREAM"
 
 /* Raise it with any change to the meaning or the layout of what follows, lull_event's included. */
-#define LULL_STREAM_VERSION 1
+#define LULL_STREAM_VERSION 2
 
 /* Where a text starts in the stream's `texts`, or 0 for NULL. An event has one in place of each of
  * its pointers. */
@@ -47,6 +48,7 @@ typedef struct lull_stream_totals {
     } counters[LULL_MAX_COUNTERS];
     unsigned node_numbers[LULL_MAX_NODES];
     lull_node_figures nodes[LULL_MAX_NODES];
+    lull_profile profile; /* Of the heap that was settled last. */
 } lull_stream_totals;
 
 /* The ring of events follows it. While the writer runs, the tool reads only the ring, the texts,

@@ -129,6 +129,8 @@ typedef struct lull_stats {
     uint64_t peak_live_bytes; /* With the `census` option; otherwise 0. */
     uint64_t allocated_bytes;
     uint64_t events_dropped;
+    uint64_t pause_cpu_ns;      /* On all threads, with the mutators' waiting for pauses. */
+    uint64_t concurrent_cpu_ns; /* Of the collector's threads outside pauses, and of stalls. */
 } lull_stats;
 
 /* The totals so far. */

@@ -54,6 +54,7 @@ bool lull_numa_divide_heap(lull_numa *numa) {
     /* An edge inside a huge page would split it, which only a small heap has to accept. */
     size_t grain = lull_blocks_for(
         blocks, blocks->capacity / count >= 16 * HUGE_PAGE ? HUGE_PAGE : lull_page_bytes());
+    numa->grain = (uint32_t)grain;
     /* Under first-touch, a second byte for each block says whether its node is known. */
     if (!(blocks->nodes = lull_table_new(heap, 2 * (size_t)blocks->count))) return false;
     uint32_t first = 0;

@@ -52,19 +52,22 @@ static bool read_policy(lull_numa *numa, lull_error *error) {
 }
 
 /* Equals are taken in turn from the node itself, so that not every node picks the same one. */
+void lull_numa_sort_by_distance(const lull_numa *numa, unsigned from, uint64_t nodes,
+                                uint8_t *order) {
+    const uint64_t *distance = numa->map.nodes[from].distance;
+    for (unsigned step = 0, count = 0; step < numa->map.count; step++) {
+        unsigned node = (from + step) % numa->map.count;
+        if (!(nodes & NODE_BIT(node))) continue;
+        unsigned at = count++;
+        for (; at && distance[order[at - 1]] > distance[node]; at--) order[at] = order[at - 1];
+        order[at] = (uint8_t)node;
+    }
+}
+
 static void sort_by_distance(lull_numa *numa) {
     numa->memory_node_count = (unsigned)__builtin_popcountll(numa->memory_nodes);
-    for (unsigned from = 0; from < numa->map.count; from++) {
-        const uint64_t *distance = numa->map.nodes[from].distance;
-        uint8_t *order = numa->nearest[from];
-        for (unsigned step = 0, count = 0; step < numa->map.count; step++) {
-            unsigned node = (from + step) % numa->map.count;
-            if (!(numa->memory_nodes & NODE_BIT(node))) continue;
-            unsigned at = count++;
-            for (; at && distance[order[at - 1]] > distance[node]; at--) order[at] = order[at - 1];
-            order[at] = (uint8_t)node;
-        }
-    }
+    for (unsigned from = 0; from < numa->map.count; from++)
+        lull_numa_sort_by_distance(numa, from, numa->memory_nodes, numa->nearest[from]);
 }
 
 static bool choose_homes(lull_numa *numa, lull_error *error) {

@@ -1,6 +1,6 @@
 /* A heap's placement, and the calls between the files that carry it out. Nodes go by their index in
- * the map, and sets of them are masks. Only the figures, the seats and `awaited_run` change once
- * the heap has been created. */
+ * the map, and sets of them are masks. Only the figures, the seats, the ranges and `awaited_run`
+ * change once the heap has been created. */
 #ifndef LULL_CORE_NUMA_H
 #define LULL_CORE_NUMA_H
 
@@ -23,6 +23,8 @@ typedef enum numa_policy {
 } numa_policy;
 
 enum { SURVIVORS_STAY, SURVIVORS_FOLLOW };
+
+enum { COPY_STRIPES = 64 };
 
 typedef struct block_range {
     uint32_t first, end;
@@ -47,7 +49,9 @@ typedef struct lull_numa {
     unsigned memory_node_count;
     uint8_t home[LULL_MAX_NODES];                    /* Of a thread on each node. */
     uint8_t nearest[LULL_MAX_NODES][LULL_MAX_NODES]; /* The memory nodes, from each node. */
-    block_range ranges[LULL_MAX_NODES];
+    block_range ranges[LULL_MAX_NODES]; /* They change under all pools' locks, and this one. */
+    lull_lock borders_lock;
+    uint32_t grain;                 /* The blocks by which a border moves. */
     unsigned price[LULL_MAX_NODES]; /* Of work on each node's blocks, in percent. */
     uint32_t awaited_run;           /* Blocks for a large object that found no room. */
 
@@ -63,11 +67,16 @@ typedef struct lull_numa {
         LULL_CACHE_ALIGNED lull_node_figures of;
     } figures[LULL_MAX_NODES];
     bool counts_copies;
+    struct { /* Across nodes and within one, of the copies that are counted one by one. */
+        LULL_CACHE_ALIGNED uint64_t bytes[LULL_MAX_NODES][2];
+    } copies[COPY_STRIPES];
 } lull_numa;
 
 /* homes.c. The heap is left without a lull_numa if it has one node and is asked for nothing. */
 bool lull_numa_init(lull_heap *heap, lull_error *warning, lull_error *error);
 void lull_numa_price_nodes(lull_numa *numa);
+void lull_numa_sort_by_distance(const lull_numa *numa, unsigned from, uint64_t nodes,
+                                uint8_t *order);
 
 /* cpus.c */
 bool lull_numa_choose_cpus(lull_numa *numa, lull_error *error);
@@ -92,13 +101,16 @@ bool lull_numa_bind_to(const lull_numa *numa, void *start, size_t bytes, unsigne
 bool lull_numa_place(const lull_heap *heap, void *table, size_t bytes, size_t described_bytes);
 bool lull_numa_locate(const lull_numa *numa, const void *page, unsigned *node);
 
-/* pools.c. The first two run under the pool's lock; a run of 0 is one block from the top. */
-uint32_t lull_blocks_find_in(const lull_blocks *blocks, block_range range, uint32_t run);
-uint32_t lull_numa_choose_blocks(lull_numa *numa, uint32_t run);
+/* borders.c. Returns whether the node's range has grown. */
+bool lull_numa_widen(lull_numa *numa, unsigned node);
+
+/* pools.c. A run of 0 is one block from the top. */
+uint32_t lull_numa_take_blocks(lull_numa *numa, uint32_t run);
+bool lull_numa_has_run_across(lull_numa *numa, uint32_t run);
 void lull_numa_touch_blocks(lull_numa *numa, uint32_t first, uint32_t run);
 void lull_numa_forget_blocks(lull_numa *numa, uint32_t first, uint32_t end);
 void lull_numa_count_spill(lull_numa *numa, unsigned home, size_t bytes);
-size_t lull_numa_free_blocks(lull_numa *numa, unsigned node);
+size_t lull_numa_free_blocks(lull_numa *numa, unsigned node, size_t wanted); /* It may widen. */
 void lull_numa_await_run(lull_numa *numa, size_t bytes);
 unsigned lull_numa_spill_to(lull_numa *numa, unsigned home, uint64_t offering);
 bool lull_numa_compacts_each_node(const lull_numa *numa, const size_t *live_by_node);

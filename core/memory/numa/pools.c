@@ -1,5 +1,5 @@
 /* Which node's range a block comes from. */
-#include "memory/numa/numa.h"
+#include "memory/pool.h"
 #include <string.h>
 
 /* Each thread takes its own turns, or two that alternate would each keep to one node. */
@@ -28,46 +28,75 @@ void lull_numa_count_spill(lull_numa *numa, unsigned home, size_t bytes) {
     LULL_ADD(numa->figures[home].of.spilled_bytes, bytes);
 }
 
-uint32_t lull_numa_choose_blocks(lull_numa *numa, uint32_t run) {
+static bool is_free(const lull_blocks *blocks, uint32_t index) {
+    return has_bit(pool_of(blocks, index)->free, index);
+}
+
+/* A run that straddles the start of a range. With the locks of all pools. */
+static uint32_t find_run_across(const lull_numa *numa, uint32_t run) {
     const lull_blocks *blocks = &numa->heap->blocks;
-    block_range all = {0, blocks->count};
-    uint32_t length = (uint32_t)lull_max(run, 1), first = LULL_NO_BLOCK;
-    if (blocks->free_count < length) return LULL_NO_BLOCK;
-    if (numa->policy == NUMA_FIRST_TOUCH) return lull_blocks_find_in(blocks, all, run);
+    LULL_EACH_BIT (rest, numa->memory_nodes) {
+        uint32_t first = numa->ranges[lull_lowest_bit(rest)].first, end = first;
+        while (first && end - first < run && is_free(blocks, first - 1)) first--;
+        while (end < blocks->count && end - first < run && is_free(blocks, end)) end++;
+        if (end - first == run) return first;
+    }
+    return LULL_NO_BLOCK;
+}
+
+bool lull_numa_has_run_across(lull_numa *numa, uint32_t run) {
+    lull_pools_lock_all(&numa->heap->blocks);
+    bool found = find_run_across(numa, run) != LULL_NO_BLOCK;
+    lull_pools_unlock_all(&numa->heap->blocks);
+    return found;
+}
+
+static uint32_t take_run_across(lull_numa *numa, uint32_t run) {
+    lull_blocks *blocks = &numa->heap->blocks;
+    lull_pools_lock_all(blocks);
+    uint32_t first = find_run_across(numa, run);
+    bool claimed = lull_blocks_claim(blocks, first, run);
+    lull_pools_unlock_all(blocks);
+    if (!claimed) return LULL_NO_BLOCK;
+    lull_blocks_reserve(blocks, first, run);
+    return first;
+}
+
+uint32_t lull_numa_take_blocks(lull_numa *numa, uint32_t run) {
+    lull_blocks *blocks = &numa->heap->blocks;
+    uint32_t length = (uint32_t)lull_max(run, 1);
+    if (LULL_GET(blocks->free_count) < length) return LULL_NO_BLOCK;
     unsigned home = numa->policy == NUMA_INTERLEAVE
                         ? numa->nearest[0][interleaving_turn++ % numa->memory_node_count]
                         : lull_find_home(blocks);
+    uint32_t first;
+    do first = lull_pool_take(blocks, &blocks->pools[home], run);
+    while (first == LULL_NO_BLOCK && lull_numa_widen(numa, home));
     for (unsigned i = 0; i < numa->memory_node_count && first == LULL_NO_BLOCK; i++)
-        first = lull_blocks_find_in(blocks, numa->ranges[numa->nearest[home][i]], run);
-    if (first == LULL_NO_BLOCK && run > 1) first = lull_blocks_find_in(blocks, all, run);
+        first = lull_pool_take(blocks, &blocks->pools[numa->nearest[home][i]], run);
+    if (first == LULL_NO_BLOCK && run > 1) first = take_run_across(numa, run);
     if (first == LULL_NO_BLOCK) return first;
     size_t elsewhere = 0;
     for (uint32_t index = first; index < first + length; index++)
         elsewhere += blocks->nodes[index] != home;
     if (elsewhere) lull_numa_count_spill(numa, home, elsewhere << blocks->shift);
-    if (length >= LULL_GET(numa->awaited_run)) LULL_SET(numa->awaited_run, 0);
+    uint32_t awaited = LULL_GET(numa->awaited_run);
+    if (awaited && length >= awaited) LULL_SET(numa->awaited_run, 0);
     return first;
 }
 
-size_t lull_numa_free_blocks(lull_numa *numa, unsigned node) {
-    lull_blocks *blocks = &numa->heap->blocks;
-    block_range range = numa->ranges[node];
-    size_t count = 0;
-    lull_lock_take(&blocks->lock);
-    for (uint32_t at = range.first; at < range.end; at += 64 - at % 64) {
-        uint64_t bits = blocks->free[at / 64] >> at % 64;
-        if (range.end - at < 64) bits &= (UINT64_C(1) << (range.end - at)) - 1;
-        count += (size_t)__builtin_popcountll(bits);
+size_t lull_numa_free_blocks(lull_numa *numa, unsigned node, size_t wanted) {
+    const lull_blocks *blocks = &numa->heap->blocks;
+    wanted = lull_min(wanted, LULL_GET(blocks->free_count));
+    while (LULL_GET(blocks->pools[node].listed) < wanted && lull_numa_widen(numa, node)) {
     }
-    count = lull_min(count, blocks->free_count);
-    lull_lock_drop(&blocks->lock);
-    return count;
+    return lull_min(LULL_GET(blocks->pools[node].listed), LULL_GET(blocks->free_count));
 }
 
 /* The nearest of the nodes that have something to offer, once `home` has no free block either; or
  * else `home`. */
 unsigned lull_numa_spill_to(lull_numa *numa, unsigned home, uint64_t offering) {
-    if (!offering || offering & NODE_BIT(home) || lull_numa_free_blocks(numa, home)) return home;
+    if (!offering || offering & NODE_BIT(home) || lull_numa_free_blocks(numa, home, 1)) return home;
     const uint8_t *node = numa->nearest[home];
     while (!(offering & NODE_BIT(*node))) node++;
     return *node;

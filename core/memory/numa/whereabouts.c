@@ -17,6 +17,16 @@ unsigned lull_current_node(const lull_heap *heap) {
     return cpu < LULL_MAX_CPUS ? numa->node_of_cpu[cpu] : 0;
 }
 
+void lull_count_copy_on_nodes(const lull_blocks *blocks, const void *from, const void *to,
+                              size_t bytes) {
+    lull_numa *numa = blocks->numa;
+    unsigned node = LULL_GET(blocks->nodes[lull_block_index(blocks, from)]);
+    bool within = node == lull_current_node(numa->heap) &&
+                  node == LULL_GET(blocks->nodes[lull_block_index(blocks, to)]);
+    LULL_ADD(numa->copies[lull_stripe() % COPY_STRIPES].bytes[node][within], bytes);
+    if (!LULL_GET(numa->counts_copies)) LULL_SET(numa->counts_copies, true);
+}
+
 void lull_numa_pretend(const lull_numa *numa, unsigned node) {
     if (!numa->map.simulated) return;
     if (node == ANY_NODE) node = lull_lowest_bit(numa->collector_nodes);

@@ -23,7 +23,8 @@ static void tighten(lull_cgroup_limits *limits, const char *folder, bool unified
     uint64_t quota = read_number(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
     uint64_t period = read_number(folder, unified ? "cpu.max" : "cpu.cfs_period_us", unified);
     uint64_t memory = read_number(folder, unified ? "memory.max" : "memory.limit_in_bytes", 0);
-    if (quota && period) limits->cores = lull_min(limits->cores, (quota + period - 1) / period);
+    /* Rounded down: a thread more would use the quota up early, and all would then wait. */
+    if (quota && period) limits->cores = lull_min(limits->cores, lull_max(quota / period, 1));
     if (memory) limits->memory_bytes = lull_min(limits->memory_bytes, memory);
 }
 

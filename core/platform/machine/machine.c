@@ -43,17 +43,24 @@ static bool ask_hwloc(lull_machine *machine, lull_error *error) {
 }
 
 /* The kernel keeps a thread's affinity within its cpuset. */
-static bool ask_kernel(lull_machine *machine) {
+unsigned lull_cpus_of_thread(void) {
     cpu_set_t usable[LULL_MAX_CPUS / CPU_SETSIZE];
-    if (!lull_is_one_real_node() || sched_getaffinity(0, sizeof usable, usable)) return false;
-    machine->cores = (unsigned)CPU_COUNT_S(sizeof usable, usable);
+    if (sched_getaffinity(0, sizeof usable, usable)) return 0;
+    return (unsigned)CPU_COUNT_S(sizeof usable, usable);
+}
+
+lull_cgroup_limits lull_own_cgroup_limits(void) {
+    return lull_cgroup_limits_read("/proc/self/cgroup", "/sys/fs/cgroup");
+}
+
+static bool ask_kernel(lull_machine *machine) {
     machine->nodes = 1;
-    return true;
+    return lull_is_one_real_node() && (machine->cores = lull_cpus_of_thread());
 }
 
 bool lull_machine_probe(lull_machine *machine, lull_error *error) {
     if (!ask_kernel(machine) && !ask_hwloc(machine, error)) return false;
-    lull_cgroup_limits limits = lull_cgroup_limits_read("/proc/self/cgroup", "/sys/fs/cgroup");
+    lull_cgroup_limits limits = lull_own_cgroup_limits();
     machine->cores = (unsigned)lull_clamp(machine->cores, 1, limits.cores);
     machine->memory_bytes =
         lull_min((size_t)sysconf(_SC_PHYS_PAGES) * lull_page_bytes(), limits.memory_bytes);

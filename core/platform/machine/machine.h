@@ -17,6 +17,10 @@ typedef struct lull_machine {
 /* `machine` must be zeroed. */
 bool lull_machine_probe(lull_machine *machine, lull_error *error);
 
+/* As they are now: the calling thread's CPUs, or 0 if the kernel does not tell; and the limits. */
+unsigned lull_cpus_of_thread(void);
+struct lull_cgroup_limits lull_own_cgroup_limits(void);
+
 size_t lull_page_bytes(void);
 
 /* Reads "0-3,8" or "0-3+8" into `numbers`, all of which must be in `allowed`. */

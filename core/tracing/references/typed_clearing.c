@@ -131,7 +131,6 @@ size_t lull_work_of_stage(lull_heap *heap, unsigned worker, bool alone) {
     case LULL_REFERENCES_CLEARING_REVIVED:
         return treat(heap, worker, LULL_WEAK_LIST, clear_if_weak, LULL_LISTS);
     case LULL_REFERENCES_REVIVING:
-        if (!alone) return 0; /* Two bitmaps cannot be set in one atomic step. */
         work = heap->marker->step(heap->marker, worker, alone);
         return work ? work : treat(heap, worker, LULL_FINAL_LIST, revive, LULL_DOOMED_LIST);
     case LULL_REFERENCES_FINALIZING:

@@ -16,14 +16,17 @@ bool lull_grey_touched_loaders(const lull_heap *heap, lull_stack *stack, lull_he
          loader; loader = loader->next_touched) {
         if (heal) heal(heap, loader->unloader);
         lull_reference *unloader = lull_slot_follow(heap, loader->unloader);
-        if (heal) heal(heap, &unloader->referent);
+        /* A young one's slots may be gone by the time that a hook's note of them is read. */
+        if (heal && !(lull_kind_at(&heap->blocks, unloader) & LULL_BLOCK_YOUNG & ~refs->kinds))
+            heal(heap, &unloader->referent);
         grey(heap, stack, lull_slot_follow(heap, &unloader->referent));
     }
     return true;
 }
 
 static lull_lock *lock_near(const lull_heap *heap, lull_ref key) {
-    return &heap->references->waiter_locks[(uintptr_t)key / LULL_BITMAP_STRIDE % LULL_TABLE_LOCKS];
+    return &heap->references->waiter_locks[(uintptr_t)key / LULL_BITMAP_STRIDE % LULL_TABLE_LOCKS]
+                .lock;
 }
 
 /* The key is marked before its marker takes the lock, so one of the two sees the other. */

@@ -72,7 +72,7 @@ bool lull_references_visit(const lull_heap *heap, lull_ref object, lull_stack *s
 void lull_weak_vector_clean(const lull_heap *heap, lull_slot *value, lull_slots keys) {
     if (!first_unreached(heap, keys)) return;
     lull_references *refs = heap->references;
-    lull_lock *lock = &refs->waiter_locks[(uintptr_t)value / 64 % LULL_TABLE_LOCKS];
+    lull_lock *lock = &refs->waiter_locks[(uintptr_t)value / 64 % LULL_TABLE_LOCKS].lock;
     size_t cleared = 0;
     lull_lock_take(lock);
     for (lull_slot *key = keys.first; key < keys.end; key++) {

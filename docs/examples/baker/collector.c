@@ -41,6 +41,7 @@ static lull_ref copy_locked(collector *gc, lull_heap *heap, lull_ref object) {
     lull_ref copy = fixed ? NULL : lull_free_lists_refill(&gc->to_space, bytes, bytes).cursor;
     if (copy) {
         lull_copy_and_forward(object, copy, bytes);
+        lull_count_copy(&heap->blocks, object, copy, bytes);
     } else {
         copy = object;
         lull_mark(heap, object, bytes, false);

@@ -58,17 +58,14 @@ typedef struct lull_blocks {
 
     LULL_CACHE_ALIGNED uintptr_t watch_floor; /* See lull_mutator. It is never 0. */
 
-    LULL_CACHE_ALIGNED lull_lock lock;
-    uint64_t *free;                     /* One bit for each block. */
-    uint32_t free_count;                /* That may be taken. */
-    uint32_t lowest_word, highest_word; /* No free block lies outside these words of `free`. */
-    uint64_t *spared; /* One bit for each block that is kept for long runs while others are free. */
-    uint32_t spared_count, free_unspared_count;
-    uint64_t *vacant; /* One bit for each block that has an address but no memory; or NULL. */
-    uint32_t owed;    /* Vacant blocks that were taken, for which no others are vacant yet. */
-
-    uint32_t longest_run; /* That has lately been asked for, since the first marking. */
+    LULL_CACHE_ALIGNED uint32_t free_count; /* That may be taken. */
+    uint32_t owed; /* Vacant blocks that were taken, for which no others are vacant yet. */
     uint64_t clock;
+
+    LULL_CACHE_ALIGNED struct lull_pool *pools; /* One, or one for each node. */
+    unsigned pool_count;
+    uint64_t *vacant;     /* One bit for each block that has an address but no memory; or NULL. */
+    uint32_t longest_run; /* That has lately been asked for, since the first marking. */
     uint64_t black_until; /* What is allocated in a block that was born by then is marked. */
     /* How far from the base pages have been asked for, and how much of that is still to do. */
     size_t populated, unpopulated;
@@ -155,6 +152,10 @@ LULL_INLINE size_t lull_free_bytes(const lull_blocks *blocks) {
  * ones go last, so that a heap that moves nothing old has room for the next. */
 uint32_t lull_blocks_take_high(lull_blocks *blocks);
 uint32_t lull_blocks_take_low(lull_blocks *blocks, uint32_t run);
+
+/* As lull_blocks_take_low, but from one node's memory alone, whatever the policy. `node` is an
+ * index as in <lull/numa.h>, and 0 on a machine of one. */
+uint32_t lull_blocks_take_on(lull_blocks *blocks, unsigned node, uint32_t run);
 
 /* Neither an object's header nor a reference into any heap. */
 #define LULL_POISON_BYTE 0xdc

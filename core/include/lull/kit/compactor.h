@@ -11,7 +11,8 @@ typedef struct lull_compactor {
     lull_marker *marker;
     uintptr_t *destinations; /* For each stride of the mark bitmap. */
     struct lull_block_plan *plans;
-    uint32_t next_block;
+    bool keeps_to_nodes;
+    LULL_CACHE_ALIGNED uint32_t next_block;
 } lull_compactor;
 
 bool lull_compactor_init(lull_compactor *compactor, lull_marker *marker);

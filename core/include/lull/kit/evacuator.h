@@ -79,14 +79,14 @@ typedef struct lull_evacuator {
     uint64_t evacuations;
     bool parallel, whole_heap, traces_suspects;
     lull_packet *kept_suspects;
-    lull_block_list collection_set;
+    uint32_t *collection_set, condemned_count;
     lull_pile logged;
     lull_pile weakly_held; /* Slots of weak vectors that are now to be traced like any other. */
     LULL_CACHE_ALIGNED lull_lock lock;
     lull_block_list survivors;
     uint32_t survivor_blocks, pinned_blocks;
     struct lull_gap *gaps;
-    lull_link *next_thread;
+    LULL_CACHE_ALIGNED lull_link *next_thread;
     uint32_t next_region;
 } lull_evacuator;
 

@@ -52,7 +52,9 @@ LULL_INLINE lull_ref lull_relocate(const lull_heap *heap, lull_ref object, lull_
         if (LULL_LIKELY(buffer->cursor && bytes <= lull_span_bytes(*buffer)) ||
             refill(heap, buffer, bytes)) {
             lull_ref copy = lull_copy_and_forward(object, buffer->cursor, bytes);
-            if (copy == buffer->cursor) buffer->cursor += bytes;
+            if (copy != buffer->cursor) return copy;
+            buffer->cursor += bytes;
+            lull_count_copy(&heap->blocks, object, copy, bytes);
             return copy;
         }
         LULL_SET(lull_block_at(&heap->blocks, object)->has_kept, true);

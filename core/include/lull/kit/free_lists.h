@@ -24,8 +24,9 @@ typedef struct lull_hole_cache {
     lull_hole *bins[LULL_HOLE_CLASSES];
 } lull_hole_cache;
 
-/* The swept blocks of one home. */
+/* Some of the swept blocks of one home. */
 typedef struct lull_hole_index {
+    LULL_CACHE_ALIGNED lull_lock lock;
     uint64_t occupied;
     lull_block_list by_largest_hole[LULL_HOLE_CLASSES];
 } lull_hole_index;
@@ -36,15 +37,16 @@ typedef struct lull_free_lists {
     struct lull_block_holes *holes;
     lull_sweep sweep;
 
+    lull_hole_index *indexes; /* `shards` for each home, so that many threads seldom meet. */
+    unsigned shards;
+
     uint64_t epoch;
     bool is_apart;
 
     LULL_CACHE_ALIGNED lull_lock refill_lock;
 
-    LULL_CACHE_ALIGNED lull_lock lock;
-    lull_hole_index *indexes; /* One for each home. */
-    size_t bytes;             /* In the holes of blocks that no worker has taken. */
-    size_t misfit_bytes;      /* Asked for since the last sweep began, that no hole could hold. */
+    LULL_CACHE_ALIGNED size_t bytes; /* In the holes of blocks that no worker has taken. */
+    size_t misfit_bytes; /* Asked for since the last sweep began, that no hole could hold. */
     /* Fragmentation, over all sweeps: what they found between live objects, and in how many pieces.
      */
     uint64_t hole_count, hole_bytes, small_hole_bytes, sliver_bytes;

@@ -28,8 +28,9 @@ typedef struct lull_generations {
 /* Members of its descriptor. */
 #define LULL_GENERATIONS_HOOKS                                                                     \
     .pause_kinds = "young full", .phases = "prepare copy release mark compact",                    \
-    .reclaims_within = 1, .refill = lull_young_refill, .admit_large = lull_young_admit_large,      \
-    .adopt_large = lull_young_adopt_large, .declare_invariants = lull_generations_declare
+    .reclaims_within = 1, .refill_thread = lull_young_refill_thread,                               \
+    .admit_large = lull_young_admit_large, .adopt_large = lull_young_adopt_large,                  \
+    .declare_invariants = lull_generations_declare
 
 /* `remembered` has the old slots that may refer to young objects at the start of each pause. A full
  * collection takes `old_workers`; a young one takes as many as pay. */

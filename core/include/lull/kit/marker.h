@@ -31,7 +31,7 @@ typedef struct lull_marker {
     uint32_t *overflowed_blocks, overflowed_count;
     bool *block_is_listed;
 
-    uint64_t marked_bytes; /* In this marking. */
+    LULL_CACHE_ALIGNED uint64_t marked_bytes; /* In this marking. */
     uint64_t overflows;
 } lull_marker;
 

@@ -20,6 +20,16 @@ typedef struct lull_node_spans {
  * part lies on the node of the blocks that it describes. */
 void *lull_side_table_new(lull_heap *heap, size_t bytes, size_t described_bytes);
 
+/* Counts a copy that the calling thread has made, in the figures of `from`'s node. The kit's
+ * evacuator and lull_relocate do so themselves. */
+void lull_count_copy_on_nodes(const lull_blocks *blocks, const void *from, const void *to,
+                              size_t bytes);
+
+LULL_INLINE void lull_count_copy(const lull_blocks *blocks, const void *from, const void *to,
+                                 size_t bytes) {
+    if (LULL_UNLIKELY(blocks->numa)) lull_count_copy_on_nodes(blocks, from, to, bytes);
+}
+
 /* The work of evacuating a block, raised by its distance from the workers that will do it. */
 size_t lull_priced_work(const lull_blocks *blocks, uint32_t index, size_t work);
 

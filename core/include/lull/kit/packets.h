@@ -56,7 +56,7 @@ typedef struct lull_queue {
     void (*spill)(struct lull_queue *queue, const lull_packet *packet);
     bool bounds_itself; /* Its writers see to that, so the limit loses nothing. */
     size_t budget;      /* Past this many packets, the barrier asks for a collection. */
-    size_t length;
+    LULL_CACHE_ALIGNED size_t length;
     lull_lock pop_lock;
 } lull_queue;
 

@@ -7,6 +7,7 @@
 #define LULL_KIT_THREADS_H
 
 #include <lull/kit/packets.h>
+#include <lull/profile.h>
 
 #define LULL_THREAD_LOGS 6
 
@@ -23,8 +24,13 @@ struct lull_thread {
     void *own_data;
     struct lull_hole_cache *holes; /* The free lists'. */
     struct lull_nursery *nursery;
+    struct lull_own_eden {
+        uint64_t round; /* The young generation's, as of the rest. */
+        lull_span rest; /* Of a block that the thread has to itself. */
+        size_t taken_bytes;
+    } eden;
     bool may_not_collect; /* It is allocating where it has no safepoint. */
-    size_t unpaced_bytes;
+    size_t unpaced_bytes, unnoted_bytes;
     int64_t credit_ns; /* Time that the pacer may yet take from it, as of these two clocks. */
     uint64_t credited_at_ns, paused_ns;
     int64_t unreported_bytes; /* Of allocation. */
@@ -39,12 +45,16 @@ struct lull_thread {
     bool stalled, handling_shortage, is_shrinking_tables, runs_finalizers;
     bool at_overhead_limit; /* That is why its last collection gave it no room. */
     bool owes_visit;        /* See lull_visit_on_waking. */
+    bool waits_briefly;     /* At a safepoint, but it wants its core back soon. */
     bool is_own;            /* A mutator that lull attached. */
     lull_error error;
+    lull_cost cost_at_stall;
 
     struct lull_seating *seating; /* Its CPU, if the heap deals them. */
     uint8_t node, span_node;      /* Where it last allocated, and where that memory was. */
-    bool claimed;                 /* By a worker, in an evacuation on several nodes. */
+    uint8_t samples_left;         /* Stores whose node is yet to be noted. */
+    size_t unsampled_bytes;
+    bool claimed; /* By a worker, in an evacuation on several nodes. */
 };
 
 LULL_INLINE lull_thread *lull_thread_of(lull_mutator *m) { return (lull_thread *)m; }
@@ -102,6 +112,8 @@ struct lull_pause {
     size_t claimed_bytes; /* For a large object that has yet to be made. */
     bool is_last_resort;  /* An allocation has failed in spite of a collection in this pause. */
     bool did_its_utmost;  /* LULL_COLLECT_FULL would free no more. */
+    bool keeps_costs;
+    lull_cost cost_at_start;
 };
 
 /* Returns with every other thread stopped, its allocation span retired and its logs flushed. Other
@@ -123,6 +135,11 @@ typedef size_t lull_step(void *context, unsigned worker, bool alone);
 bool lull_pause_run_steps(lull_pause *pause, const char *name, lull_step *step, void *context,
                           uint64_t deadline_ns);
 
+/* The same for steps that may be taken in company: once there has been enough work to pay for it,
+ * the heap's workers join in. */
+bool lull_pause_share_steps_until(lull_pause *pause, const char *name, lull_step *step,
+                                  void *context, uint64_t deadline_ns);
+
 /* The same to the end, on all of the heap's workers. */
 void lull_pause_share_steps(lull_pause *pause, const char *name, lull_step *step, void *context);
 
@@ -142,6 +159,17 @@ void lull_handshake(lull_thread *caller, lull_thread_action *action, void *conte
  * lull_cycle_visit_parked or the marker, or else when they wake. The visitor may lower a watermark.
  */
 void lull_visit_roots(lull_heap *heap, lull_roots_visitor *visitor, void *context);
+
+/* The same for a visitor that several workers may run at once, for different threads. */
+void lull_share_roots(lull_heap *heap, unsigned workers, lull_roots_visitor *visitor,
+                      void *context);
+
+/* Runs `action` for each mutator, on as many of `workers` as the stacks' depths pay for. In a
+ * pause.
+ */
+typedef enum lull_thread_scope { LULL_ACTIVE_THREADS, LULL_ALL_THREADS } lull_thread_scope;
+void lull_share_threads(lull_heap *heap, unsigned workers, lull_thread_scope scope,
+                        lull_thread_action *action, void *context);
 
 /* In a pause: each mutator is to run `visit` as it wakes, before it touches a root. That is a
  * stall. For those that sleep on, lull_cycle_visit_sleepers does it, or else the next pause. Not

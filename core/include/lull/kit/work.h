@@ -1,8 +1,9 @@
 /* Parallel workers, and the work stealing between them.
  *
  * A worker pushes and pops on a private stack, with no atomics. What does not fit, or what an idle
- * worker is waiting for, goes in packets to the worker's lane, a shared stack, where the others can
- * steal it. */
+ * worker is waiting for, goes in packets to the worker's lane. That is a deque: its worker takes
+ * the newest packet, which is in its cache, and a thief the oldest, which leads to the most work.
+ */
 #ifndef LULL_KIT_WORK_H
 #define LULL_KIT_WORK_H
 
@@ -14,25 +15,40 @@
 typedef void lull_task(void *context, unsigned worker);
 void lull_run_parallel(lull_heap *heap, unsigned workers, lull_task *task, void *context);
 
+/* Shares the numbers below `count` between up to `workers`, in pieces of `grain`, which should be
+ * some tens of microseconds of work. A short range stays with the caller, the pause's leader. */
+typedef void lull_range_task(void *context, unsigned worker, size_t first, size_t end);
+void lull_share_range(lull_heap *heap, unsigned workers, size_t count, size_t grain,
+                      lull_range_task *task, void *context);
+
+/* Zeroed is empty. */
+typedef struct lull_lane {
+    LULL_CACHE_ALIGNED lull_lock lock;
+    size_t count;
+    lull_packet *newest, *oldest;
+} lull_lane;
+
 typedef struct lull_work {
     lull_heap *heap;
-    lull_pile *lanes;
+    lull_lane *lanes;
     unsigned lane_count;
+    unsigned bundle_bits;          /* A lane reports its packets in bundles, each 1 << this. */
     struct lull_node_lanes *nodes; /* NULL on one node. */
 
-    /* With `limit` packets in the lanes, more go to `overflow` instead. NULL for no limit. */
+    /* With about `limit` packets in the lanes, more go to `overflow` instead. NULL for no limit. */
     void (*overflow)(struct lull_work *work, const uintptr_t *items, size_t count);
     size_t limit;
 
-    /* The packets in the lanes, plus LULL_BUSY_WORKER for each worker that may yet add one. */
+    /* The bundles in the lanes, plus LULL_BUSY_WORKER for each worker that may yet add one. */
     LULL_CACHE_ALIGNED uint64_t unfinished;
     LULL_CACHE_ALIGNED bool wanted; /* A worker is idle. */
 } lull_work;
 
 #define LULL_BUSY_WORKER (UINT64_C(1) << 48)
 
+/* 0 if there are none, and otherwise at least as many as there are. */
 LULL_INLINE size_t lull_work_packets(const lull_work *work) {
-    return LULL_GET(work->unfinished) % LULL_BUSY_WORKER;
+    return LULL_GET(work->unfinished) % LULL_BUSY_WORKER << work->bundle_bits;
 }
 
 bool lull_work_init(lull_work *work, lull_heap *heap);

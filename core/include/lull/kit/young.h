@@ -29,7 +29,9 @@ typedef struct lull_young {
     size_t eden_cap; /* The collector may lower it. */
     lull_task *loop;
 
-    lull_lock lock;
+    uint64_t round; /* Counts up each time that eden starts over. */
+
+    LULL_CACHE_ALIGNED lull_lock lock;
     lull_block_list blocks;
     lull_span open;          /* The rest of eden's newest block. */
     size_t eden_used;        /* With large objects, young or old. */
@@ -38,7 +40,8 @@ typedef struct lull_young {
     size_t born_old;         /* Large objects since the last collection. */
     size_t unfilled;         /* Of the blocks of those that were born young. */
 
-    size_t eden_budget, survivor_budget, survivor_bytes;
+    LULL_CACHE_ALIGNED size_t eden_budget;
+    size_t survivor_budget, survivor_bytes;
     size_t wanted_bytes;    /* What eden would be with memory to spare. */
     double promotion_ratio; /* Bytes that became old for each byte of eden, last time. */
     lull_bump_space pretenured;
@@ -131,8 +134,10 @@ bool lull_young_init(lull_young *young, lull_heap *heap, lull_task *loop, lull_q
                      lull_queue *inbox);
 
 /* The descriptor's hooks of the same names. A large object without references is born young,
- * so that it can die young; any other is born old. */
+ * so that it can die young; any other is born old. With the second, threads that allocate much
+ * get whole blocks, and so seldom meet. */
 lull_span lull_young_refill(lull_heap *heap, size_t min_bytes, size_t max_bytes);
+lull_span lull_young_refill_thread(lull_thread *thread, size_t min_bytes, size_t max_bytes);
 bool lull_young_admit_large(lull_heap *heap, size_t bytes);
 void lull_young_adopt_large(lull_heap *heap, lull_ref object);
 
@@ -154,7 +159,7 @@ typedef struct lull_young_request {
 lull_evacuation_totals lull_young_collect(lull_young *young, lull_pause *pause,
                                           lull_young_request request);
 
-/* The work that collecting it now would take. In a pause. */
+/* The work that collecting it now would take. In a pause, or on the only mutator. */
 size_t lull_young_predict_work(const lull_young *young);
 
 /* Sets the budgets of eden, survivors and remembered slots so that the next collection takes

@@ -110,7 +110,7 @@ LULL_INLINE void lull_marking_blacken(lull_marking *self, lull_ref reference, bo
     lull_layout layout = lull_layout_of(self->heap->types, header);
     size_t bytes = lull_bytes_of(layout, object);
     if (reviving && lull_bitmap_test(self->marks, object)) return;
-    if (reviving) lull_bitmap_set(self->heap->references->revived, object, 8, false);
+    if (reviving) lull_bitmap_set(self->heap->references->revived, object, 8, true);
     bool gathers = shared && !reviving && !(LULL_HOSTED_MODEL && self->wakes_vectors) &&
                    !lull_is_notable(header) && lull_bitmap_bit(object) + bytes / 8 <= 64;
     if (gathers ? !lull_marking_gather(self, object, bytes)

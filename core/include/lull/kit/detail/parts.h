@@ -15,6 +15,7 @@ typedef struct lull_parts {
 
     struct lull_event_ring *events;
     struct lull_counter_table *counters;
+    struct lull_profiler *profiler; /* NULL unless an option asks for one. */
 
     struct lull_mentions *mentions;
     struct lull_policy_instance *policies;
@@ -25,6 +26,8 @@ typedef struct lull_parts {
     struct lull_pause_list *pauses;
     struct lull_spawned *spawned;
     struct lull_gang *gang;
+    struct lull_cores *cores;
+    struct lull_pause_costs *pause_costs;
 
     lull_verifier *verifier;
 

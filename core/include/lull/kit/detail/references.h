@@ -111,16 +111,20 @@ typedef struct lull_references {
     bool in_use, has_ephemerons, clears_all_soft, kept_soft, has_revived, has_waiters;
     lull_bitmap revived;
     void **waiters; /* For each stride of the heap, the ephemerons whose keys are there. */
-    lull_lock waiter_locks[LULL_TABLE_LOCKS], table_locks[LULL_TABLE_LOCKS];
+    struct {
+        LULL_CACHE_ALIGNED lull_lock lock;
+    } waiter_locks[LULL_TABLE_LOCKS], table_locks[LULL_TABLE_LOCKS];
     lull_pile lists[LULL_LISTS];
     lull_queue weak_slots; /* See lull_log_weak_slot. */
     lull_queue late_keys;  /* See lull_log_late_key. */
 
-    lull_loader_record *touched_loaders, *dying_loaders, *dead_loaders;
+    LULL_CACHE_ALIGNED lull_loader_record *touched_loaders;
+    lull_loader_record *dying_loaders, *dead_loaders;
     size_t loader_bytes, loader_bytes_limit;
     void (*unload)(lull_thread *thread); /* Frees the dead loaders' records. */
 
-    uint64_t cleared, finalizers_queued, finalizers_run, loaders_unloaded;
+    LULL_CACHE_ALIGNED uint64_t cleared;
+    uint64_t finalizers_queued, finalizers_run, loaders_unloaded;
     uint64_t finalizers_owed, stuck_at; /* Values of `finalizers_run`; the second is one more. */
     size_t finalizable_bytes;           /* Since the last marking began. */
     unsigned finalizing_threads;
