@@ -1,6 +1,7 @@
 #include "tool.h"
 #include "tool/crash.h"
 #include "tool/measure/disturbance.h"
+#include "tool/run/scaled.h"
 #include <argp.h>
 #include <errno.h>
 #include <signal.h>
@@ -12,7 +13,7 @@ static const struct command {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"run", "Run a workload under a collector, and measure it", command_run},
+    {"run", "Run a workload under a collector, and measure it", command_run_scaled},
     {"list", "Show the collectors, the workloads and their options", command_list},
     {"check", "Test a collector with random programs", command_check},
     {"new", "Start a collector or a policy of your own", command_new},

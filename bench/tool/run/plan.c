@@ -48,7 +48,8 @@ static const path_option paths[] = {
 
 static const lull_option own_defaults[] = {
     {"heap", .default_text = "auto",
-     .help = "The whole object heap. Auto: three times the live data, and room for each thread"},
+     .help = "The whole object heap, or a multiple: 3x of the peak live data, 1.5xmin of the "
+             "minimum heap. Auto: three times the live data, and room for each thread"},
     {"pretouch", .default_text = TOOL_PRETOUCH},
     {"event-buffer", .default_text = TOOL_EVENTS},
     {0},
@@ -159,7 +160,7 @@ run_plan plan_from_arguments(int argc, char **argv) {
             plan_options, plan_heap_options(), .paths = paths});
     bool inlined = arguments_value(&given, lull_option_find(plan_options, "inline-barrier"));
     run_plan plan = {find_workload(&given, inlined), given.collector, given.collector_text,
-                     given.policies};
+                     given.policies, .workload_text = given.operand};
     read_run_options(&plan, &given);
     plan.heap_options = heap_options_for(&plan, &given);
     free(given.settings);
@@ -177,6 +178,21 @@ static void add_in_force(json_t *object, const lull_option *table, const void *v
                                     : g_strdup(lull_option_format(option, value).text);
         json_object_set_new(object, option->name, json_string(text));
     }
+}
+
+bool plan_shapes_live_data(const char *name) {
+    static const char *const names[] = {"size", "warmup", "ops", "seed", "threads", NULL};
+    return g_strv_contains(names, name);
+}
+
+json_t *plan_live_settings(const run_plan *plan) {
+    json_t *object = json_object();
+    json_object_set_new(object, "workload", json_string_nocheck(plan->workload_text));
+    add_in_force(object, plan_options, plan, NULL);
+    for (const lull_option *option = plan_options; option->name; option++)
+        if (!plan_shapes_live_data(option->name)) json_object_del(object, option->name);
+    add_in_force(object, plan->workload->options, plan->settings, NULL);
+    return object;
 }
 
 json_t *plan_in_force(const run_plan *plan, const lull_heap *heap) {

@@ -15,6 +15,7 @@ typedef struct run_plan {
     void *settings;                                 /* The workload's. The caller frees it. */
     char *heap_options;                             /* For lull_heap_create. The caller frees it. */
     bool script;                                    /* See lull_workload's is_script. */
+    const char *workload_text;                      /* A name or a path. */
 } run_plan;
 
 /* The options of a run, other than the heap's and the collector's. */
@@ -25,6 +26,12 @@ const lull_option *plan_heap_options(void);
 
 /* Dies on bad usage. */
 run_plan plan_from_arguments(int argc, char **argv);
+
+/* Whether the live data depends on this one of plan_options. */
+bool plan_shapes_live_data(const char *name);
+
+/* The workload, and each option on which its live data depends, as text. */
+json_t *plan_live_settings(const run_plan *plan);
 
 void plan_refuse_lone_timeline(const run_plan *plan);
 

@@ -50,11 +50,8 @@ static const point *point_with(const sweep *self, const json_t *config) {
 
 /* So that further repeats get the heap of the earlier ones, even if the index was lost. */
 static void adopt_census(sweep *self, const point *owner, const json_t *record) {
-    json_t *bytes = json_object_get(record, "peak_live_bytes");
-    if (!json_is_integer(bytes)) return;
-    g_autofree char *key = census_key(owner);
-    json_object_set_new(self->censuses, key,
-                        json_pack("{sO sO}", "of", owner->live_settings, "peak_live_bytes", bytes));
+    uint64_t bytes = count_at(record, basis_keys[owner->multiple.basis]);
+    if (bytes) census_keep(self, owner, bytes);
 }
 
 static void admit_record(sweep *self, const char *path, const json_t *record) {
@@ -126,11 +123,10 @@ void folder_join(sweep *self, const char *path) {
     load_index(self);
 
     const json_t *entry = json_object_get(self->points_index, key);
-    g_autofree char *census = census_key(only);
     g_autoptr(json_t) build = build_of(only->settings);
     if (entry && !same_build(entry, build))
         quit(EXIT_USAGE, "the sweep in %s is of another build of lull or a module", self->folder);
-    if (!entry || (only->multiple > 0 && !json_object_get(self->censuses, census)))
+    if (!entry || (only->multiple.factor > 0 && !census_recall(self, only)))
         quit(EXIT_USAGE, "the sweep in %s has other options; --print-commands gives its runs",
              self->folder);
     /* What a module is called depends on what else the sweep has. */

@@ -5,8 +5,8 @@
 #include "point.h"
 #include "request.h"
 
-/* Distinct points, each of them tried. Dies on bad usage. Without `split` each list is one value,
- * as in a printed command, whose absolute paths may have commas in them. */
+/* Distinct points, each of them tried, without the misfits. Dies on bad usage. Without `split` each
+ * list is one value, as in a printed command, whose absolute paths may have commas in them. */
 GPtrArray *grid_of(const request *given, bool split);
 
 #endif

@@ -48,3 +48,7 @@ GStrv list_split(const char *list, const lull_option *option) {
         if (!*g_strstrip(*value)) quit(EXIT_USAGE, "'%s' has an empty item", list);
     return values;
 }
+
+GStrv list_items(const char *list, const lull_option *option, bool split) {
+    return split && *list ? list_split(list, option) : g_strdupv((char *[]){(char *)list, NULL});
+}

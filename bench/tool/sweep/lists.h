@@ -8,4 +8,7 @@
  */
 GStrv list_split(const char *list, const lull_option *option);
 
+/* The same, but the whole list is one value unless `split`. */
+GStrv list_items(const char *list, const lull_option *option, bool split);
+
 #endif

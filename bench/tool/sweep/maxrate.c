@@ -170,7 +170,7 @@ static double percentile_in(const char *text) {
 static void refuse_unless_searchable(const point *each) {
     if (is_of_program(each->settings))
         quit(EXIT_USAGE, "maxrate sets the rate of a workload, and not of a program");
-    if (each->multiple > 0) quit(EXIT_USAGE, "maxrate takes --heap as a size");
+    if (each->multiple.factor > 0) quit(EXIT_USAGE, "maxrate takes --heap as a size");
 }
 
 int command_maxrate(int argc, char **argv) {

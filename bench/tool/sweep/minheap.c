@@ -1,14 +1,13 @@
-/* lull minheap: double the heap until a run completes, and then bisect. */
-#include "child.h"
+/* lull minheap */
 #include "grid.h"
+#include "heap_search.h"
 #include "tool/arguments/arguments.h"
 #include "tool/program/suite.h"
 #include <stdio.h>
 
-#define FIRST_HEAP_OF_PROGRAM (UINT64_C(64) << 20)
-
 typedef struct search {
-    uint64_t repeat, precision, time_limit_ns, json;
+    heap_search runs;
+    uint64_t json;
 } search;
 
 static const syntax minheap_syntax = {
@@ -22,60 +21,18 @@ static const syntax minheap_syntax = {
         {0},
     },
     (const lull_option[]){
-        {"repeat", LULL_OPTION_COUNT, offsetof(search, repeat), "1", 1, 1000,
+        {"repeat", LULL_OPTION_COUNT, offsetof(search, runs.repeat), "1", 1, 1000,
          "Runs that must all complete for a heap to be enough"},
-        {"precision", LULL_OPTION_PERCENT, offsetof(search, precision), "1", 0, 50,
+        {"precision", LULL_OPTION_PERCENT, offsetof(search, runs.precision), "1", 0, 50,
          "Stop when a heap that is smaller by no more than this, or by 64K, has failed"},
-        TIME_LIMIT_OPTION(offsetof(search, time_limit_ns)),
+        TIME_LIMIT_OPTION(offsetof(search, runs.time_limit_ns)),
         {"json", LULL_OPTION_FLAG, offsetof(search, json), "off", 0, 1,
          "Print a JSON object for each combination"},
         {0},
     },
 };
 
-typedef struct bounds {
-    uint64_t too_small, enough; /* 0 until one is found. */
-    outcome failure;            /* At `too_small`. */
-} bounds;
-
-/* Once a larger heap has worked, a time-out means thrashing, and bad usage means that the heap has
- * too few blocks. Any other failure is a fault, which must not pass for a lack of memory. */
-static bool lacked_room(const child *ended, const bounds *known) {
-    return ended->outcome == OUTCOME_OUT_OF_MEMORY ||
-           (known->enough &&
-            (ended->outcome == OUTCOME_TIMEOUT || ended->exit_status == EXIT_USAGE));
-}
-
-static void probe(const search *self, const point *each, uint64_t bytes, bounds *known) {
-    g_autofree char *what = describe(each->config);
-    g_auto(GStrv) command = run_command(each->settings, bytes);
-    for (uint64_t i = 0; i < self->repeat; i++) {
-        fprintf(stderr, "%s in %s: ", what, lull_format_size(bytes).text);
-        g_auto(child) ended =
-            child_run(command, is_of_program(each->settings), self->time_limit_ns);
-        fprintf(stderr, "%s\n", outcome_names[ended.outcome]);
-        if (ended.outcome == OUTCOME_OK) continue;
-        if (!lacked_room(&ended, known)) child_quit_search(&ended);
-        known->too_small = bytes;
-        known->failure = ended.outcome;
-        return;
-    }
-    known->enough = bytes;
-}
-
-static uint64_t in_grains(uint64_t bytes) { return MAX(bytes / HEAP_GRAIN, 1) * HEAP_GRAIN; }
-
-static bounds find_bounds(const search *self, const point *each) {
-    bounds known = {0};
-    uint64_t first = each->heap_bytes ? each->heap_bytes : FIRST_HEAP_OF_PROGRAM;
-    for (uint64_t bytes = in_grains(first); !known.enough; bytes *= 2)
-        probe(self, each, bytes, &known);
-    while (known.enough - known.too_small > MAX(known.enough * self->precision / 100, HEAP_GRAIN))
-        probe(self, each, in_grains((known.too_small + known.enough) / 2), &known);
-    return known;
-}
-
-static void print_as_json(const point *each, bounds found) {
+static void print_as_json(const point *each, heap_bounds found) {
     g_autoptr(json_t) object =
         json_pack("{sO sI sI ss?}", "config", each->config, "heap_bytes", (json_int_t)found.enough,
                   "too_small_bytes", (json_int_t)found.too_small, "too_small_outcome",
@@ -85,7 +42,7 @@ static void print_as_json(const point *each, bounds found) {
     putchar('\n');
 }
 
-static void print_for_people(const point *each, bounds found) {
+static void print_for_people(const point *each, heap_bounds found) {
     const lull_option *heap = lull_option_find(lull_heap_options(), "heap");
     g_autofree char *what = describe(each->config);
     printf("%s: %s (--heap=%s)", what, lull_format_size(found.enough).text,
@@ -111,7 +68,7 @@ int command_minheap(int argc, char **argv) {
             quit(EXIT_USAGE, STOCK " has no limit to its heap, so it has no smallest one");
     for (guint i = 0; i < points->len; i++) {
         const point *each = points->pdata[i];
-        (self.json ? print_as_json : print_for_people)(each, find_bounds(&self, each));
+        (self.json ? print_as_json : print_for_people)(each, heap_bounds_of(&self.runs, each));
         fflush(stdout);
     }
     request_clear(&given);

@@ -1,8 +1,8 @@
 #include "point.h"
 #include "build.h"
+#include "misfits.h"
 #include "tool/program/plan.h"
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 point *point_new(void) {
@@ -84,9 +84,7 @@ const lull_policy *point_policy(const point *self, lull_policy_kind kind) {
 }
 
 uint64_t point_scaled_heap(const point *self) {
-    if (self->multiple == 0) return 0;
-    double grains = ceil(self->multiple * (double)self->peak_live_bytes / HEAP_GRAIN);
-    return (uint64_t)fmax(grains, 1) * HEAP_GRAIN;
+    return self->multiple.factor > 0 ? multiple_bytes(self->multiple, self->basis_bytes) : 0;
 }
 
 /* The plan points into the command. */
@@ -97,6 +95,19 @@ static run_plan plan_of(GStrv command) {
     return plan_from_arguments((int)count, words);
 }
 
+static bool awaits_census(const point *self) {
+    return self->multiple.factor > 0 && !self->basis_bytes;
+}
+
+/* Before the census the heap has a stand-in's size, which may be all that is wrong with it. */
+static void judge_refusal(point *self, const lull_error *error) {
+    if (awaits_census(self) && !blames_collector(error->message)) return;
+    if (!blames_combination(error->message))
+        quit(error->status == LULL_INVALID ? EXIT_USAGE : EXIT_SYSTEM, "%s: %s",
+             describe(self->config), error->message);
+    self->misfit = g_intern_string(error->message);
+}
+
 /* Only a heap knows what "auto" comes to, and which options go together. Untouched, it is cheap. */
 static void try_heap(point *self, const run_plan *plan) {
     g_auto(GStrv) others =
@@ -105,9 +116,11 @@ static void try_heap(point *self, const run_plan *plan) {
     g_autofree char *untouched = g_strjoinv(" ", others);
     lull_error error;
     lull_heap *heap = lull_heap_create(plan->collector, untouched, &error);
-    if (!heap)
-        quit(error.status == LULL_INVALID ? EXIT_USAGE : EXIT_SYSTEM, "%s: %s",
-             describe(self->config), error.message);
+    if (!heap) {
+        judge_refusal(self, &error);
+        return;
+    }
+    json_decref(self->options);
     self->heap_bytes = lull_stats_read(heap).capacity_bytes;
     self->options = plan_in_force(plan, heap);
     self->simulated = lull_placement_read(heap).topology;
@@ -126,20 +139,25 @@ static void try_program(point *self, GStrv command) {
     json_object_del(self->options, "arguments");
     self->heap_bytes = point_scaled_heap(self);
     const char *heap = text_at(self->settings, "heap");
-    if (heap && self->multiple == 0)
+    if (heap && self->multiple.factor == 0)
         lull_option_parse(lull_option_find(plan_heap_options(), "heap"), heap, &self->heap_bytes,
                           NULL);
     if (self->heap_bytes == LULL_AUTO) self->heap_bytes = 0;
 }
 
 void point_try(point *self) {
-    g_auto(GStrv) command = run_command(self->settings, point_scaled_heap(self));
-    if (is_of_program(self->settings)) {
+    g_autoptr(json_t) settings = json_deep_copy(self->settings);
+    if (awaits_census(self)) json_object_del(settings, "heap");
+    g_auto(GStrv) command =
+        run_command(settings, awaits_census(self) ? 0 : point_scaled_heap(self));
+    if (is_of_program(settings)) {
         try_program(self, command);
-        return;
+    } else if (is_stock(text_at(settings, "collector"))) {
+        self->misfit = g_intern_static_string(STOCK " runs only programs in OCaml");
+    } else {
+        run_plan plan = plan_of(command);
+        try_heap(self, &plan);
+        free(plan.heap_options);
+        free(plan.settings);
     }
-    run_plan plan = plan_of(command);
-    if (self->multiple == 0 || self->peak_live_bytes) try_heap(self, &plan);
-    free(plan.heap_options);
-    free(plan.settings);
 }

@@ -2,11 +2,8 @@
 #ifndef LULL_SWEEP_POINT_H
 #define LULL_SWEEP_POINT_H
 
-#include "support.h"
+#include "multiple.h"
 #include "tool/arguments/policies.h"
-
-/* Heaps that are worked out are multiples of the smallest that there can be. */
-#define HEAP_GRAIN (UINT64_C(64) << 10)
 
 typedef struct point {
     /* Each of these maps "workload", "collector" and the names of options to text. */
@@ -14,12 +11,14 @@ typedef struct point {
     json_t *settings;      /* For commands: modules and files go by their absolute paths. */
     json_t *live_settings; /* Those of `settings` on which the live data depends. */
 
-    double multiple;          /* Of the peak live data; 0 if the heap was not given so. */
-    uint64_t peak_live_bytes; /* Known after the census, and only with a multiple. */
+    heap_multiple multiple;
+    uint64_t basis_bytes; /* Known after the census, and only with a multiple. */
 
     uint64_t heap_bytes; /* These three are known after point_try; of a program, as far as given. */
     json_t *options;     /* All that are in force. */
     bool simulated;
+
+    const char *misfit; /* Why the combination makes no sense, as an interned string; or NULL. */
 } point;
 
 point *point_new(void);
@@ -46,8 +45,8 @@ const lull_policy *point_policy(const point *self, lull_policy_kind kind);
 /* What the multiple comes to, or 0. */
 uint64_t point_scaled_heap(const point *self);
 
-/* Dies if `lull run` would refuse the point. A multiple that has no census yet is checked only as
- * far as it can be without a heap. */
+/* If `lull run` would refuse the point, this sets `misfit`, or dies of a bad value. A multiple that
+ * has no census yet is checked only as far as it can be without the heap's size. */
 void point_try(point *self);
 
 #endif

@@ -1,11 +1,13 @@
 /* The file that one run leaves. docs/sweeps.md describes the format. */
 #include "build.h"
 #include "machine.h"
+#include "misfits.h"
 #include "sweep.h"
 #include "tool/numa/numa.h"
 #include "tool/program/suite.h"
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 char *record_path(const sweep *self, run each) {
     const json_t *config = each.point->config;
@@ -71,8 +73,11 @@ static json_t *record_of(const sweep *self, run each, GStrv command, const child
     json_object_set_new(record, "options", options_of(each, ended));
     json_object_set_new(record, "policy_options", policy_options_of(made));
     json_object_set_new(record, "heap_bytes", of_count(made->heap_bytes));
-    json_object_set_new(record, "peak_live_bytes",
-                        made->peak_live_bytes ? of_count(made->peak_live_bytes) : json_null());
+    for (heap_basis basis = 0; basis < HEAP_BASES; basis++)
+        json_object_set_new(record, basis_keys[basis],
+                            made->basis_bytes && made->multiple.basis == basis
+                                ? of_count(made->basis_bytes)
+                                : json_null());
     json_object_set_new(record, "machine", machine_now());
     json_object_set_new(record, "simulated", json_boolean(simulated));
     const char *host = text_at(json_object_get(record, "machine"), "host");
@@ -90,10 +95,23 @@ static json_t *record_of(const sweep *self, run each, GStrv command, const child
     return record;
 }
 
+/* The tool speaks after whatever the program has said. */
+static const char *last_complaint(const char *message) {
+    const char *start = g_strrstr(message, "lull: ");
+    return start ? start + strlen("lull: ") : message;
+}
+
 void record_run(sweep *self, run each) {
     g_autoptr(json_t) settings = with_outputs(each.point->settings, each);
     g_auto(GStrv) command = run_command(settings, point_scaled_heap(each.point));
     g_auto(child) ended = child_run(command, is_of_program(settings), self->time_limit_ns);
+    /* Only a program can tell which options it takes, so this is the first that is known of it. */
+    bool is_bad_usage = is_of_program(settings) && ended.exit_status == EXIT_USAGE;
+    if (is_bad_usage && blames_combination(ended.message)) {
+        each.point->misfit = g_intern_string(last_complaint(ended.message));
+        fputs("skipped\n", stderr);
+        return;
+    }
     fprintf(stderr, "%s in %s%s%s\n", outcome_names[ended.outcome],
             lull_format_time(ended.elapsed_ns).text,
             json_is_true(json_object_get(ended.result, "saturated")) ? ", saturated" : "",
@@ -103,8 +121,7 @@ void record_run(sweep *self, run each) {
         self->refused++;
         return;
     }
-    /* Only a program can tell which options it takes, so this is the first that is known of it. */
-    if (is_of_program(settings) && ended.exit_status == EXIT_USAGE)
+    if (is_bad_usage)
         quit(EXIT_USAGE, "that run was refused, and does not count:\n%s", ended.message);
 
     g_autoptr(json_t) record = record_of(self, each, command, &ended);
@@ -113,6 +130,7 @@ void record_run(sweep *self, run each) {
         quit(EXIT_USAGE, "lull or a module was rebuilt during the sweep; that run does not count");
     g_autofree char *path = record_path(self, each);
     write_json(path, record);
+    self->made++;
     count_outcome(self, outcome_names[ended.outcome]);
     ballots_add(self->checksums, record, path);
 }

@@ -85,6 +85,13 @@ static void mention(request *self, const char *text, bool adds_up) {
         append(texts, name, g_str_equal(name, stock_options->name) ? "; " : ", ", value);
 }
 
+void request_add_line(request *self, const char *line) {
+    if (lull_is_hotspot_flag(line))
+        add_jvm_line(self, line);
+    else
+        mention(self, line, true);
+}
+
 request request_from_arguments(int argc, char **argv, const syntax *rules) {
     request self = {rules, NULL, json_object(), json_object()};
     for (int i = 1; i < argc && !self.program; i++) {
@@ -106,39 +113,9 @@ request request_from_arguments(int argc, char **argv, const syntax *rules) {
             mention(&self, joined, false);
         }
     }
+    self.typed = json_copy(self.lists);
+    json_object_update(self.typed, self.own);
     return self;
-}
-
-/* A '#' within a word, as in a path, starts no comment. */
-static char *without_comment(char *line) {
-    char *mark = strchr(line, '#');
-    while (mark && mark > line && !g_ascii_isspace(mark[-1])) mark = strchr(mark + 1, '#');
-    if (mark) *mark = '\0';
-    return g_strstrip(line);
-}
-
-void request_add_file(request *self, const char *path) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    g_autofree char *text = NULL;
-    gsize length = 0;
-    GError *error = NULL;
-    if (!g_file_get_contents(path, &text, &length, &error))
-        quit(EXIT_USAGE, "cannot read the sweep file: %s", error->message);
-    if (!g_utf8_validate_len(text, length, NULL))
-        quit(EXIT_USAGE, "%s is no sweep file: it is not UTF-8 text", path);
-
-    request file = {self->syntax, NULL, json_object(), json_object()};
-    size_t start = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    g_auto(GStrv) lines = g_strsplit_set(text + start, "\r\n", -1);
-    for (char **line = lines; *line; line++) {
-        if (lull_is_hotspot_flag(without_comment(*line)))
-            add_jvm_line(&file, *line);
-        else if (**line)
-            mention(&file, *line, true);
-    }
-    json_object_update_missing(self->own, file.own);
-    json_object_update_missing(self->lists, file.lists);
-    request_clear(&file);
 }
 
 void request_read_numbers(const request *self, void *settings) {
@@ -168,4 +145,6 @@ void request_refuse_names(const request *self, const lull_policy *policy) {
 void request_clear(request *self) {
     json_decref(self->own);
     json_decref(self->lists);
+    json_decref(self->typed);
+    if (self->sections) g_ptr_array_unref(self->sections);
 }

@@ -71,6 +71,15 @@ char *absolute_path(const char *path) {
     return absolute;
 }
 
+char *quoted_for_shell(char **words) {
+    GString *text = g_string_new(NULL);
+    for (; *words; words++) {
+        g_autofree char *quoted = g_shell_quote(*words);
+        g_string_append_printf(text, "%s%s", quoted, words[1] ? " " : "");
+    }
+    return g_string_free(text, false);
+}
+
 void make_folder(const char *path) {
     if (g_mkdir_with_parents(path, 0777))
         quit(EXIT_SYSTEM, "cannot create the folder %s: %s", path, g_strerror(errno));

@@ -38,6 +38,9 @@ void set_text(json_t *object, const char *key, const char *text);
 char *digest_of_object(const json_t *object);
 char *absolute_path(const char *path);
 
+/* The words on one line, which a shell takes apart again. The caller frees it. */
+char *quoted_for_shell(char **words);
+
 /* These die on failure. A file is on the disk whole, or not at all. */
 void make_folder(const char *path);
 void write_text(const char *path, const char *text);

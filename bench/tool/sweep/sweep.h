@@ -10,19 +10,19 @@
 enum { RECORD_FORMAT = 1 };
 
 typedef struct sweep {
-    uint64_t repeat, only_repeat, order_seed, time_limit_ns, print_commands;
+    uint64_t repeat, only_repeat, order_seed, time_limit_ns, print_commands, dry_run;
     GPtrArray *points;
     char *folder; /* Absolute. */
     int lock;
     json_t *points_index; /* From the digest of a point's settings to its config and build. */
-    json_t *censuses;     /* From census_key to what was measured. */
+    json_t *censuses;     /* From a digest of the work to what was measured. */
     json_t *outcomes;     /* From an outcome's name to how many records have it. */
     ballots *checksums;
-    unsigned refused; /* Runs that the machine would not make. */
+    unsigned made, refused; /* Runs that were recorded, and that the machine would not make. */
 } sweep;
 
 typedef struct run {
-    const point *point;
+    point *point;
     uint64_t repeat;
 } run;
 
@@ -40,8 +40,9 @@ void folder_unlock(const sweep *self);
 
 /* census.c */
 
-/* The caller frees it. Points with the same key have the same live data. */
-char *census_key(const point *each);
+/* The size that the point's heap is a multiple of, or 0 if that has not been measured. */
+uint64_t census_recall(const sweep *self, const point *each);
+void census_keep(sweep *self, const point *each, uint64_t bytes);
 
 /* Gives each point whose heap is a multiple its size, measuring what the folder does not know. */
 void census_size_heaps(sweep *self);
@@ -51,8 +52,8 @@ void census_size_heaps(sweep *self);
 /* The caller frees it. */
 char *record_path(const sweep *self, run each);
 
-/* Makes the run, records it unless the machine refused it, and ends the line on stderr with how it
- * went. */
+/* Makes the run, records it unless the machine refused it or a program found it a misfit, and ends
+ * the line on stderr with how it went. */
 void record_run(sweep *self, run each);
 
 void count_outcome(sweep *self, const char *name);
