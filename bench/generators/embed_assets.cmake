@@ -1,23 +1,25 @@
 # Writes report_assets.c, which tool/report/assets.h declares: the page.html of `folder` with its
-# @parts@ filled in, cut in two where the data goes.
+# @parts@ filled in, cut in three where the data goes.
 file(READ "${library_file}" library)
 file(READ "${licence_file}" licence)
 file(READ "${folder}/style.css" style)
 set(scripts "")
-foreach(name IN ITEMS text svg figure curves pauses heap summary main)
+foreach(name IN ITEMS text colours axes whiskers svg saving figure exhibits curves pauses run regions
+                      summary main)
   file(READ "${folder}/${name}.js" script)
   string(APPEND scripts "${script}")
 endforeach()
 
 file(READ "${folder}/page.html" template)
-string(REGEX MATCH "^(.*)@data@(.*)$" matched "${template}")
+string(REGEX MATCH "^(.*)@overview@(.*)@details@(.*)$" matched "${template}")
 set(start "${CMAKE_MATCH_1}")
-set(end "${CMAKE_MATCH_2}")
+set(middle "${CMAKE_MATCH_2}")
+set(end "${CMAKE_MATCH_3}")
 set(source "#include \"tool/report/assets.h\"\n")
-foreach(half IN ITEMS start end)
-  string(CONFIGURE "${${half}}" text @ONLY)
+foreach(part IN ITEMS start middle end)
+  string(CONFIGURE "${${part}}" text @ONLY)
   string(HEX "${text}" bytes)
   string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
-  string(APPEND source "const unsigned char page_${half}[] = {${bytes} 0};\n")
+  string(APPEND source "const unsigned char page_${part}[] = {${bytes} 0};\n")
 endforeach()
 file(WRITE report_assets.c "${source}")

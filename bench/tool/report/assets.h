@@ -2,7 +2,7 @@
 #ifndef LULL_REPORT_ASSETS_H
 #define LULL_REPORT_ASSETS_H
 
-/* The page before its data, and after it. */
-extern const unsigned char page_start[], page_end[];
+/* The overview's data goes after the start, and all other data after the scripts in the middle. */
+extern const unsigned char page_start[], page_middle[], page_end[];
 
 #endif

@@ -1,121 +1,215 @@
 #include "history.h"
+#include "cells.h"
+#include "detail.h"
 #include "percentiles.h"
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-enum { LONGEST = 100, SPREAD = 500, WITH_CHOICES = 200, CHOICES = 4000 };
-enum { FILES_PER_STEP = 250, SPARSEST = 5 };
+/* What is kept at full detail, beside FULL_DETAIL pauses that are evenly spread. */
+enum { LONGEST = 100, WITH_CHOICES = 200, CHOICES = 4000 };
+enum { FRAME_BYTES = 44, CHOICE_BYTES = 34, LEVEL_BYTES = 15 };
 
-#define INTEGERS(...) integers((int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / 8)
+/* Frames and choices are kept at any level of detail above their rank. */
+typedef struct frame {
+    double rank;
+    int64_t pause, start_us, ns, predicted_ns, kind, kib_before, kib_after, choices;
+    char *changes;      /* since the frame before */
+    char *chosen_cells; /* all of them, however few of the choices are kept */
+} frame;
 
-static json_t *integers(const int64_t *values, size_t count) {
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) json_array_append_new(array, json_integer(values[i]));
-    return array;
+typedef struct choice {
+    double rank;
+    int64_t pause, region, live_bytes, reclaimable_bytes, predicted_ns, real_ns;
+} choice;
+
+typedef struct level {
+    int64_t at_us, kib;
+} level;
+
+static double rank_among(double place, size_t kept) { return place * FULL_DETAIL / (double)kept; }
+
+static double even_rank(size_t index, size_t count, size_t kept) {
+    return rank_among(spread_of((double)index) * (double)count, kept);
 }
 
-/* Whether item `index` of `count` is among `wanted` evenly spread ones. */
-static bool is_picked(size_t index, size_t count, size_t wanted) {
-    return index * wanted % count < wanted;
-}
-
-static size_t *count_choices(const record *run) {
-    size_t *counts = must_allocate(run->pauses.count * sizeof *counts);
-    for (size_t i = 0; i < run->map.chosen.count; i++) counts[run->map.chosen.pause[i]]++;
-    return counts;
-}
-
-static bool *pick_pauses(const pause_table *pauses, const size_t *choices, size_t sparseness) {
+static double *rank_pauses(const pause_table *pauses, const size_t *choices) {
     size_t count = pauses->count, choosing = 0, *order = pauses_by_length(pauses);
-    bool *picked = must_allocate(count * sizeof *picked);
-    for (size_t i = 0; i < count; i++) choosing += choices[i] > 0;
+    double *ranks = must_allocate(count * sizeof *ranks);
+    for (size_t i = 0; i < count; i++) {
+        ranks[order[i]] = rank_among((double)(count - 1 - i), LONGEST);
+        choosing += choices[i] > 0;
+    }
     for (size_t i = 0, seen = 0; i < count; i++) {
-        picked[i] = is_picked(i, count, SPREAD / sparseness);
-        if (choices[i] && is_picked(seen++, choosing, WITH_CHOICES / sparseness)) picked[i] = true;
+        ranks[i] = fmin(ranks[i], even_rank(i, count, FULL_DETAIL));
+        if (choices[i]) ranks[i] = fmin(ranks[i], even_rank(seen++, choosing, WITH_CHOICES));
     }
-    for (size_t i = count > LONGEST ? count - LONGEST : 0; i < count; i++) picked[order[i]] = true;
     free(order);
-    return picked;
+    return ranks;
 }
 
-static void apply_changes(char *cells, const char *changes) {
-    for (char *state; *changes; changes = state + 1) {
-        unsigned long cell = strtoul(changes, &state, 10);
-        if (!*state) return;
-        if (cell < MAX_CELLS && strchr("fyoc", *state)) cells[cell] = *state;
+/* A cell shows the first region that it covers, so a region's cell is the last to start by it. */
+static char *cells_chosen_in(const struct region_map *map, int64_t pause) {
+    cell_map chosen;
+    cell_map_start(&chosen, (size_t)map->cells);
+    for (size_t i = 0; i < map->chosen.count; i++) {
+        if (map->chosen.pause[i] != pause) continue;
+        double end = ((double)map->chosen.region[i] + 1) * (double)map->cells;
+        double cell = ceil(end / (double)map->regions) - 1;
+        if (cell >= 0 && cell < (double)map->cells) chosen.now[(size_t)cell] = 'c';
+    }
+    return cell_map_take_changes(&chosen);
+}
+
+static void keep_frames(history *self, const record *run, const double *ranks,
+                        const size_t *choices, double detail) {
+    const pause_table *all = &run->pauses;
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) count += ranks[i] < detail;
+    self->frames = must_allocate(count * sizeof(frame));
+    cell_map map;
+    cell_map_start(&map, (size_t)self->cells);
+    for (size_t i = 0; i < all->count; i++) {
+        self->longest_ns = MAX(self->longest_ns, all->ns[i]);
+        if (self->cells)
+            cell_map_apply(&map, json_string_value(json_array_get(run->map.changes, i)));
+        if (ranks[i] >= detail) continue;
+        self->frames[self->frame_count++] =
+            (frame){ranks[i],
+                    (int64_t)i,
+                    all->start_ns[i] / 1000,
+                    all->ns[i],
+                    all->predicted_ns[i],
+                    all->kind[i],
+                    all->used_before[i] / 1024,
+                    all->used_after[i] / 1024,
+                    (int64_t)choices[i],
+                    self->cells ? cell_map_take_changes(&map) : NULL,
+                    self->cells ? cells_chosen_in(&run->map, (int64_t)i) : NULL};
     }
 }
 
-/* In the records' notation; or, where that is shorter, one letter for each cell. */
-static json_t *changes_between(char *shown, const char *cells, size_t count) {
-    char text[MAX_CELLS + 32];
-    size_t length = 0;
-    for (size_t i = 0; i < count && length < count; i++)
-        if (shown[i] != cells[i]) length += (size_t)sprintf(text + length, "%zu%c", i, cells[i]);
-    memcpy(shown, cells, count);
-    return length < count ? json_stringn(text, length) : json_stringn(cells, count);
-}
-
-static json_t *map_of(const record *run, const bool *picked, size_t sparseness) {
-    const struct region_map *map = &run->map;
-    char cells[MAX_CELLS], shown[MAX_CELLS];
-    memset(cells, 'f', sizeof cells);
-    memset(shown, 'f', sizeof shown);
-    json_t *changes = json_array(), *choices = json_array();
-    for (size_t i = 0; i < run->pauses.count; i++) {
-        apply_changes(cells, json_string_value(json_array_get(map->changes, i)));
-        if (picked[i])
-            json_array_append_new(changes, changes_between(shown, cells, (size_t)map->cells));
+static void keep_choices(history *self, const chosen_table *all, const double *ranks,
+                         double detail) {
+    self->choices = must_allocate(all->count * sizeof(choice));
+    for (size_t i = 0; i < all->count; i++) {
+        double rank = fmax(ranks[all->pause[i]], even_rank(i, all->count, CHOICES));
+        if (rank >= detail) continue;
+        self->choices[self->choice_count++] = (choice){rank,
+                                                       all->pause[i],
+                                                       all->region[i],
+                                                       all->live_bytes[i],
+                                                       all->reclaimable_bytes[i],
+                                                       all->predicted_ns[i],
+                                                       all->real_ns[i]};
     }
-    const chosen_table *chosen = &map->chosen;
-    for (size_t i = 0; i < chosen->count; i++)
-        if (picked[chosen->pause[i]] && is_picked(i, chosen->count, CHOICES / sparseness))
-            json_array_append_new(choices,
-                                  INTEGERS(chosen->pause[i], chosen->region[i],
-                                           chosen->live_bytes[i], chosen->reclaimable_bytes[i],
-                                           chosen->predicted_ns[i], chosen->real_ns[i]));
-    return json_pack("{sI sI so so}", "regions", map->regions, "cells", map->cells, "changes",
-                     changes, "choices", choices);
+    self->choices = must_have(reallocarray(self->choices, self->choice_count + 1, sizeof(choice)));
 }
 
 /* The lowest and the highest of each stretch, so that thinning flattens no peak. */
-static json_t *occupancy_of(const occupancy_table *samples, size_t stretches) {
-    json_t *points = json_array();
-    size_t length = samples->count / stretches + 1;
-    for (size_t first = 0; first < samples->count; first += length) {
+static level *extremes_of(const level *all, size_t count, size_t stretches, size_t *kept) {
+    level *extremes = must_allocate(MIN(count, 2 * stretches) * sizeof *extremes);
+    size_t length = howmany(count, stretches);
+    *kept = 0;
+    for (size_t first = 0; first < count; first += length) {
         size_t least = first, most = first;
-        for (size_t i = first; i < MIN(first + length, samples->count); i++) {
-            if (samples->used_bytes[i] < samples->used_bytes[least]) least = i;
-            if (samples->used_bytes[i] > samples->used_bytes[most]) most = i;
+        for (size_t i = first; i < MIN(first + length, count); i++) {
+            if (all[i].kib < all[least].kib) least = i;
+            if (all[i].kib > all[most].kib) most = i;
         }
-        const size_t picked[] = {MIN(least, most), MAX(least, most)};
-        for (size_t i = least == most; i < 2; i++)
-            json_array_append_new(points, INTEGERS(samples->at_ns[picked[i]] / 1000,
-                                                   samples->used_bytes[picked[i]] / 1024));
+        extremes[(*kept)++] = all[MIN(least, most)];
+        if (least != most) extremes[(*kept)++] = all[MAX(least, most)];
     }
-    return points;
+    return extremes;
 }
 
-json_t *history_of(const record *run, size_t files) {
-    size_t sparseness = MIN(1 + files / FILES_PER_STEP, (size_t)SPARSEST);
-    const pause_table *pauses = &run->pauses;
-    size_t *choices = count_choices(run);
-    bool *picked = pick_pauses(pauses, choices, sparseness);
-    json_t *frames = json_array();
-    for (size_t i = 0; i < pauses->count; i++)
-        if (picked[i])
-            json_array_append_new(frames,
-                                  INTEGERS((int64_t)i, pauses->start_ns[i] / 1000, pauses->ns[i],
-                                           pauses->predicted_ns[i], pauses->kind[i],
-                                           pauses->used_before[i] / 1024,
-                                           pauses->used_after[i] / 1024, (int64_t)choices[i]));
-    json_t *history = json_pack("{sI sI sO so so so?}", "repeat", run->repeat, "pauses",
-                                (json_int_t)pauses->count, "names", run->names, "frames", frames,
-                                "occupancy", occupancy_of(&run->occupancy, SPREAD / sparseness),
-                                "map", run->map.changes ? map_of(run, picked, sparseness) : NULL);
+static void keep_levels(history *self, const occupancy_table *samples, size_t detail) {
+    level *all = must_allocate(samples->count * sizeof *all);
+    for (size_t i = 0; i < samples->count; i++)
+        all[i] = (level){samples->at_ns[i] / 1000, samples->used_bytes[i] / 1024};
+    self->levels = extremes_of(all, samples->count, detail, &self->level_count);
+    free(all);
+}
+
+history history_of(const record *run, size_t detail) {
+    const struct region_map *map = &run->map;
+    history self = {.repeat = run->repeat,
+                    .pauses = run->pauses.count,
+                    .chosen_regions = map->chosen.count,
+                    .names = json_deep_copy(run->names),
+                    .regions = map->changes ? map->regions : 0,
+                    .cells = map->changes ? map->cells : 0};
+    size_t *choices = must_allocate(run->pauses.count * sizeof *choices);
+    for (size_t i = 0; i < map->chosen.count; i++) choices[map->chosen.pause[i]]++;
+    double *ranks = rank_pauses(&run->pauses, choices);
+    keep_frames(&self, run, ranks, choices, (double)detail);
+    keep_choices(&self, &map->chosen, ranks, (double)detail);
+    keep_levels(&self, &run->occupancy, detail);
+    free(ranks);
     free(choices);
-    free(picked);
-    return must_have(history);
+    return self;
+}
+
+static json_t *map_json(const history *self, double detail) {
+    json_t *changes = json_array(), *chosen = json_array(), *choices = json_array();
+    cell_map map;
+    cell_map_start(&map, (size_t)self->cells);
+    for (const frame *each = self->frames; each < self->frames + self->frame_count; each++) {
+        cell_map_apply(&map, each->changes);
+        if (each->rank >= detail) continue;
+        char *text = cell_map_take_changes(&map);
+        json_array_append_new(changes, json_string(text));
+        json_array_append_new(chosen, json_string(each->chosen_cells));
+        free(text);
+    }
+    for (const choice *each = self->choices; each < self->choices + self->choice_count; each++)
+        if (each->rank < detail)
+            json_array_append_new(choices, ROW_OF(each->pause, each->region, each->live_bytes,
+                                                  each->reclaimable_bytes, each->predicted_ns,
+                                                  each->real_ns));
+    return json_pack("{sI sI so so so}", "regions", self->regions, "cells", self->cells, "changes",
+                     changes, "chosen_cells", chosen, "choices", choices);
+}
+
+json_t *history_json(const history *self, size_t detail) {
+    json_t *frames = json_array(), *occupancy = json_array();
+    for (const frame *each = self->frames; each < self->frames + self->frame_count; each++)
+        if (each->rank < (double)detail)
+            json_array_append_new(frames, ROW_OF(each->pause, each->start_us, each->ns,
+                                                 each->predicted_ns, each->kind, each->kib_before,
+                                                 each->kib_after, each->choices));
+    size_t count;
+    level *levels = extremes_of(self->levels, self->level_count, detail, &count);
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(occupancy, ROW_OF(levels[i].at_us, levels[i].kib));
+    free(levels);
+    return json_pack("{sI sI sI sO so so so?}", "repeat", self->repeat, "pauses",
+                     (json_int_t)self->pauses, "chosen_regions", (json_int_t)self->chosen_regions,
+                     "names", self->names, "frames", frames, "occupancy", occupancy, "map",
+                     self->cells ? map_json(self, (double)detail) : NULL);
+}
+
+size_t history_bytes(const history *self, size_t detail) {
+    size_t bytes = MIN(self->level_count, 2 * detail) * LEVEL_BYTES, changes = 0;
+    for (const frame *each = self->frames; each < self->frames + self->frame_count; each++) {
+        if (self->cells) changes += strlen(each->changes);
+        if (each->rank >= (double)detail) continue;
+        bytes += FRAME_BYTES + MIN(changes, (size_t)self->cells);
+        if (self->cells) bytes += strlen(each->chosen_cells);
+        changes = 0;
+    }
+    for (size_t i = 0; i < self->choice_count; i++)
+        if (self->choices[i].rank < (double)detail) bytes += CHOICE_BYTES;
+    return bytes;
+}
+
+void history_free(history *self) {
+    for (size_t i = 0; i < self->frame_count; i++) {
+        free(self->frames[i].changes);
+        free(self->frames[i].chosen_cells);
+    }
+    free(self->frames);
+    free(self->choices);
+    free(self->levels);
+    json_decref(self->names);
 }

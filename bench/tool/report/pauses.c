@@ -1,12 +1,15 @@
 #include "pauses.h"
+#include "detail.h"
 #include "tally.h"
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { LONGEST = 200, SAMPLED = 600, KEPT = LONGEST + SAMPLED, ROOM = 2 * KEPT };
+/* At full detail. A quarter of the dots are the longest, at any level. */
+enum { KEPT = 800, ROOM = 2 * KEPT, DOT_BYTES = 30 };
 
 typedef struct dot {
-    int64_t start_ns, ns;
+    int64_t start_ns, ns, phase_ns, repeat;
     float ticket; /* the lowest are sampled */
     int kind, longest_phase;
 } dot;
@@ -21,25 +24,29 @@ static int by_ticket(const void *left, const void *right) {
     return (a->ticket > b->ticket) - (a->ticket < b->ticket);
 }
 
-static void thin(pause_pool *self) {
-    if (self->dot_count <= KEPT) return;
+static size_t kept_at(size_t detail) { return KEPT * detail / FULL_DETAIL; }
+
+static void thin(pause_pool *self, size_t kept) {
+    if (self->dot_count <= kept) return;
     qsort(self->dots, self->dot_count, sizeof(dot), longest_first);
-    qsort(self->dots + LONGEST, self->dot_count - LONGEST, sizeof(dot), by_ticket);
-    self->dot_count = KEPT;
+    qsort(self->dots + kept / 4, self->dot_count - kept / 4, sizeof(dot), by_ticket);
+    self->dot_count = kept;
 }
 
-/* Multiples of the golden ratio spread the sample evenly over time. A common kind draws higher
- * tickets, so that it does not crowd out a rare one. */
+/* A common kind draws higher tickets, so that it does not crowd out a rare one. */
 static float ticket_of(const record *run, size_t pause, size_t of_its_kind) {
-    double turns = ((double)pause + (double)run->repeat * M_SQRT2) * 0.6180339887498949;
-    return (float)((turns - floor(turns)) * sqrt((double)of_its_kind));
+    return (float)(spread_of((double)pause + (double)run->repeat * M_SQRT2) *
+                   sqrt((double)of_its_kind));
 }
 
-static int longest_phase(const pause_table *pauses, size_t pause, const int *places) {
-    size_t longest = 0;
-    for (size_t i = 1; i < pauses->phase_count; i++)
-        if (pauses->phases[i].ns[pause] > pauses->phases[longest].ns[pause]) longest = i;
-    return pauses->phase_count ? places[longest] : -1;
+static dot dot_of(const pause_table *pauses, size_t pause, const int *phase_places) {
+    dot self = {.start_ns = pauses->start_ns[pause], .ns = pauses->ns[pause], .longest_phase = -1};
+    for (size_t i = 0; i < pauses->phase_count; i++) {
+        if (pauses->phases[i].ns[pause] <= self.phase_ns) continue;
+        self.phase_ns = pauses->phases[i].ns[pause];
+        self.longest_phase = phase_places[i];
+    }
+    return self;
 }
 
 static int place_in(json_t *names, const char *name) {
@@ -74,10 +81,12 @@ static void add_kind(pause_pool *self, const record *run, const pause_table *pau
     double longest = tally_of(totals, "max_ns");
     for (size_t i = 0; i < pauses->count; i++) {
         if (pauses->kind[i] != kind) continue;
-        if (self->dot_count == ROOM) thin(self);
-        self->dots[self->dot_count++] =
-            (dot){pauses->start_ns[i], pauses->ns[i], ticket_of(run, i, count), place,
-                  longest_phase(pauses, i, phase_places)};
+        if (self->dot_count == ROOM) thin(self, KEPT);
+        dot *added = &self->dots[self->dot_count++];
+        *added = dot_of(pauses, i, phase_places);
+        added->repeat = run->repeat;
+        added->ticket = ticket_of(run, i, count);
+        added->kind = place;
         longest = fmax(longest, (double)pauses->ns[i]);
     }
     json_object_set_new(totals, "max_ns", json_real(longest));
@@ -96,17 +105,18 @@ void pause_pool_add(pause_pool *self, const record *run, const pause_table *paus
     free(places);
 }
 
-json_t *pause_pool_json(pause_pool *self) {
-    thin(self);
+json_t *pause_pool_json(pause_pool *self, size_t detail) {
+    thin(self, kept_at(detail));
     json_t *dots = json_array();
-    for (size_t i = 0; i < self->dot_count; i++) {
-        const dot *each = &self->dots[i];
-        json_array_append_new(dots,
-                              json_pack("[IIii]", (json_int_t)each->start_ns / 1000,
-                                        (json_int_t)each->ns, each->kind, each->longest_phase));
-    }
-    return json_pack("{sO sO si so}", "kinds", self->kinds, "phases", self->phases, "longest_kept",
-                     LONGEST, "dots", dots);
+    for (const dot *each = self->dots; each < self->dots + self->dot_count; each++)
+        json_array_append_new(dots, ROW_OF(each->start_ns / 1000, each->ns, each->kind,
+                                           each->repeat, each->longest_phase, each->phase_ns));
+    return json_pack("{sO sO sI so}", "kinds", self->kinds, "phases", self->phases, "longest_kept",
+                     (json_int_t)kept_at(detail) / 4, "dots", dots);
+}
+
+size_t pause_pool_bytes(const pause_pool *self, size_t detail) {
+    return MIN(self->dot_count, kept_at(detail)) * DOT_BYTES;
 }
 
 void pause_pool_free(pause_pool *self) {

@@ -15,8 +15,11 @@ typedef struct pause_pool {
 pause_pool pause_pool_new(void);
 void pause_pool_add(pause_pool *self, const record *run, const pause_table *pauses);
 
-/* {kinds, phases, dots}, for the page. */
-json_t *pause_pool_json(pause_pool *self);
+/* {kinds, phases, dots}, for the page. It drops the dots that the level of detail leaves out. */
+json_t *pause_pool_json(pause_pool *self, size_t detail);
+
+/* About how long those dots would be as text. */
+size_t pause_pool_bytes(const pause_pool *self, size_t detail);
 void pause_pool_free(pause_pool *self);
 
 #endif

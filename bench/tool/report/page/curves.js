@@ -1,10 +1,10 @@
 /* The charts that set collectors against one another. Each point is a mean with its interval. */
-/* global report, element, figure, fillSection, marks, axis, timeAxis, counted, distinct,
-   withInterval, rounded, duration */
+/* global report, element, figures, fillSection, marks, axis, timeAxis, axisOfValues, sideBySide,
+   counted, distinct, withInterval, rounded, duration */
 /* exported showCost, showResponsiveness */
 "use strict";
 
-const WHISKERS = "Whiskers are 95% confidence intervals.";
+const WHISKERS = "Whiskers and bands are 95% confidence intervals.";
 
 function pointOf(group, x, estimate, where) {
     if (!estimate) return {x, y: NaN};
@@ -13,18 +13,16 @@ function pointOf(group, x, estimate, where) {
 }
 
 function lineOf(groups, data, more) {
-    const runs = groups.map(group => group.runs), [{series, style}] = groups;
+    const runs = groups.map(group => group.runs), [{series}] = groups;
     const failed = groups.reduce((sum, group) => sum + group.failed, 0);
     const counts = distinct([Math.min(...runs), Math.max(...runs)]).join("–");
-    return {label: `${series} (n = ${counts}${failed ? `, ${failed} failed` : ""})`,
+    return {series, label: `${series} (n = ${counts}${failed ? `, ${failed} failed` : ""})`,
         data: data.some(point => isFinite(point.y)) ? data : [],
-        showLine: true, borderWidth: 2, pointRadius: 3.5, ...marks(style), ...more};
+        showLine: true, borderWidth: 1.5, pointRadius: 3, ...marks(series), ...more};
 }
 
-/* What an axis needs, to have room for the whiskers. */
-function roomFor(datasets) {
-    const ends = datasets.flatMap(dataset => dataset.data).map(({y, high}) => Math.min(high, 2 * y));
-    return {suggestedMax: Math.max(0, ...ends.filter(isFinite))};
+function whyEmpty(groups, otherwise) {
+    return groups.some(group => group.runs) ? otherwise : "No run completed.";
 }
 
 function againstHeap(groups, title, unit, estimateOf, caption) {
@@ -34,11 +32,10 @@ function againstHeap(groups, title, unit, estimateOf, caption) {
         return lineOf(own, own.map(group => pointOf(group, mib(group), estimateOf(group), group.heap)));
     });
     const names = new Map(groups.map(group => [mib(group), group.heap]));
-    const x = axis("heap size", {offset: true,
-        afterBuildTicks: scale => scale.ticks = [...names.keys()].map(value => ({value})),
-        ticks: {callback: value => [names.get(value), `${rounded(value)} MiB`], maxRotation: 0}});
-    return figure({title, datasets, scales: {x, y: axis(unit, {min: 0, ...roomFor(datasets)})},
-        caption: `${caption} ${WHISKERS}`});
+    const x = axisOfValues("heap size (MiB)", [...names.keys()],
+        value => [names.get(value), rounded(value)], !names.has(0));
+    return {title, datasets, scales: {x, y: axis(unit, {min: 0})}, plugins: [sideBySide],
+        caption: `${caption} ${WHISKERS}`, empty: whyEmpty(groups, "These results do not record it.")};
 }
 
 function overheadCharts(groups) {
@@ -64,13 +61,14 @@ function showCost(groups) {
     fillSection("cost", element("h2", {}, "Cost against heap size"),
         openLoop && element("p", {}, "These runs are open-loop: the rate sets their wall time, " +
             "and they spin when early. Lower-bound overhead needs a sweep without --rate."),
+        ...figures({workload: groups[0].experiment, heaps: distinct(groups.map(group => group.heap))},
         chart("Time lost to pauses and stalls", "share of the time (%)", "lost_share",
             "For the thread that lost most."),
         chart("The longest loss", "time (ms)", "lost_max_ms",
             "The longest that a thread went without running, in pauses and stalls together."),
         chart("Wall time", "wall time (s)", "wall_s", "Of the timed part."),
         chart("CPU time", "CPU time (s)", "cpu_s", "Of all threads, the collector's included."),
-        ...openLoop ? [] : overheadCharts(groups));
+        ...openLoop ? [] : overheadCharts(groups)));
 }
 
 /* Each further nine is one step to the right. The maximum stands apart, at the end. */
@@ -89,27 +87,30 @@ function percentileChart(groups, title, noun, key) {
     const x = axis("percentile", {min: 0.2, max: end + 0.1,
         afterBuildTicks: scale => scale.ticks = ticks.map(({value}) => ({value})),
         ticks: {callback: (_, i) => ticks[i].name}});
-    return figure({title, datasets, scales: {x, y: timeAxis(noun, roomFor(datasets))},
+    return {title, datasets, scales: {x, y: timeAxis(noun)}, plugins: [sideBySide],
+        empty: whyEmpty(groups, noun === "pause" ? "There was no pause in any run."
+            : "No run kept its rate, so none gives a latency."),
         caption: "The mean of each run's percentile. A curve ends where a run has too few " +
-                 `samples to go on. ${WHISKERS}`});
+                 `samples to go on. ${WHISKERS}`};
 }
 
 function utilisationChart(groups, wide) {
     const datasets = groups.map(group => lineOf([group], report.windows_ns.map((ns, i) =>
         pointOf(group, ns / 1e6, group.utilisation_curve[i], `% of ${duration(ns / 1e6)}`))
         .filter(point => isFinite(point.y)), {pointRadius: 2.5}));
-    return figure({title: "Minimum mutator utilisation", datasets, wide,
+    return {title: "Minimum mutator utilisation", datasets, wide, plugins: [sideBySide],
+        empty: whyEmpty(groups, "The runs were shorter than the shortest window."),
         scales: {x: timeAxis("window"), y: axis("utilisation (%)", {min: 0, max: 100})},
         caption: "The least share of any window of that length in which a thread was neither " +
-                 `paused nor stalled, for the thread that fared worst. ${WHISKERS}`});
+                 `paused nor stalled, for the thread that fared worst. ${WHISKERS}`};
 }
 
 function showResponsiveness(groups) {
     const openLoop = groups.some(group => group.open_loop);
     fillSection("responsiveness", element("h2", {}, `Responsiveness, with heap ${groups[0].heap}`),
-        groups.some(group => group.metrics.pauses.mean && group.metrics.pauses.mean[0]) &&
+        ...figures({workload: groups[0].experiment, heaps: [groups[0].heap]},
             percentileChart(groups, "Pause percentiles", "pause", "pause_curve"),
-        openLoop && percentileChart(groups, "Latency percentiles", "latency", "latency_curve"),
-        utilisationChart(groups, openLoop),
+            openLoop && percentileChart(groups, "Latency percentiles", "latency", "latency_curve"),
+            utilisationChart(groups, openLoop)),
         !openLoop && element("p", {}, "Latency is measured in a sweep with --rate."));
 }

@@ -1,53 +1,121 @@
-/* The three choices at the top of the page, and what each of them redraws. */
-/* global block, element, distinct, fillSection, showScope, showSummary, showCost,
-   showResponsiveness, pauseCharts, stallCharts, framesOf, occupancyChart, showRegions, showNodes */
+/* The choices at the top of the page, which the URL keeps, and what each of them shows. */
+/* global block, element, distinct, duration, chooseStyles, figures, fillSection, exhibitsOf, showScope,
+   showSummary, showNodes, showCost, showResponsiveness, poolOf, worstOf, pauseCharts, stallCharts,
+   framesOf, occupancyChart, predictionChart, showRegions */
 "use strict";
 
 const report = block("report", 0);
+const LISTS = {workload: "experiment", heap: "heap", series: "group", run: "run"};
+const shown = {};
 
-/* Offers the groups under their labels, and shows those of the chosen one. A choice outlasts a
- * change of the choices before it, if it can. */
-function offer(id, groups, labelOf, show) {
-    const select = document.getElementById(id), earlier = select.value;
-    const labels = distinct(groups.map(labelOf));
-    const preferred = groups.find(group => group.chooses_regions) || groups.find(group => group.runs);
-    select.replaceChildren(...labels.map(label => new Option(label, label)));
-    select.value = labels.includes(earlier) ? earlier : labelOf(preferred || groups[0]);
-    select.onchange = () => show(groups.filter(group => labelOf(group) === select.value));
-    select.onchange();
+/* Fills a list with [value, label] pairs. Its value is the URL's, if that is among them. */
+function offer(key, options, preferred) {
+    const select = document.getElementById(LISTS[key]);
+    const asked = new URLSearchParams(location.hash.slice(1)).get(key);
+    select.replaceChildren(...options.map(([value, label = value]) => new Option(label, value)));
+    select.value = options.some(([value]) => value === asked) ? asked : preferred;
+    select.parentElement.hidden = !options.length;
+    return select.value;
 }
 
-function showDetail([group]) {
-    const title = element("h2", {}, `${group.series} in detail, with heap ${group.heap}`);
-    if (!group.runs) {
-        fillSection("detail", title, element("p", {}, "No run completed."));
-        showRegions(group, null, []);
-        return;
-    }
-    const history = block("history", group.index), frames = framesOf(history);
-    fillSection("detail", title, ...pauseCharts(group, block("pauses", group.index)),
-        occupancyChart(group, history, frames), ...stallCharts(group, block("stalls", group.index)));
-    showRegions(group, history, frames);
+function chooseAmong(key, groups, labelOf) {
+    const preferred = groups.find(group => group.histories.some(run => run.has_choices)) ||
+        groups.find(group => group.runs);
+    const value = offer(key, distinct(groups.map(labelOf)).map(label => [label]),
+        groups.length ? labelOf(preferred || groups[0]) : "");
+    return groups.filter(group => labelOf(group) === value);
 }
 
-function showHeap(groups) {
-    showResponsiveness(groups);
-    offer("group", groups, group => group.series, showDetail);
+function chooseRun(runs) {
+    const longest = Math.max(...runs.map(run => run.longest_ns));
+    const labelOf = run => `repeat ${run.repeat}` + (run.has_map ? ", with map" : "") +
+        (longest && run.longest_ns === longest ? `, longest pause (${duration(longest / 1e6)})` : "");
+    return runs[offer("run", runs.map((run, i) => [String(i), labelOf(run)]),
+        String(Math.max(0, runs.findIndex(run => run.has_map))))];
+}
+
+/* A part is drawn again only if its subject has changed, so hidden series stay hidden. */
+function showPart(sections, subject, show) {
+    if (shown[sections] === subject) return;
+    shown[sections] = subject;
+    for (const id of sections) fillSection(id);
+    if (subject) show();
+}
+
+function showOverview() {
+    fillSection("overview", ...exhibitsOf(report.overview, {workload: "all workloads"}));
 }
 
 function showExperiment(groups) {
     showSummary(groups);
     showNodes(groups);
     showCost(groups);
-    const isAmbiguous = group =>
-        groups.some(other => other !== group && other.heap === group.heap && other.series === group.series);
-    offer("heap", groups,
-        group => isAmbiguous(group) ? `${group.heap}, ${group.heap_bytes} bytes` : group.heap, showHeap);
+    fillSection("exhibits", ...exhibitsOf(block("exhibits", groups[0].index), {workload: groups[0].experiment}));
 }
 
-const allSeries = distinct(report.groups.map(group => group.series));
-report.groups.forEach((group, index) => Object.assign(group, {index,
-    style: allSeries.indexOf(group.series),
-    failed: Object.values(group.failures).reduce((sum, {count}) => sum + count, 0)}));
+function subjectOf({experiment, heap, series}) {
+    return {workload: experiment, heaps: [heap], series};
+}
+
+function showDetail(group) {
+    const title = element("h2", {}, `${group.series} in detail, with heap ${group.heap}`);
+    if (!group.runs) return fillSection("detail", title, element("p", {}, "No run completed."));
+    const pauses = poolOf(block("pauses", group.index), "pause");
+    const stalls = poolOf(block("stalls", group.index), "stall");
+    return fillSection("detail", title, worstOf(pauses), worstOf(stalls),
+        ...figures(subjectOf(group), ...pauseCharts(group, pauses), ...stallCharts(group, stalls)));
+}
+
+function showRun(group, run) {
+    const history = block("history", run.block), frames = framesOf(history);
+    const subject = {...subjectOf(group), run: `repeat ${run.repeat}`};
+    fillSection("history", element("h2", {}, `${group.series} in ${subject.run}`),
+        group.histories.length < group.runs && element("p", {}, "A report on so many files keeps only the " +
+            "run with a map and the run with the longest pause. Report on fewer files to see the others."),
+        ...figures(subject, occupancyChart(group, history, frames), predictionChart(history, frames)));
+    showRegions(subject, history, frames);
+}
+
+function show() {
+    const workload = offer("workload",
+        [["", "all: the overview"], ...distinct(report.groups.map(group => group.experiment)).map(name => [name])],
+        "");
+    /* The overview shows while the rest of the file, which the other views need, is being read. */
+    const isReady = document.readyState !== "loading";
+    const groups = report.groups.filter(group => isReady && group.experiment === workload);
+    const isAmbiguous = group =>
+        groups.some(other => other !== group && other.heap === group.heap && other.series === group.series);
+    const ambiguous = new Set(groups.filter(isAmbiguous));
+    const peers = chooseAmong("heap", groups,
+        group => ambiguous.has(group) ? `${group.heap}, ${group.heap_bytes} bytes` : group.heap);
+    const [group] = chooseAmong("series", peers, each => each.series);
+    const run = chooseRun(group ? group.histories : []);
+    showPart(["overview"], !workload, showOverview);
+    showPart(["summary", "nodes", "cost", "exhibits"], groups[0], () => showExperiment(groups));
+    showPart(["responsiveness"], peers[0], () => showResponsiveness(peers));
+    showPart(["detail"], group, () => showDetail(group));
+    showPart(["history", "regions"], run, () => showRun(group, run));
+}
+
+/* A choice outlasts a change of the choices before it, if it can. */
+function choose(key, value) {
+    const choices = new URLSearchParams(location.hash.slice(1));
+    for (const [name, id] of Object.entries(LISTS))
+        if (document.getElementById(id).value) choices.set(name, document.getElementById(id).value);
+    choices.set(key, value);
+    location.hash = choices;
+    show();
+}
+
+report.groups.forEach((group, index) => Object.assign(group,
+    {index, failed: Object.values(group.failures).reduce((sum, {count}) => sum + count, 0)}));
+report.groups.flatMap(group => group.histories).forEach((run, index) => run.block = index);
+chooseStyles(report.legends);
+for (const [key, id] of Object.entries(LISTS)) {
+    const select = document.getElementById(id);
+    select.onchange = () => choose(key, select.value);
+}
+/* After Back, a browser may put old values into the lists; pageshow comes later than that. */
+for (const event of ["DOMContentLoaded", "hashchange", "pageshow"]) addEventListener(event, show);
 showScope();
-offer("experiment", report.groups, group => group.experiment, showExperiment);
+show();

@@ -20,7 +20,7 @@ function metricCell(group, {name}) {
 function rowOf(group, metrics) {
     const {baseline, failures} = group;
     const swatch = element("span", {className: "swatch"});
-    swatch.style.background = colour(group.style);
+    swatch.style.background = colour(group.series);
     return [
         [group.heap, small(`${rounded(group.heap_bytes / 2 ** 20)} MiB`)],
         [swatch, group.series, group.barrier_shape ? small(`${group.barrier_shape} barriers`) : null,

@@ -16,9 +16,10 @@ function paint(property, style) {
         : {[property]: style};
 }
 
-function svgOf(chart) {
+function svgOf(chart, pixelsPerInch) {
     const {ctx, width, height} = chart, parents = [];
-    const root = svgElement("svg", {width, height, viewBox: `0 0 ${width} ${height}`});
+    const root = svgElement("svg", {width: `${width / pixelsPerInch}in`,
+        height: `${height / pixelsPerInch}in`, viewBox: `0 0 ${width} ${height}`});
     let parent = root, path = "", clips = 0;
 
     const at = (x, y) => {
@@ -55,6 +56,7 @@ function svgOf(chart) {
             parent.append(svgElement("text", {
                 x, y: y - ctx.measureText(text).alphabeticBaseline, transform: ctx.getTransform(),
                 "font-family": Chart.defaults.font.family,
+                "font-weight": ctx.font.includes("bold") ? "bold" : "normal",
                 "font-size": /[\d.]+px/.exec(ctx.font)[0], ...paint("fill", ctx.fillStyle),
                 "text-anchor": {center: "middle", right: "end"}[ctx.textAlign] || "start"}, text));
         },
