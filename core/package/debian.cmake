@@ -1,4 +1,5 @@
-# One Debian package, with the library, its headers and the tool: cpack --config build/CPackConfig.cmake
+# One Debian package, with the library, its headers, the tool and the OCaml programs:
+# cpack --config build/CPackConfig.cmake
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The lull project")
 set(CPACK_STRIP_FILES ON)
@@ -8,6 +9,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # Static linking needs the first three, and plug-ins the rest.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "liburcu-dev, libjemalloc-dev, libhwloc-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, gcc | c-compiler, make | ninja-build, pkgconf")
+get_property(suite_reads GLOBAL PROPERTY LULL_SUITE_READS)
+list(REMOVE_DUPLICATES suite_reads)
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS
+       cmake "gcc | c-compiler" "make | ninja-build" pkgconf ${suite_reads})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "parallel, slurm-client")
 include(CPack)

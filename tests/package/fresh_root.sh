@@ -39,11 +39,15 @@ inside developer ./dev demo
 inside developer ./dev package
 
 cp "$scratch"/developer/lull/build/*.deb tests/examples/embedding.c "$scratch/user/lull/"
+# shellcheck disable=SC2016 # The inner shell expands it.
 inside user sh -ec 'apt-get update -qq
     apt-get install -qq --yes --no-install-recommends ./*.deb >/dev/null
     lull run cache --size=2000 --warmup=0 --ops=20000
     apt-get install -qq --yes --no-install-recommends gcc >/dev/null
     cc embedding.c -llull -o host
-    ./host'
+    ./host
+    apt-get purge -qq --yes lull >/dev/null
+    apt-get install -qq --yes ./*.deb >/dev/null
+    for program in ocamlopt coqc why3 frama-c js_of_ocaml; do lull run "$program"; done'
 
 inside developer ./dev test release "$@"

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import os
 import re
 import shutil
@@ -14,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 RIGHT_SUM = "sum 9999500500\n"
 LIBRARY_MODULES = ("liburcu-bp", "jemalloc", "hwloc", "libxxhash")
+# Others are built only where their packages are installed.
+PROGRAMS = {"ocamlopt", *(path.stem for path in BUILD.glob("libexec/lull/*.stock"))}
 HOSTS = """
     foreach(source embedding.c embedding.cpp own_malloc.c own_malloc.cpp)
       foreach(library lull static)
@@ -77,6 +80,15 @@ class Routes(unittest.TestCase):
                                                 "--size=2000", "--warmup=0", "--ops=20000"))
         self.assertIn(os.getcwd(), re.findall("liblull.*", output_of("ldd", tool))[0])
 
+    def check_program(self, prefix: Path, name: str, collector: str = "g1") -> str:
+        """Returns its checksum."""
+        brief = ["--size=1000", "--warmup=0", "--ops=1000"] if name == "service" else []
+        result = json.loads(output_of(prefix / "bin/lull", "run", name, "--json", *brief,
+                                      f"--collector={collector}"))
+        self.assertTrue(Path(result["program"]["command"][0]).is_relative_to(prefix))
+        self.assertGreater(result["allocated_bytes"], 0)
+        return str(result["checksum"])
+
     def check_prefix(self, prefix: Path) -> None:
         self.check_tool(prefix / "bin/lull")
         self.check_hosts("find_package(lull REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -90,11 +102,21 @@ class Routes(unittest.TestCase):
         output_of("./static_host")
 
     def test_the_debian_package(self) -> None:
-        output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packed")
+        # Compressing the OCaml programs would take most of the test's time.
+        output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packed",
+                  "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none")
         [package] = Path("packed").glob("*.deb")
         output_of("dpkg-deb", "--extract", package, "root")
         prefix = Path("root/usr").resolve()
         self.check_prefix(prefix)
+
+        checksums = {name: self.check_program(prefix, name) for name in PROGRAMS}
+        self.assertEqual(self.check_program(prefix, "ocamlopt", "stock"), checksums["ocamlopt"])
+        self.assertIn("ocaml-compiler-libs",
+                      output_of("dpkg-deb", "--field", package, "Recommends"))
+        (prefix / "libexec/lull/inputs/ctype.ml").unlink()
+        with self.assertRaisesRegex(AssertionError, "ctype.ml is missing\n.*Debian's ocaml"):
+            self.check_program(prefix, "ocamlopt")
 
         depends = {each.split()[0] for each
                    in output_of("dpkg-deb", "--field", package, "Depends").split(",")}
@@ -144,15 +166,21 @@ class Routes(unittest.TestCase):
         for collector in ("cms", "g1", "out/mine.so"):
             self.assertEqual(output_of("out/runtime", collector), "sum 999499500\n")
 
-    def test_fetch_content(self) -> None:
+    def test_a_git_url(self) -> None:
         commit_a_copy("origin")
         self.check_hosts(f"""
             include(FetchContent)
             FetchContent_Declare(lull GIT_REPOSITORY file://{os.getcwd()}/origin GIT_TAG main)
             FetchContent_MakeAvailable(lull)""")
         output_of("cmake", "-B", "out", "-DLULL_TOOL=ON")
-        output_of("cmake", "--build", "out", "--parallel", str(os.cpu_count()), "--target", "lull")
+        output_of("cmake", "--build", "out", "--parallel", str(os.cpu_count()), "--target", "lull",
+                  "lull_ocaml_ocamlopt")
         self.check_tool(Path("out/_deps/lull-build/lull"))
+
+        output_of("cmake", "--install", "out", "--prefix", "installed")
+        shutil.rmtree("out")
+        shutil.rmtree("origin")
+        self.check_program(Path("installed").resolve(), "ocamlopt")
 
     def test_the_library_is_versioned_and_exports_only_its_own_names(self) -> None:
         library = BUILD / "liblull.so"

@@ -28,9 +28,9 @@ class Multiples(ProgramCase):
         self.assertNotIn("the minimum heap of", again.stderr)
 
     def test_a_run_gets_the_heap_that_a_sweep_would(self) -> None:
-        for name, of_run, of_sweep in (
-                ("workload", ("ring", *TINY), ("--workloads=ring", *TINY)),
-                ("program", ("--", HOST, "create:", "keep:900"), ("--", HOST, "create:", "keep:900"))):
+        program = ("--", HOST, "create:", "keep:900")
+        for name, of_run, of_sweep in (("workload", ("ring", *TINY), ("--workloads=ring", *TINY)),
+                                       ("program", program, program)):
             self.out = self.scratch / name
             self.sweep("--collectors=cms", "--heap=3x,2.5xmin", *of_sweep)
             heaps = {each["config"]["heap"]: each["heap_bytes"] for each in self.records()}

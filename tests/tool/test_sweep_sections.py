@@ -74,7 +74,8 @@ class Sections(FileCase):
         subprocess.run(["sh", "-ec", self.sweep(plan, "--print-commands").stdout], check=True,
                        capture_output=True)
         self.assertEqual([(each["config"]["workload"], each["heap_bytes"] >> 20, each["outcome"])
-                          for each in self.records()], [("host.shared", 6, "ok"), ("ring", 4, "ok")])
+                          for each in self.records()],
+                         [("host.shared", 6, "ok"), ("ring", 4, "ok")])
         self.assertIn("0 runs made", self.sweep(plan).stdout)
 
 

@@ -43,7 +43,8 @@ void quit_unless_measured(const program_plan *plan, const process *ended,
     if (!stream->heaps) quit_for_lack_of_heap(plan, ended, stream);
     if (reader->damaged) quit(EXIT_SYSTEM, "%s has damaged its own measurements", plan->path);
     if (plan->member && ended->exit_status)
-        quit(EXIT_SYSTEM, "%s failed, with status %d", plan->member->name, ended->exit_status);
+        quit(EXIT_SYSTEM, "%s failed, with status %d. It needs Debian's %s, as when it was built",
+             plan->member->name, ended->exit_status, plan->member->packages);
 }
 
 int warn_of_gaps(const process *ended, const lull_stream *stream) {

@@ -17,10 +17,11 @@ function(lull_ocaml_has_archives result)
 endfunction()
 
 # lull_ocaml_program(NAME SOURCES file... PACKAGES name... [FLAGS flag...] [LINK_LAST argument...]
-#                    [STUBS target] [INPUTS file...])
-# Does nothing if a package is missing. INPUTS are files that the build makes for the program.
+#                    [STUBS target] [INPUTS file...] [READS debian-package...])
+# Does nothing if a package is missing. INPUTS are files that the build makes for the program. READS
+# have those that it reads in place, so lull's own Debian package recommends them.
 function(lull_ocaml_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" STUBS "SOURCES;PACKAGES;FLAGS;LINK_LAST;INPUTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" STUBS "SOURCES;PACKAGES;FLAGS;LINK_LAST;INPUTS;READS")
   lull_ocaml_has_archives(linkable ${arg_PACKAGES})
   if(NOT linkable)
     return()
@@ -59,6 +60,7 @@ function(lull_ocaml_program name)
                      COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(lull_ocaml_${name} DEPENDS ${program} ${program}.stock ${arg_INPUTS})
   add_dependencies(lull_ocaml_suite lull_ocaml_${name})
+  set_property(GLOBAL APPEND PROPERTY LULL_SUITE_READS ${arg_READS})
   install(PROGRAMS ${program} ${program}.stock DESTINATION libexec/lull OPTIONAL)
   if(arg_INPUTS)
     install(FILES ${arg_INPUTS} DESTINATION libexec/lull/inputs OPTIONAL)

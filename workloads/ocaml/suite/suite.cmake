@@ -38,16 +38,17 @@ if(LULL_OCAML_SOURCE)
                   --no-wildcards-match-slash ${members}
     DEPENDS ${LULL_OCAML_SOURCE} WORKING_DIRECTORY ${inputs_folder} VERBATIM)
   lull_ocaml_program(ocamlopt SOURCES suite.ml run_ocamlopt.ml PACKAGES compiler-libs.optcomp
-                     INPUTS ${compiler_sources})
+                     INPUTS ${compiler_sources} READS ocaml ocaml-compiler-libs)
 endif()
 
 if(EXISTS ${ocaml_library}/coq/theories/Reals/RiemannInt.v)
   lull_ocaml_program(coqc SOURCES suite.ml run_coqc.ml PACKAGES coq-core.toplevel
-                     FLAGS -rectypes -thread -linkall)
+                     FLAGS -rectypes -thread -linkall READS coq libcoq-stdlib)
 endif()
 
 if(LULL_WHY3_EXAMPLES AND EXISTS ${ocaml_library}/why3/commands/why3prove.cmxs)
-  lull_ocaml_program(why3 SOURCES suite.ml ${paths_module} run_why3.ml PACKAGES why3 FLAGS -linkall)
+  lull_ocaml_program(why3 SOURCES suite.ml ${paths_module} run_why3.ml PACKAGES why3 FLAGS -linkall
+                     READS why3 why3-examples)
 endif()
 
 if(LULL_FRAMA_C AND LULL_FRAMA_C_LIBRARY AND LULL_ZLIB_EXAMPLES)
@@ -62,7 +63,7 @@ if(LULL_FRAMA_C AND LULL_FRAMA_C_LIBRARY AND LULL_ZLIB_EXAMPLES)
   lull_ocaml_program(frama-c SOURCES suite.ml run_frama_c.ml FLAGS -linkall
     PACKAGES findlib ocamlgraph str dynlink zarith yojson bigarray ppx_deriving.runtime
     LINK_LAST -I ${LULL_FRAMA_C_LIBRARY} frama-c.cmxa boot.cmx
-    INPUTS ${inputs_folder}/gzappend.i ${inputs_folder}/gun.i)
+    INPUTS ${inputs_folder}/gzappend.i ${inputs_folder}/gun.i READS frama-c-base)
 endif()
 
 if(LULL_OCAMLC_BYTE)
@@ -70,7 +71,7 @@ if(LULL_OCAMLC_BYTE)
                      COMMAND ${LULL_OCAMLFIND} ocamlc str.cma -o ${inputs_folder}/str.byte VERBATIM)
   lull_ocaml_program(js_of_ocaml SOURCES suite.ml ${paths_module} run_js_of_ocaml.ml
                      PACKAGES js_of_ocaml-compiler js_of_ocaml-compiler.runtime-files
-                     INPUTS ${inputs_folder}/str.byte)
+                     INPUTS ${inputs_folder}/str.byte READS ocaml)
 endif()
 
 add_library(lull_ocaml_clock OBJECT ${CMAKE_CURRENT_LIST_DIR}/service/clock.c)

@@ -50,7 +50,15 @@ let report result =
       (Digest.to_hex (Digest.file result))
   else Printf.printf "%s: not made\n%!" result
 
+(* An installed program may be on a machine that lacks a package that the build had. *)
+let require input =
+  if not (Sys.file_exists input) then begin
+    Printf.eprintf "%s: its input %s is missing\n" (Filename.basename Sys.argv.(0)) input;
+    exit 1
+  end
+
 let stage job =
+  List.iter require job.inputs;
   let origin = Sys.getcwd () and folder = make_scratch_folder 0 in
   Sys.chdir folder;
   Unix.putenv "PWD" folder;
