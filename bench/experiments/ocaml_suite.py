@@ -1,9 +1,7 @@
 #!/usr/bin/env python3
-"""Run the OCaml suite beside OCaml's own collector, by turns, and print tables of the medians.
+"""Run the OCaml suite by turns with the best OCAMLRUNPARAM that fits in about the same memory.
 
-defaults: time and memory with no options, and against the best OCAMLRUNPARAM in the same memory.
-pauses:   what the program lost to pauses and stalls, with a 1 ms target.
-service:  the latency of requests.
+Which settings fit is known only from runs, so no sweep file can list them.
 
 $LULL names the lull binary.
 """
@@ -92,54 +90,18 @@ def compare_defaults(programs: list[str], arguments: argparse.Namespace) -> None
     row("geometric mean", "", "", *means[:3], "", means[3])
 
 
-def compare_pauses(programs: list[str], arguments: argparse.Namespace) -> None:
-    names = ["stock", "cms", "g1"]
-    head("program", *(f"{name}: {each}" for name in names for each in ("within", "longest")))
-    totals = {name: [0.0, 0.0, 0.0] for name in names}
-    for program in programs:
-        cells = []
-        systems = [f"--collector={name} --pause-target=1ms" for name in names]
-        for name, results in zip(names, by_turns(program, systems, arguments.runs)):
-            pauses = [result["lost_ms"] for result in results]
-            kept = sum(each["count"] * (each["within_target"] or 0) for each in pauses)
-            count = sum(each["count"] for each in pauses)
-            full = sum(result["collections"]["full"] for result in results)
-            totals[name] = [sum(pair) for pair in zip(totals[name], (kept, count, full))]
-            cells += [f"{kept / count:.2%}", f"{median(each['max'] for each in pauses):.1f}"]
-        row(program, *cells)
-    for name, (kept, count, full) in totals.items():
-        print(f"{name}: {kept / count:.3%} of {count:.0f} losses within 1 ms; {full:.0f} full")
-
-
-def compare_service(arguments: argparse.Namespace) -> None:
-    systems = [STOCK, "--collector=cms", "--collector=cms --pause-target=1ms",
-               "--collector=g1 --pause-target=1ms", "--collector=onthefly"]
-    quantiles = ["p50", "p99", "p999", "max"]
-    head("collector", *quantiles, "CPU s", "MiB")
-    for flags, results in zip(systems, by_turns("service", systems, arguments.runs)):
-        row(flags.removeprefix("--collector="),
-            *(f"{median(each['latency_ms'][q] for each in results):.3f}" for q in quantiles),
-            f"{middle(results, cpu):.1f}", f"{middle(results, megabytes):.0f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("table", choices=["defaults", "pauses", "service"])
     parser.add_argument("--programs", default=PROGRAMS)
     parser.add_argument("--inputs", default="small,large")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--flags", default="", help="for lull, in the table of defaults")
+    parser.add_argument("--flags", default="", help="for lull")
     parser.add_argument("--tune", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
     programs = [f"{program} --input={size}" for program in arguments.programs.split(",")
                 for size in arguments.inputs.split(",")]
-    if arguments.table == "defaults":
-        compare_defaults(programs, arguments)
-    elif arguments.table == "pauses":
-        compare_pauses(programs, arguments)
-    else:
-        compare_service(arguments)
+    compare_defaults(programs, arguments)
 
 
 if __name__ == "__main__":
