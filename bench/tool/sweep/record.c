@@ -107,7 +107,7 @@ void record_run(sweep *self, run each) {
     g_auto(child) ended = child_run(command, is_of_program(settings), self->time_limit_ns);
     /* Only a program can tell which options it takes, so this is the first that is known of it. */
     bool is_bad_usage = is_of_program(settings) && ended.exit_status == EXIT_USAGE;
-    if (is_bad_usage && blames_combination(ended.message)) {
+    if (is_bad_usage && blames_combination(last_complaint(ended.message))) {
         each.point->misfit = g_intern_string(last_complaint(ended.message));
         fputs("skipped\n", stderr);
         return;
