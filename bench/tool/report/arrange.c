@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_of_stock(const group *self) {
+bool is_of_stock(const group *self) {
     return is_stock(json_string_value(json_object_get(self->config, "collector")));
+}
+
+bool is_at_heap(const group *self, const char *heap) {
+    return is_of_stock(self) || strcmp(self->heap, heap) == 0;
 }
 
 static int in_reading_order(const void *left, const void *right) {
@@ -50,6 +54,17 @@ static const group *baseline_of(group **groups, size_t index) {
     return best ? best : stock;
 }
 
+/* Where the contender that --baseline names ran, all else is compared with it. */
+static void impose_baseline(group **groups, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++) {
+        const group *base = groups[i];
+        if (strcmp(base->contender, name) != 0) continue;
+        for (size_t other = 0; other < count; other++)
+            if (is_at_heap(base, groups[other]->heap))
+                groups[other]->baseline = other != i && base->runs ? base : NULL;
+    }
+}
+
 /* Cai et al.: no collector can cost less than nothing, so the least time that any of them leaves
  * after its known costs are taken out is at least the time with an ideal one. */
 static void bound_overheads(group **groups, size_t count, size_t setup, size_t clock) {
@@ -72,6 +87,7 @@ void report_arrange(report *self) {
         group **groups = self->groups + first;
         count = experiment_end(self, first) - first;
         for (size_t i = 0; i < count; i++) groups[i]->baseline = baseline_of(groups, i);
+        if (self->baseline) impose_baseline(groups, count, self->baseline);
         for (size_t setup = 0; setup < setups; setup++)
             for (size_t clock = 0; clock < CLOCKS; clock++)
                 bound_overheads(groups, count, setup, clock);

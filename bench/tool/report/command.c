@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { POOL_HOSTS = 256 };
+enum { POOL_HOSTS = 256, BASELINE };
 
 typedef struct request {
     char **folders;
     size_t folder_count;
-    char *out;
+    char *out, *baseline;
     bool pool_hosts;
 } request;
 
@@ -27,6 +27,8 @@ static error_t take(int key, char *text, struct argp_state *state) {
     request *self = state->input;
     if (key == 'o') {
         self->out = text;
+    } else if (key == BASELINE) {
+        self->baseline = text;
     } else if (key == POOL_HOSTS) {
         self->pool_hosts = true;
     } else if (key == ARGP_KEY_ARGS) {
@@ -82,6 +84,9 @@ int command_report(int argc, char **argv) {
     static const struct argp_option options[] = {
         {"out", 'o', "DIR", 0,
          "Where to write report.html and report.csv (default: the first DIR)"},
+        {"baseline", BASELINE, "NAME", 0,
+         "The collector, or series, to compare the others with (default: the best in each "
+         "workload)"},
         {"pool-hosts", POOL_HOSTS, NULL, 0,
          "Count machines that differ only in their host name as one, as on a cluster"},
         {0}};
@@ -97,6 +102,7 @@ int command_report(int argc, char **argv) {
     report_load(&results, asked.folders, asked.folder_count);
     if (!results.runs) die(&(lull_error){LULL_INVALID, "found no result of lull sweep there"});
     report_name_groups(&results);
+    if (asked.baseline) report_choose_baseline(&results, asked.baseline);
     report_arrange(&results);
     write_outputs(&results, asked.out ? asked.out : asked.folders[0]);
     fflush(stdout);

@@ -1,8 +1,9 @@
 #include "figures.h"
 #include "tool/measure/losses.h"
 #include <math.h>
+#include <string.h>
 
-const metric metrics[METRICS] = {
+const metric metrics[ALL_METRICS] = {
     {"lost_share", "time lost", "%", LOST_SHARE},
     {"lost_p99_ms", "loss p99", "ms", LOST_P99},
     {"lost_max_ms", "longest loss", "ms", LONGEST_LOSS},
@@ -23,7 +24,22 @@ const metric metrics[METRICS] = {
     {"latency_p99_ms", "latency p99", "ms", LATENCY_CURVE + LEVEL_99},
     {"latency_p999_ms", "latency p99.9", "ms", LATENCY_CURVE + LEVEL_999},
     {"latency_max_ms", "longest latency", "ms", LATENCY_CURVE + LEVEL_MAX},
+    {"steps_per_s", "throughput", "steps/s", THROUGHPUT},
+    {"cpu_mutator_s", "mutator", "s", CPU_SPLIT + CPU_MUTATOR},
+    {"cpu_barriers_s", "barrier slow paths", "s", CPU_SPLIT + CPU_BARRIERS},
+    {"cpu_pauses_s", "pauses", "s", CPU_SPLIT + CPU_PAUSES},
+    {"cpu_concurrent_s", "concurrent work", "s", CPU_SPLIT + CPU_CONCURRENT},
+    {"bmu_10ms", "BMU at 10 ms", "%", BOUNDED_CURVE + WINDOW_10MS},
+    {"memory_mean_mib", "mean heap in use", "MiB", MEAN_MEMORY},
+    {"memory_peak_mib", "peak heap in use", "MiB", PEAK_MEMORY},
+    {"memory_mib_s", "integral of the heap in use", "MiB s", MEMORY_INTEGRAL},
 };
+
+const metric *metric_of(size_t figure) {
+    const metric *found = metrics;
+    while (found->figure != figure) found++;
+    return found;
+}
 
 /* A pause that overhangs the timed part is left in: subtracting too little keeps a lower bound. */
 static double pause_cpu_s(const record *run) {
@@ -69,6 +85,19 @@ static void measure_losses(const record *run, double figures[FIGURES]) {
     losses_free(lost);
 }
 
+static void measure_memory(const record *run, double figures[FIGURES]) {
+    memory_use use = memory_use_of(run);
+    figures[MEAN_MEMORY] = use.mean;
+    figures[PEAK_MEMORY] = use.peak;
+    figures[MEMORY_INTEGRAL] = use.mean * run->wall_s;
+    memcpy(figures + MEMORY_CURVE, use.slices, sizeof use.slices);
+}
+
+static double distilled_cpu_s(const record *run) {
+    double mutator = run->cpu_split_s[CPU_MUTATOR];
+    return isnan(mutator) ? run->cpu_s - pause_cpu_s(run) : mutator;
+}
+
 void measure(const record *run, double figures[FIGURES]) {
     figures[WALL] = run->wall_s;
     figures[CPU] = run->cpu_s;
@@ -76,16 +105,20 @@ void measure(const record *run, double figures[FIGURES]) {
     figures[PAUSED] = (double)paused_ns(run) / 1e9;
     figures[WITHIN_TARGET] = percent_within_target(run);
     figures[ACHIEVED_RATE] = run->achieved_rate;
+    figures[THROUGHPUT] = run->steps > 0 ? run->steps / run->wall_s : NAN;
+    memcpy(figures + CPU_SPLIT, run->cpu_split_s, sizeof run->cpu_split_s);
     measure_losses(run, figures);
+    measure_memory(run, figures);
 
     /* An open-loop run takes as long as its rate says, and spins when it is early. */
     bool open_loop = run->latency.count;
     figures[DISTILLED_WALL] = open_loop ? NAN : run->wall_s - figures[PAUSED];
-    figures[DISTILLED_CPU] = open_loop ? NAN : run->cpu_s - pause_cpu_s(run);
+    figures[DISTILLED_CPU] = open_loop ? NAN : distilled_cpu_s(run);
 
     pause_percentiles(&run->pauses, figures + PAUSE_CURVE);
     latency_percentiles(&run->latency, run->latency_max_ms, figures + LATENCY_CURVE);
     for (size_t i = 0; run->saturated && i < LEVELS; i++) figures[LATENCY_CURVE + i] = NAN;
-    minimum_utilisation(run, figures + UTILISATION_CURVE);
-    for (size_t i = 0; i < WINDOWS; i++) figures[UTILISATION_CURVE + i] *= 100;
+    utilisation least = utilisation_of(run);
+    memcpy(figures + UTILISATION_CURVE, least.minimum, sizeof least.minimum);
+    memcpy(figures + BOUNDED_CURVE, least.bounded, sizeof least.bounded);
 }

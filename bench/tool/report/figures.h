@@ -2,6 +2,7 @@
 #ifndef LULL_REPORT_FIGURES_H
 #define LULL_REPORT_FIGURES_H
 
+#include "memory.h"
 #include "percentiles.h"
 #include "utilisation.h"
 
@@ -21,10 +22,17 @@ enum {
     LONGEST_LOSS,
     LOST_WITHIN_TARGET,
     ACHIEVED_RATE,
-    PAUSE_CURVE,
+    THROUGHPUT,
+    CPU_SPLIT,
+    MEAN_MEMORY = CPU_SPLIT + CPU_PARTS,
+    PEAK_MEMORY,
+    MEMORY_INTEGRAL,
+    MEMORY_CURVE,
+    PAUSE_CURVE = MEMORY_CURVE + MEMORY_SLICES,
     LATENCY_CURVE = PAUSE_CURVE + LEVELS,
     UTILISATION_CURVE = LATENCY_CURVE + LEVELS,
-    FIGURES = UTILISATION_CURVE + WINDOWS
+    BOUNDED_CURVE = UTILISATION_CURVE + WINDOWS,
+    FIGURES = BOUNDED_CURVE + WINDOWS
 };
 
 /* A figure on which configurations are compared. */
@@ -33,8 +41,12 @@ typedef struct metric {
     size_t figure;
 } metric;
 
-enum { METRICS = 20 };
-extern const metric metrics[METRICS];
+/* The first METRICS sum a configuration up. The others have tables and charts of their own. */
+enum { METRICS = 20, ALL_METRICS = 29 };
+extern const metric metrics[ALL_METRICS];
+
+/* The figure must have one. */
+const metric *metric_of(size_t figure);
 
 bool is_percentage(size_t figure);
 void measure(const record *run, double figures[FIGURES]);

@@ -1,5 +1,4 @@
 /* Decides which runs are repeats of one another, and folds each into its group. */
-#include "history.h"
 #include "report.h"
 #include "tally.h"
 #include <stdlib.h>
@@ -86,12 +85,8 @@ static void add_result(group *self, const record *run, const double figures[FIGU
     if (run->barrier_shape && !self->barrier_shape)
         self->barrier_shape = text_of("%s", run->barrier_shape);
     node_table_add(&self->nodes, run);
-    if (!self->history || (run->map.changes && !self->history_has_map)) {
-        free(self->history);
-        self->history = text_of_json(history_of(run, files));
-        self->history_has_map = run->map.changes;
-        self->history_has_choices = run->map.chosen.count;
-    }
+    counter_table_add(&self->counters, run);
+    history_shelf_add(&self->histories, run, files);
 }
 
 bool report_add(report *self, const record *run, const double figures[FIGURES]) {
@@ -116,10 +111,17 @@ void report_free(report *self) {
         pause_pool_free(&each->pauses);
         pause_pool_free(&each->stalls);
         free(each->barrier_shape);
-        free(each->history);
+        history_shelf_free(&each->histories);
         free(each->nodes.rows);
         free(each->experiment);
         free(each->series);
+        free(each->label);
+        free(each->contender);
+        free(each->marks);
+        json_decref(each->work);
+        json_decref(each->tuning);
+        json_decref(each->distinction);
+        free(each->counters.rows);
         free(each);
     }
     free(self->groups);

@@ -1,5 +1,6 @@
 /* Names each group: by its experiment, in which all do the same work, and by its series there. */
 #include "report.h"
+#include "tally.h"
 #include "tool/sweep/work.h"
 #include <stdlib.h>
 #include <string.h>
@@ -54,23 +55,47 @@ static int by_text(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void name_build(const report *whole, group *self) {
-    if (json_array_size(whole->setups) > 1)
-        append(&self->series, text_of("[setup %zu]", self->setup + 1));
-    if (!was_rebuilt(whole, self)) return;
+static char *marks_of(const report *whole, const group *self) {
+    char *marks = text_of("%s", "");
+    if (json_array_size(whole->setups) > 1) append(&marks, text_of("[setup %zu]", self->setup + 1));
+    if (!was_rebuilt(whole, self)) return marks;
     const char *module;
     json_t *digest;
     json_object_foreach (self->modules, module, digest) {
         if (json_is_string(digest))
-            append(&self->series, text_of("[module %s]", json_string_value(digest)));
+            append(&marks, text_of("[module %s]", json_string_value(digest)));
     }
+    return marks;
 }
 
-static void name_group(group *self, const json_t *common) {
-    self->experiment = text_of("%s", value_of(self, "workload"));
-    self->series = text_of("%s", value_of(self, "collector"));
-    self->heap = value_of(self, "heap") ? value_of(self, "heap") : "default";
+static char *name_of(const char *head, json_t *options, const char *omitted, const char *marks) {
+    GString *text = g_string_new(head);
+    const char *name;
+    json_t *value;
+    json_object_foreach (options, name, value)
+        if (g_strcmp0(name, omitted) != 0)
+            g_string_append_printf(text, " %s=%s", name, json_string_value(value));
+    return g_string_free(g_string_append(text, marks), false);
+}
 
+static char *workload_with(const group *self, json_t *options, const char *omitted) {
+    return name_of(value_of(self, "workload"), options, omitted,
+                   self->simulated ? " [simulated]" : "");
+}
+
+char *experiment_without(const group *self, const char *option) {
+    return workload_with(self, self->work, option);
+}
+
+char *label_without(const group *self, const char *option) {
+    return workload_with(self, self->distinction, option);
+}
+
+char *series_without(const group *self, const char *option) {
+    return name_of(value_of(self, "collector"), self->tuning, option, self->marks);
+}
+
+static void sort_options(group *self, const json_t *common) {
     const char **names = must_allocate(json_object_size(self->config) * sizeof *names), *name;
     size_t count = 0;
     json_t *value;
@@ -80,21 +105,66 @@ static void name_group(group *self, const json_t *common) {
             names[count++] = name;
     }
     qsort(names, count, sizeof *names, by_text);
+    self->work = json_object();
+    self->tuning = json_object();
     for (size_t i = 0; i < count; i++) {
         bool is_tuning = !json_object_get(common, names[i]) &&
                          !changes_work(self->config, self->policy_options, names[i]);
-        append(is_tuning ? &self->series : &self->experiment,
-               text_of("%s=%s", names[i], value_of(self, names[i])));
+        set_text(is_tuning ? self->tuning : self->work, names[i], value_of(self, names[i]));
     }
     free(names);
-    if (self->simulated) append(&self->experiment, text_of("[simulated]"));
+}
+
+/* Adds to `varied` each option in which these differ from the first that were given for `key`. */
+static void note_variation(json_t *firsts, const char *key, json_t *options, json_t *varied) {
+    if (!json_object_get(firsts, key)) json_object_set(firsts, key, options);
+    json_t *const either[] = {options, json_object_get(firsts, key)}, *value;
+    const char *name;
+    for (size_t i = 0; i < 2; i++)
+        json_object_foreach (either[i], name, value)
+            if (!json_equal(value, json_object_get(either[1 - i], name)))
+                json_object_set_new(varied, name, json_true());
+}
+
+static json_t *only_those(json_t *options, const json_t *wanted) {
+    json_t *kept = json_object(), *value;
+    const char *name;
+    json_object_foreach (options, name, value)
+        if (json_object_get(wanted, name)) json_object_set(kept, name, value);
+    return kept;
+}
+
+/* A sweep may give each workload its own options, which must not keep collectors from lining up. */
+static void shorten_names(report *self) {
+    g_autoptr(json_t) first_work = json_object(), first_tuning = json_object(),
+                      varied_work = json_object(), varied_tuning = json_object();
+    for (size_t i = 0; i < self->group_count; i++) {
+        const group *each = self->groups[i];
+        const char *workload = value_of(each, "workload");
+        note_variation(first_work, workload, each->work, member_of(varied_work, workload));
+        g_autofree char *key = text_of("%d %s", is_of_stock(each), each->experiment);
+        note_variation(first_tuning, key, each->tuning, varied_tuning);
+    }
+    for (size_t i = 0; i < self->group_count; i++) {
+        group *each = self->groups[i];
+        each->distinction =
+            only_those(each->work, json_object_get(varied_work, value_of(each, "workload")));
+        each->label = label_without(each, NULL);
+        g_autoptr(json_t) tuning = only_those(each->tuning, varied_tuning);
+        each->contender = name_of(value_of(each, "collector"), tuning, NULL, each->marks);
+    }
 }
 
 void report_name_groups(report *self) {
     json_t *common = common_options(self);
     for (size_t i = 0; i < self->group_count; i++) {
-        name_group(self->groups[i], common);
-        name_build(self, self->groups[i]);
+        group *each = self->groups[i];
+        sort_options(each, common);
+        each->marks = marks_of(self, each);
+        each->experiment = experiment_without(each, NULL);
+        each->series = series_without(each, NULL);
+        each->heap = value_of(each, "heap") ? value_of(each, "heap") : "default";
     }
     json_decref(common);
+    shorten_names(self);
 }

@@ -97,8 +97,8 @@ static double option_in_force(const json_t *result, const char *name) {
 /* Results of 0.2.0 and before do not say, but have what it takes to tell. */
 static void read_rate(record *self, const json_t *result) {
     const json_t *achieved = json_object_get(result, "achieved_rate");
-    double steps =
-        json_number_value(json_object_get(result, "steps")) / option_in_force(result, "threads");
+    self->steps = json_number_value(json_object_get(result, "steps"));
+    double steps = self->steps / option_in_force(result, "threads");
     self->achieved_rate = !self->latency.count ? NAN
                           : achieved           ? json_number_value(achieved)
                                                : steps / self->wall_s;
@@ -106,6 +106,18 @@ static void read_rate(record *self, const json_t *result) {
                           ? json_is_true(json_object_get(result, "saturated"))
                           : self->latency.count &&
                                 is_saturated(steps / option_in_force(result, "rate"), self->wall_s);
+}
+
+static void read_cpu_split(record *self, const json_t *split) {
+    static const char *const parts[CPU_PARTS] = {"mutator", "barriers", "pauses", "concurrent"};
+    for (size_t i = 0; i < CPU_PARTS; i++) {
+        const json_t *part = json_object_get(split, parts[i]);
+        double seconds = self->cpu_split_s[i] =
+            json_is_number(part) ? json_number_value(part) : NAN;
+        bool is_optional = !split || json_is_null(split) || i == CPU_BARRIERS;
+        if (isnan(seconds) ? !is_optional : seconds < 0 || seconds >= (double)LIMIT)
+            REJECT(self, "malformed: '%s' in the split of CPU time", parts[i]);
+    }
 }
 
 static void read_latency(record *self, const json_t *table) {
@@ -158,6 +170,7 @@ static void read_result(record *self, json_t *result) {
     read_stalls(self, json_object_get(timeline, "stalls"));
     read_latency(self, json_object_get(timeline, "latency"));
     read_rate(self, result);
+    read_cpu_split(self, json_object_get(result, "cpu_split_s"));
     self->disturbed = json_is_true(json_object_get(result, "disturbed"));
     self->barrier_shape = json_string_value(json_object_get(result, "barrier_shape"));
     if (json_object_get(timeline, "occupancy"))

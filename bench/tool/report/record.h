@@ -6,6 +6,7 @@
 #include "tool/tool.h"
 
 enum { MAX_CELLS = 4096 };
+enum { CPU_MUTATOR, CPU_BARRIERS, CPU_PAUSES, CPU_CONCURRENT, CPU_PARTS };
 
 /* The columns of the timeline's tables, each with `count` entries. Stalls have only the first
  * three of a pause's, and their thread. */
@@ -46,7 +47,8 @@ typedef struct record {
     /* The rest is there only if the run completed. */
     bool completed, saturated, disturbed;
     const char *barrier_shape; /* Or NULL. */
-    double wall_s, cpu_s, latency_max_ms, achieved_rate;
+    double wall_s, cpu_s, latency_max_ms, achieved_rate, steps;
+    double cpu_split_s[CPU_PARTS]; /* NaN where it was not measured. */
     json_int_t target_ns, events_dropped;
     json_t *names;
     pause_table pauses, stalls;

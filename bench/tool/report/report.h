@@ -2,10 +2,12 @@
 #ifndef LULL_REPORT_REPORT_H
 #define LULL_REPORT_REPORT_H
 
+#include "counters.h"
 #include "figures.h"
 #include "nodes.h"
 #include "pauses.h"
 #include "sample.h"
+#include "shelf.h"
 #include <stdio.h>
 
 enum { CLOCKS = 2 }; /* WALL and CPU */
@@ -26,12 +28,17 @@ typedef struct group {
     sample figures[FIGURES];
     pause_pool pauses, stalls;
     node_table nodes;
-    char *history; /* JSON text, of one run */
-    bool history_has_map, history_has_choices;
+    counter_table counters;
+    history_shelf histories;
 
     /* Set by report_name_groups and report_arrange. */
-    char *experiment; /* the workload, with the options that change its work */
-    char *series;     /* the collector, with its tuning but for the heap size */
+    char *experiment;      /* the workload, with the options that change its work */
+    char *series;          /* the collector, with its tuning but for the heap size */
+    char *label;           /* the experiment, with only what tells it from others of its workload */
+    char *contender;       /* the series, without options that each experiment fixes for itself */
+    json_t *distinction;   /* the options in the label */
+    json_t *work, *tuning; /* the options in the names of the experiment and of the series */
+    char *marks;           /* what follows those in the series: its setup and modules */
     const char *heap;
     const struct group *baseline; /* NULL if there is nothing to compare it with */
     estimate overhead[CLOCKS];    /* its lower bound, in percent */
@@ -39,6 +46,7 @@ typedef struct group {
 
 typedef struct report {
     bool pool_hosts;
+    const char *baseline; /* the contender that --baseline names, or NULL */
     group **groups;
     size_t group_count, files, runs;
     json_t *setups;               /* [{version, build, machine}] */
@@ -55,6 +63,19 @@ void report_load(report *self, char **folders, size_t count);
 bool report_add(report *self, const record *run, const double figures[FIGURES]);
 
 void report_name_groups(report *self);
+
+/* Those names as they would be without an option. The caller frees them. */
+char *experiment_without(const group *self, const char *option);
+char *label_without(const group *self, const char *option);
+char *series_without(const group *self, const char *option);
+
+/* Finds the contender that is so named, or else the only one with those words in its name. Dies
+ * if there is none. */
+void report_choose_baseline(report *self, const char *name);
+
+/* Stock takes no heap size, and so stands beside the groups of any. */
+bool is_of_stock(const group *self);
+bool is_at_heap(const group *self, const char *heap);
 
 /* Sorts the named groups, and finds their baselines and overheads. */
 void report_arrange(report *self);

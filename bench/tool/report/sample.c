@@ -57,6 +57,19 @@ estimate sample_ratio(const sample *self, const sample *other) {
                       y_clear > 0 ? sum / y_clear : INFINITY};
 }
 
+void mean_product_add(mean_product *self, const sample *factor, double power) {
+    double variance = variance_of_mean(factor) * pow(power / factor->mean, 2);
+    self->logarithm += power * log(mean_of(factor));
+    self->variance += variance;
+    self->spread += variance * variance / freedom(factor);
+}
+
+estimate mean_product_root(const mean_product *self, size_t count) {
+    double error = margin(self->variance, self->variance * self->variance / self->spread);
+    double root = exp(self->logarithm / (double)count), factor = exp(error / (double)count);
+    return (estimate){root, root / factor, root * factor};
+}
+
 estimate estimate_excess(estimate self, double base) {
     double factor = base > 0 ? 100 / base : NAN;
     return (estimate){(self.value - base) * factor, (self.low - base) * factor,

@@ -30,6 +30,17 @@ estimate sample_mean_percentage(const sample *self);
  * other mean may be zero. */
 estimate sample_ratio(const sample *self, const sample *other);
 
+/* A product of means, some of them inverted, over independent samples. Zeroed is empty. */
+typedef struct mean_product {
+    double logarithm, variance;
+    double spread; /* Welch and Satterthwaite's sum, which gives the degrees of freedom. */
+} mean_product;
+
+void mean_product_add(mean_product *self, const sample *factor, double power);
+
+/* With `count` ratios in the product, their geometric mean. */
+estimate mean_product_root(const mean_product *self, size_t count);
+
 /* By how many percent it is above `base`. */
 estimate estimate_excess(estimate self, double base);
 

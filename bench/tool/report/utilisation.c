@@ -43,22 +43,62 @@ static int64_t most_lost(time_spans lost, int64_t window) {
     return most;
 }
 
-static void lower_to_thread(void *shares, time_spans lost) {
-    double *share = shares;
-    for (size_t i = 0; i < WINDOWS && !isnan(share[i]); i++) {
+/* Of the stretches from one span's start to another's end that last at least `window`, the share
+ * lost in the one whose loss most exceeds `share` of its length; or `share` if none does. */
+static double worse_share(time_spans lost, int64_t window, double share) {
+    double least_lead = INFINITY, most_excess = 0, worse = share;
+    int64_t until_first = 0, until_last = 0, best_start = 0, until_best = 0;
+    for (size_t first = 0, last = 0; last < lost.count; last++) {
+        int64_t end = lost.at[last].end;
+        until_last += span_length(lost.at[last]);
+        for (; first <= last && lost.at[first].start + window <= end; first++) {
+            double lead = (double)until_first - share * (double)lost.at[first].start;
+            if (lead < least_lead) {
+                least_lead = lead;
+                best_start = lost.at[first].start;
+                until_best = until_first;
+            }
+            until_first += span_length(lost.at[first]);
+        }
+        double excess = (double)until_last - share * (double)end - least_lead;
+        if (excess <= most_excess) continue;
+        most_excess = excess;
+        worse = (double)(until_last - until_best) / (double)(end - best_start);
+    }
+    return worse;
+}
+
+/* The worst window of at least some length has just that length, or starts and ends with a span.
+ * Dinkelbach's iteration finds the worst of the second sort in a few passes. */
+static double bounded_share(time_spans lost, int64_t window, double share) {
+    for (double worse; (worse = worse_share(lost, window, share)) > share;) share = worse;
+    return share;
+}
+
+static void lower_to_thread(void *so_far, time_spans lost) {
+    utilisation *least = so_far;
+    double bound = 0;
+    for (size_t i = WINDOWS; i--;) {
+        if (isnan(least->minimum[i])) continue;
         int64_t window = window_ns(i);
-        share[i] = fmin(share[i], (double)(window - most_lost(lost, window)) / (double)window);
+        double share = (double)most_lost(lost, window) / (double)window;
+        bound = bounded_share(lost, window, fmax(bound, share));
+        least->minimum[i] = fmin(least->minimum[i], 100 * (1 - share));
+        least->bounded[i] = fmin(least->bounded[i], 100 * (1 - bound));
     }
 }
 
-void minimum_utilisation(const record *run, double share[WINDOWS]) {
+utilisation utilisation_of(const record *run) {
     const pause_table *table = &run->stalls;
     time_spans pauses = pauses_of(run),
                stalls = spans_of(run, table->count, table->start_ns, table->ns, table->thread);
-    for (size_t i = 0; i < WINDOWS; i++) share[i] = window_ns(i) <= wall_ns(run) ? 1 : NAN;
-    spans_visit_threads(pauses, stalls, lower_to_thread, share);
+    utilisation least;
+    for (size_t i = 0; i < WINDOWS; i++)
+        least.minimum[i] = least.bounded[i] = window_ns(i) <= wall_ns(run) ? 100 : NAN;
+    spans_visit_threads(pauses, stalls, lower_to_thread, &least);
     free(pauses.at);
     free(stalls.at);
+    return least;
 }
 
 int64_t paused_ns(const record *run) {
