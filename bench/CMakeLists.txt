@@ -1,6 +1,8 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.70)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
+# Only its headers: lull report --export loads the library.
+pkg_check_modules(CAIRO REQUIRED cairo-pdf)
 
 include(generators/embedded.cmake)
 
@@ -10,6 +12,7 @@ set_property(SOURCE ${sources} PROPERTY COMPILE_DEFINITIONS LULL_EMBEDDER_ONLY)
 list(FILTER sources EXCLUDE REGEX "/tool/main\\.c$")
 add_library(lull_tool STATIC ${sources} ${embedded})
 target_include_directories(lull_tool PUBLIC .)
+target_include_directories(lull_tool SYSTEM PRIVATE ${CAIRO_INCLUDE_DIRS})
 target_link_libraries(lull_tool
   PUBLIC lull_workloads PkgConfig::JANSSON PkgConfig::GLIB PkgConfig::GSL Threads::Threads m
   PRIVATE PkgConfig::HWLOC ${CMAKE_DL_LIBS})

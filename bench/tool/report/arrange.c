@@ -98,16 +98,19 @@ estimate estimate_of(const group *self, size_t figure) {
     return (is_percentage(figure) ? sample_mean_percentage : sample_mean)(&self->figures[figure]);
 }
 
-static const char *verdict_on(estimate ratio) {
+const char *verdict_on(estimate ratio) {
     if (isnan(ratio.low)) return "too few runs to tell";
     if (ratio.low > 1) return "higher";
     return ratio.high < 1 ? "lower" : "within the noise";
 }
 
-comparison compare_with_baseline(const group *self, size_t figure) {
-    if (!self->baseline) return (comparison){{NAN, NAN, NAN}, NULL};
-    const sample *own = &self->figures[figure], *base = &self->baseline->figures[figure];
+comparison compare_samples(const sample *own, const sample *base) {
     estimate ratio = sample_ratio(own, base);
     bool is_known = own->count && base->count && !isnan(own->mean + base->mean);
     return (comparison){estimate_excess(ratio, 1), is_known ? verdict_on(ratio) : NULL};
+}
+
+comparison compare_with_baseline(const group *self, size_t figure) {
+    if (!self->baseline) return (comparison){{NAN, NAN, NAN}, NULL};
+    return compare_samples(&self->figures[figure], &self->baseline->figures[figure]);
 }

@@ -1,5 +1,5 @@
 /* lull report: a table, a CSV file and a page from the results of sweeps. */
-#include "report.h"
+#include "export/export.h"
 #include "tool/sweep/work.h"
 #include <argp.h>
 #include <errno.h>
@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { POOL_HOSTS = 256, BASELINE };
+enum { POOL_HOSTS = 256, BASELINE, EXPORT };
 
 typedef struct request {
     char **folders;
     size_t folder_count;
-    char *out, *baseline;
+    char *out, *baseline, *export;
     bool pool_hosts;
 } request;
 
@@ -29,6 +29,9 @@ static error_t take(int key, char *text, struct argp_state *state) {
         self->out = text;
     } else if (key == BASELINE) {
         self->baseline = text;
+    } else if (key == EXPORT) {
+        if (!*text) argp_error(state, "--export needs a folder");
+        self->export = text;
     } else if (key == POOL_HOSTS) {
         self->pool_hosts = true;
     } else if (key == ARGP_KEY_ARGS) {
@@ -87,6 +90,8 @@ int command_report(int argc, char **argv) {
         {"baseline", BASELINE, "NAME", 0,
          "The collector, or series, to compare the others with (default: the best in each "
          "workload)"},
+        {"export", EXPORT, "DIR", 0,
+         "Also write each table as LaTeX and each chart as PDF there, with captions and data"},
         {"pool-hosts", POOL_HOSTS, NULL, 0,
          "Count machines that differ only in their host name as one, as on a cluster"},
         {0}};
@@ -105,6 +110,7 @@ int command_report(int argc, char **argv) {
     if (asked.baseline) report_choose_baseline(&results, asked.baseline);
     report_arrange(&results);
     write_outputs(&results, asked.out ? asked.out : asked.folders[0]);
+    if (asked.export) export_report(&results, asked.export);
     fflush(stdout);
     dissenters_print(results.dissenters);
     int status = json_object_size(results.dissenters) ? EXIT_CORRUPT : 0;

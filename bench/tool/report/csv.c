@@ -1,11 +1,13 @@
-/* The report as RFC 4180 CSV: one row for each metric of each group. */
-#include "report.h"
+/* The report as RFC 4180 CSV: one row for each metric of each group, and for each geometric
+ * mean. */
+#include "csv.h"
+#include "overview.h"
 #include "tally.h"
 #include <math.h>
 #include <string.h>
 
 /* An apostrophe keeps a spreadsheet from taking the text for a formula. */
-static void print_last_text(const char *text, FILE *out) {
+void print_csv_text(const char *text, FILE *out) {
     fputc('"', out);
     const char *first = text + strspn(text, " \t\r\n");
     if (*first && strchr("=+-@", *first)) fputc('\'', out);
@@ -17,7 +19,7 @@ static void print_last_text(const char *text, FILE *out) {
 }
 
 static void print_text(const char *text, FILE *out) {
-    print_last_text(text, out);
+    print_csv_text(text, out);
     fputc(',', out);
 }
 
@@ -32,6 +34,13 @@ static void print_estimate(estimate figure, FILE *out) {
     print_number(figure.high, out);
 }
 
+static void print_counts(const group *self, FILE *out) {
+    fprintf(out, "%zu,%zu,", self->runs, self->failed);
+    print_number(tally_of(json_object_get(self->failures, "out-of-memory"), "count"), out);
+    print_number(tally_of(json_object_get(self->failures, "timeout"), "count"), out);
+    print_number(self->events_dropped, out);
+}
+
 static void print_group(const report *whole, const group *self, FILE *out) {
     const json_t *setup = json_array_get(whole->setups, self->setup);
     const char *host =
@@ -42,10 +51,7 @@ static void print_group(const report *whole, const group *self, FILE *out) {
     fprintf(out, "%lld,", self->heap_bytes);
     print_text(json_string_value(json_object_get(setup, "build")), out);
     print_text(host ? host : "", out);
-    fprintf(out, "%zu,%zu,", self->runs, self->failed);
-    print_number(tally_of(json_object_get(self->failures, "out-of-memory"), "count"), out);
-    print_number(tally_of(json_object_get(self->failures, "timeout"), "count"), out);
-    print_number(self->events_dropped, out);
+    print_counts(self, out);
 }
 
 static void print_row(const report *whole, const group *self, const char *name, estimate figure,
@@ -62,7 +68,7 @@ static void print_row(const report *whole, const group *self, const char *name, 
         fputs(",,,,,,", out);
     }
     fprintf(out, "%zu,%zu,", self->saturated, self->disturbed);
-    print_last_text(self->barrier_shape ? self->barrier_shape : "", out);
+    print_csv_text(self->barrier_shape ? self->barrier_shape : "", out);
     fputs("\r\n", out);
 }
 
@@ -77,6 +83,66 @@ static void print_nodes(const report *whole, const group *self, FILE *out) {
     }
 }
 
+static void print_counters(const report *whole, const group *self, FILE *out) {
+    for (size_t i = 0; i < self->counters.count; i++) {
+        const counter *each = &self->counters.rows[i];
+        g_autofree char *name = g_strjoin("_", each->source == OF_MACHINE ? "perf" : "counter",
+                                          each->name, each->phase, NULL);
+        const counter *base =
+            self->baseline ? counter_table_find(&self->baseline->counters, each) : NULL;
+        print_row(whole, self, name, sample_mean(&each->values),
+                  base ? compare_samples(&each->values, &base->values) : (comparison){0}, out);
+    }
+}
+
+/* The counts of runs of several groups, added up. The caller releases its failures. */
+static group total_of(const selection *groups) {
+    group total = {.failures = json_object()};
+    for (guint i = 0; i < groups->len; i++) {
+        const group *each = group_at(groups, i);
+        total.runs += each->runs;
+        total.failed += each->failed;
+        total.events_dropped += each->events_dropped;
+        total.saturated += each->saturated;
+        total.disturbed += each->disturbed;
+        const char *outcome;
+        json_t *failure;
+        json_object_foreach (each->failures, outcome, failure)
+            tally_add(member_of(total.failures, outcome), "count", tally_of(failure, "count"));
+    }
+    return total;
+}
+
+static void print_geomean(const overview *table, const overview_row *row, FILE *out) {
+    group total = total_of(row->groups);
+    print_text(table->simulated ? "geomean [simulated]" : "geomean", out);
+    print_text(row->contender, out);
+    print_text(table->heap ? table->heap : "", out);
+    fputs(",,,", out);
+    print_counts(&total, out);
+    print_text(table->figure->name, out);
+    print_estimate(row->geomean.is, out);
+    print_text(table->baseline ? table->baseline : "best", out);
+    fputc(',', out);
+    if (table->baseline && row != row_at(table, 0) && !row->geomean.lacking) {
+        print_estimate(estimate_excess(row->geomean.is, 1), out);
+        fprintf(out, "%s,", verdict_on(row->geomean.is));
+    } else {
+        fputs(",,,,", out);
+    }
+    fprintf(out, "%zu,%zu,\r\n", total.saturated, total.disturbed);
+    json_decref(total.failures);
+}
+
+static void print_geomeans(const report *whole, FILE *out) {
+    g_autoptr(GPtrArray) overviews = overviews_of(whole);
+    for (guint i = 0; i < overviews->len; i++) {
+        const overview *table = overviews->pdata[i];
+        for (guint row = 0; table->columns->len > 1 && row < table->rows->len; row++)
+            print_geomean(table, row_at(table, row), out);
+    }
+}
+
 void print_csv(const report *self, FILE *out) {
     static const char *const overheads[CLOCKS] = {"lbo_wall", "lbo_cpu"};
     fputs("workload,collector,heap,heap_bytes,build,host,runs,failed,out_of_memory,timed_out,"
@@ -85,11 +151,13 @@ void print_csv(const report *self, FILE *out) {
           out);
     for (size_t i = 0; i < self->group_count; i++) {
         const group *row = self->groups[i];
-        for (const metric *each = metrics; each < metrics + METRICS; each++)
+        for (const metric *each = metrics; each < metrics + ALL_METRICS; each++)
             print_row(self, row, each->name, estimate_of(row, each->figure),
                       compare_with_baseline(row, each->figure), out);
         for (size_t clock = 0; clock < CLOCKS; clock++)
             print_row(self, row, overheads[clock], row->overhead[clock], (comparison){0}, out);
         print_nodes(self, row, out);
+        print_counters(self, row, out);
     }
+    print_geomeans(self, out);
 }

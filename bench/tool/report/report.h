@@ -91,8 +91,12 @@ typedef struct comparison {
     const char *verdict; /* NULL if either side lacks the figure */
 } comparison;
 
+/* What the interval of a ratio says. */
+const char *verdict_on(estimate ratio);
+comparison compare_samples(const sample *own, const sample *base);
 comparison compare_with_baseline(const group *self, size_t figure);
 
+void print_overview(const report *self, FILE *out);
 void print_table(const report *self, FILE *out);
 void print_csv(const report *self, FILE *out);
 void print_page(const report *self, FILE *out);

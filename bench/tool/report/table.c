@@ -136,6 +136,7 @@ static void print_setups(const json_t *setups, FILE *out) {
 }
 
 void print_table(const report *self, FILE *out) {
+    print_overview(self, out);
     for (size_t first = 0, end; first < self->group_count; first = end) {
         end = experiment_end(self, first);
         print_experiment(self->groups + first, end - first, out);
