@@ -120,7 +120,8 @@ class Routes(unittest.TestCase):
 
         depends = {each.split()[0] for each
                    in output_of("dpkg-deb", "--field", package, "Depends").split(",")}
-        self.assertLessEqual({"liburcu-dev", "libjemalloc-dev", "libhwloc-dev"}, depends)
+        self.assertLessEqual({"liburcu-dev", "libjemalloc-dev", "libhwloc-dev", "libcairo2"},
+                             depends)
         [library] = prefix.glob("lib*/**/liblull.so")
         for name in (needed_by(library) | needed_by(prefix / "bin/lull")) - {"liblull"}:
             owners = re.findall(r"^[^:]+", output_of("dpkg", "--search", f"*/{name}.so.*"), re.M)
