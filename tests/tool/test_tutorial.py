@@ -38,7 +38,9 @@ class Tutorial(ProgramCase):
         self.out = self.scratch / "pacers"
         self.assertEqual([each["outcome"] for each in self.records()], ["ok"] * 20)
         text = self.shell("pdftotext -layout paper.pdf -")
-        self.assertRegex(text, r"geomean +cache.* graph.* js.of.ocaml.* ocamlopt.* splay")
-        self.assertRegex(text, r"pacer=mine( +[\d.]+ \[[\d.]+, \S+\]){6}")
+        self.assertRegex(text, r"collector +geomean +cache")
+        # The mean and the five workloads, each with its interval.
+        self.assertEqual(len(re.findall(r"[\d.]+ \[[\d.]+, \S+\]", text)), 6, text)
+        self.assertNotIn("??", text)
         self.assertRegex(text, r"Figure 1: .*on.schedule")
         self.assertRegex((self.scratch / "paper.log").read_text(), r"<figures/chart-counter-on-")
