@@ -44,6 +44,7 @@ class ReportCase(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="lull report ")))
         self.page = self.folder / "report.html"
+        self.paper = self.folder / "for a paper"
         self.written = 0
 
     def write(self, *runs: Any) -> None:
@@ -58,9 +59,29 @@ class ReportCase(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout + done.stderr
 
-    def rows(self, metric: str) -> list[dict[str, str]]:
+    def csv_rows(self, metric: str) -> list[dict[str, str]]:
         with open(self.folder / "report.csv", newline="") as file:
             return [row for row in csv.DictReader(file) if row["metric"] == metric]
+
+    def rows(self, metric: str) -> list[dict[str, str]]:
+        """Those of single configurations."""
+        return [row for row in self.csv_rows(metric) if not row["workload"].startswith("geomean")]
+
+    def export(self, *words: str) -> str:
+        return self.report(f"--export={self.paper}", *words)
+
+    def exported(self, pattern: str) -> list[list[str]]:
+        """The data of the one table or chart whose name matches."""
+        path, = self.paper.glob(f"{pattern}.csv")
+        with open(path, newline="") as file:
+            return list(csv.reader(file))
+
+    def points(self, pattern: str) -> dict[str, dict[str, float]]:
+        """Each series of an exported chart, from x to y."""
+        series: dict[str, dict[str, float]] = {}
+        for name, x, y, *_ in self.exported(f"chart-{pattern}")[1:]:
+            series.setdefault(name, {})[x] = float(y)
+        return series
 
     def block(self, name: str = "report-0") -> Any:
         """Data from which the page draws."""

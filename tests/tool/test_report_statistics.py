@@ -16,11 +16,11 @@ def one_after_another(lengths: list[int]) -> Any:
 
 
 class Statistics(ReportCase):
-    def curve(self, name: str, axis: str) -> dict[float, float]:
-        self.report()
-        data = self.block()
-        points = zip(data[axis], data["groups"][0][name])
-        return {x: point[0] for x, point in points if point}
+    def curve(self, chart: str) -> dict[float, float]:
+        """A percentile chart's maximum is at 100."""
+        self.export()
+        points = self.points(f"{chart}-*")["g1"]
+        return {100 if x == "max" else float(x): y for x, y in points.items()}
 
     def check_interval(self, row: dict[str, str], keys: str, *expected: float) -> None:
         for key, value in zip(keys.split(), expected, strict=True):
@@ -28,12 +28,12 @@ class Statistics(ReportCase):
 
     def test_percentiles_are_nearest_ranks_and_end_where_samples_do(self) -> None:
         self.write(one_after_another(random.Random(1).sample(range(1000, 1001000, 1000), 1000)))
-        self.assertEqual(self.curve("pause_curve", "levels"),
+        self.assertEqual(self.curve("Pause percentiles"),
                          {50: .5, 75: .75, 90: .9, 95: .95, 98: .98, 99: .99, 99.5: .995, 100: 1})
 
     def test_p99_takes_368_samples_in_every_run(self) -> None:
         self.write(one_after_another(list(range(1, 369))))
-        self.assertEqual(self.curve("pause_curve", "levels")[99], 365e-6)
+        self.assertEqual(self.curve("Pause percentiles")[99], 365e-6)
         self.write(one_after_another(list(range(1, 368))))
         self.assertIn("too few samples", self.report())
         self.assertEqual(self.rows("pause_p99_ms")[0]["mean"], "")
@@ -44,7 +44,7 @@ class Statistics(ReportCase):
         run["result"]["timeline"]["latency"] = {"up_to_ns": [MS, 2 * MS, 8 * MS],
                                                 "count": [5000, 4900, 100]}
         self.write(run)
-        curve = self.curve("latency_curve", "levels")
+        curve = self.curve("Latency percentiles")
         self.assertEqual([curve[level] for level in (50, 75, 99, 99.5, 100)], [1, 2, 2, 7.5, 7.5])
         self.assertEqual(max(curve.keys() - {100}), 99.95)
         self.assertEqual(self.rows("lbo_wall")[0]["mean"], "")
@@ -59,18 +59,18 @@ class Statistics(ReportCase):
             self.write(record([(at * tick, n * tick) for at, n in pauses],
                               [(at * tick, n * tick, thread) for at, n, thread in stalls],
                               wall_s=ticks * tick / 1e9))
-            curve = self.curve("utilisation_curve", "windows_ns")
-            self.assertEqual(max(curve), ticks * tick)
+            curve = self.curve("Minimum mutator utilisation")
+            self.assertEqual(max(curve), ticks * tick / MS)
             running = []
             for thread in range(3):
                 own = [(at, n) for at, n, whose in stalls if whose == thread]
                 running.append([all(not at <= now < at + n for at, n in pauses + own)
                                 for now in range(ticks)])
-            for ns, percent in curve.items():
-                width = int(ns) // tick
+            for ms, percent in curve.items():
+                width = round(ms * MS / tick)
                 least = min(sum(each[at:at + width])
                             for each in running for at in range(ticks - width + 1))
-                self.assertAlmostEqual(percent, 100 * least / width, 5, (seed, ns))
+                self.assertAlmostEqual(percent, 100 * least / width, 5, (seed, ms))
 
     def test_the_interval_of_a_mean(self) -> None:
         self.write(*(record(wall_s=seconds) for seconds in (8, 9, 10, 11, 12)), failure("crash"))

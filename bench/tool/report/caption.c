@@ -1,7 +1,15 @@
 /* A caption says what was measured and how, and all that should make a reader doubt it. */
 #include "gallery.h"
+#include <math.h>
 
 enum { MOST_NAMED = 6 };
+
+static void tell_heap(GString *text, const char *heap) {
+    if (!heap || !strchr(heap, 'x')) return;
+    magnitude multiple = magnitude_in(heap);
+    if (!isnan(multiple.value))
+        g_string_append_printf(text, " The heap is %g %s.", multiple.value, multiple.unit);
+}
 
 static void tell_runs(GString *text, const selection *groups) {
     size_t least = SIZE_MAX, most = 0;
@@ -63,6 +71,7 @@ char *caption_of(const report *whole, const subject *about, const char *method) 
     GString *text = g_string_new(method);
     if (about->work && !g_str_equal(about->work, about->label))
         g_string_append_printf(text, " The workload is %s.", about->work);
+    tell_heap(text, about->heap);
     tell_runs(text, about->groups);
     tell_failures(text, about);
     tell_doubts(text, about->groups);

@@ -62,7 +62,7 @@ static void add_counter_row(json_t *table, const selection *groups, const counte
         add_cell(cells, count_in(each, like),
                  each->failed    ? "failed"
                  : was_asked_for ? unknown
-                                 : "-");
+                                 : "n/a");
     }
 }
 

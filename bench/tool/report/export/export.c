@@ -91,13 +91,16 @@ static char *stem_of(const json_t *chart) {
     bool is_stacked = g_str_equal(text_at(chart, "kind"), "stacked");
     const json_t *all = is_stacked ? json_object_get(json_object_get(chart, "x"), "categories")
                                    : json_object_get(chart, "series");
-    g_autoptr(GString) names = g_string_new("");
+    g_autoptr(GPtrArray) slugs = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < json_array_size(all); i++) {
         const json_t *each = json_array_get(all, i);
-        g_autofree char *slug =
-            slug_of(is_stacked ? json_string_value(each) : text_at(each, "name"), SIZE_MAX);
-        g_string_append_printf(names, "_%s", slug);
+        g_ptr_array_add(
+            slugs, slug_of(is_stacked ? json_string_value(each) : text_at(each, "name"), SIZE_MAX));
     }
+    g_ptr_array_sort(slugs, by_magnitude);
+    g_autoptr(GString) names = g_string_new("");
+    for (guint i = 0; i < slugs->len; i++)
+        g_string_append_printf(names, "_%s", (char *)slugs->pdata[i]);
     if (names->len > LONGEST_SERIES_LIST)
         g_string_printf(names, "_%zu-series", json_array_size(all));
     return g_strconcat(text_at(chart, "id"), names->str, NULL);

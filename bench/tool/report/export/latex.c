@@ -2,7 +2,9 @@
 #include "export.h"
 #include <string.h>
 
-enum { MOST_COLUMNS = 6, MOST_ROWS = 36 };
+enum { MOST_COLUMNS = 5, MOST_ROWS = 36 };
+
+#define ON_LINES "\nSparse lines are set slightly apart sideways; dense ones mark only some points."
 
 /* Each of these would be a command, another glyph or part of a ligature. */
 static const char *spelling_of(gunichar letter) {
@@ -51,14 +53,14 @@ static void print_text(const char *text, FILE *out) {
     }
 }
 
-static void print_caption(const json_t *exhibit, FILE *out) {
+static void print_caption(const json_t *exhibit, const char *on_drawing, FILE *out) {
     fputs("\\caption[{", out);
     print_text(text_at(exhibit, "title"), out);
     fputs("}]{", out);
     print_text(text_at(exhibit, "title"), out);
     fputs(".\n", out);
     print_text(text_at(exhibit, "caption"), out);
-    fprintf(out, "}\n\\label{%s}\n", text_at(exhibit, "id"));
+    fprintf(out, "%s}\n\\label{%s}\n", on_drawing, text_at(exhibit, "id"));
 }
 
 static void print_row(const json_t *cells, size_t first, size_t end, FILE *out) {
@@ -72,7 +74,8 @@ static void print_row(const json_t *cells, size_t first, size_t end, FILE *out) 
 
 static void print_tabular(const json_t *table, size_t first_row, size_t first, FILE *out) {
     size_t end = MIN(first + MOST_COLUMNS, items_in(table, "columns"));
-    fputs("\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n", out);
+    fputs("\\smallskip\n\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n",
+          out);
     fprintf(out, "\\begin{tabular}{l*{%zu}{r}}\n\\hline\n", end - first);
     print_row(json_object_get(table, "columns"), first, end, out);
     fputs("\\hline\n", out);
@@ -87,10 +90,9 @@ void print_latex_table(const json_t *table, FILE *out) {
         for (size_t column = 1; column < items_in(table, "columns"); column += MOST_COLUMNS) {
             fputs("\\begin{table}[htbp]\n\\centering\\small\n", out);
             if (row == 0 && column == 1)
-                print_caption(table, out);
+                print_caption(table, "", out);
             else
-                fprintf(out, "\\tablename~\\ref{%s}, continued\\par\\smallskip\n",
-                        text_at(table, "id"));
+                fprintf(out, "\\tablename~\\ref{%s}, continued\\par\n", text_at(table, "id"));
             print_tabular(table, row, column, out);
             fputs("\\end{table}\n", out);
         }
@@ -108,12 +110,16 @@ void print_latex_figure(const json_t *chart, const char *stem, FILE *out) {
                 "height=0.75\\textheight,keepaspectratio]{\\lulldir/%s.pdf}\n",
                 stem);
     }
-    print_caption(chart, out);
+    bool has_lines = g_str_equal(text_at(chart, "kind"), "lines") && items_in(chart, "series");
+    print_caption(chart, has_lines ? ON_LINES : "", out);
     fputs("\\end{figure}\n", out);
 }
 
 void print_latex_document(const GPtrArray *stems, FILE *out) {
-    fputs("\\documentclass{article}\n\\usepackage{graphicx}\n\\begin{document}\n", out);
+    fputs("\\documentclass{article}\n\\usepackage{graphicx}\n"
+          "\\addtolength{\\textwidth}{1.4in}\\addtolength{\\oddsidemargin}{-0.7in}\n"
+          "\\begin{document}\n",
+          out);
     /* LaTeX holds only so many floats that wait for a place. */
     for (guint i = 0; i < stems->len; i++)
         fprintf(out, "\\input{%s}%s\n", (char *)stems->pdata[i], i % 2 ? "\\clearpage" : "");

@@ -98,12 +98,22 @@ static double rank_of(const plot *self, size_t series) {
     return ((double)series + 0.5) / (double)self->series_count - 0.5;
 }
 
+/* Far less than from one value to the next, so that no point seems to belong to another. */
+static double room_to_nudge(const plot *self) {
+    double room = fmin(2 * (double)self->series_count, 10);
+    for (size_t series = 0; series < self->series_count; series++)
+        for (size_t i = 1; i < dots_in(self, series); i++)
+            room = fmin(room, 0.4 * (place_on(&self->x, dot_at(self, series, i).x) -
+                                     place_on(&self->x, dot_at(self, series, i - 1).x)));
+    return room;
+}
+
 /* Series are nudged apart, and a dense curve takes turns with the others to show a marker and
  * whisker, so that they do not hide each other. */
 static void draw_curve(const plot *self, size_t series) {
     size_t count = dots_in(self, series), style = self->styles[series];
     size_t every = count <= FEW_POINTS ? 1 : MAX(3, MIN(self->series_count, 8));
-    double nudge = every > 1 ? 0 : rank_of(self, series) * fmin(2 * (double)self->series_count, 14);
+    double nudge = every > 1 ? 0 : rank_of(self, series) * room_to_nudge(self);
     for (size_t i = 0; i < count; i++) {
         dot each = dot_at(self, series, i);
         cairo.line_to(self->pen, place_on(&self->x, each.x) + nudge, place_on(&self->y, each.y));
