@@ -4,8 +4,8 @@ file(READ "${library_file}" library)
 file(READ "${licence_file}" licence)
 file(READ "${folder}/style.css" style)
 set(scripts "")
-foreach(name IN ITEMS text colours axes whiskers svg saving figure exhibits curves pauses run regions
-                      summary main)
+foreach(name IN ITEMS text colours axes whiskers rows svg saving figure exhibits pauses run
+                      regions summary main)
   file(READ "${folder}/${name}.js" script)
   string(APPEND scripts "${script}")
 endforeach()

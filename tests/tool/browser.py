@@ -10,7 +10,9 @@ from typing import Any
 
 FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
-         "--remote-debugging-pipe", "--window-size=1440,1000")
+         "--remote-debugging-pipe", "--window-size=1440,500", "--disable-extensions",
+         "--no-startup-window", "--disable-software-rasterizer",
+         "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess")
 
 
 class Browser:
@@ -63,17 +65,16 @@ class Browser:
     def seen(self, *methods: str) -> list[Any]:
         return [event["params"] for event in self.events if event.get("method") in methods]
 
-    def open(self, page: Path) -> None:
+    def open(self, page: Path, fragment: str = "") -> None:
         self.events.clear()
-        self.call("Page.navigate", url=page.as_uri())
+        self.call("Page.navigate", url=page.as_uri() + fragment)
         while not self.seen("Page.loadEventFired"):
             self.events.append(self.receive())
 
     def evaluate(self, expression: str) -> Any:
-        """After whatever the page has put off until it is idle."""
-        self.call("Runtime.evaluate", expression="new Promise(done => setTimeout(done))",
-                  awaitPromise=True)
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        """Its value, or that of the promise which it gives."""
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
+                           awaitPromise=True)
         if "exceptionDetails" in answer:
             raise AssertionError(answer["result"])
         return answer["result"].get("value")
@@ -83,13 +84,3 @@ class Browser:
 
     def requests(self) -> list[str]:
         return [each["request"]["url"] for each in self.seen("Network.requestWillBeSent")]
-
-    def saved_by(self, button: str) -> tuple[str, str]:
-        """The name and the data URL of the file that a click on the button offers."""
-        name, url = self.evaluate(f"""{{
-            let link;
-            HTMLAnchorElement.prototype.click = function () {{ link = this; }};
-            {button}.click();
-            [link.download, link.href];
-        }}""")
-        return name, url

@@ -178,6 +178,6 @@ class Sweeps(SweepCase):
         self.addCleanup(browser.close)
         browser.open(self.out / "report.html")
         self.assertIn("Nodes (simulated)", browser.evaluate(
-            "const list = document.getElementById('experiment'); list.selectedIndex = 1;"
+            "const list = document.getElementById('experiment'); list.selectedIndex = 2;"
             "list.onchange(); document.getElementById('nodes').textContent"))
         self.assertEqual(browser.complaints(), [])

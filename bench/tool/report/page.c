@@ -2,6 +2,7 @@
  * so that it shows before the rest is read. The page parses another only when it shows it. */
 #include "assets.h"
 #include "detail.h"
+#include "exhibits.h"
 #include "page_exhibits.h"
 #include "page_summary.h"
 #include <stdlib.h>
@@ -56,7 +57,7 @@ static void print_details(const report *self, FILE *out) {
 }
 
 void print_page(const report *self, FILE *out) {
-    json_t *exhibits = json_pack("{s[] s[]}", "tables", "charts"), *summary = page_summary_of(self);
+    json_t *exhibits = exhibits_of(self), *summary = page_summary_of(self);
     json_object_set_new(summary, "overview", exhibits_for_page(exhibits, NULL));
     json_object_set_new(summary, "legends", legends_of(self, exhibits));
     fputs((const char *)page_start, out);

@@ -9,20 +9,20 @@ static json_t *of_estimate(estimate figure) {
                : json_null();
 }
 
-static json_t *of_curve(const sample *points, size_t count, estimate (*mean)(const sample *)) {
-    json_t *curve = json_array();
-    for (size_t i = 0; i < count; i++) json_array_append_new(curve, of_estimate(mean(&points[i])));
-    return curve;
+static json_t *of_means(const sample *samples, size_t count) {
+    json_t *means = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(means, of_estimate(sample_mean(&samples[i])));
+    return means;
 }
 
+/* [mean, change, verdict] for each metric. */
 static json_t *of_metrics(const group *self) {
-    json_t *all = json_object();
+    json_t *all = json_array();
     for (const metric *each = metrics; each < metrics + METRICS; each++) {
         comparison change = compare_with_baseline(self, each->figure);
-        json_object_set_new(all, each->name,
-                            json_pack("{so so ss?}", "mean",
-                                      of_estimate(estimate_of(self, each->figure)), "change",
-                                      of_estimate(change.percent), "verdict", change.verdict));
+        json_array_append_new(all, json_pack("[oos?]", of_estimate(estimate_of(self, each->figure)),
+                                             of_estimate(change.percent), change.verdict));
     }
     return all;
 }
@@ -30,9 +30,8 @@ static json_t *of_metrics(const group *self) {
 static json_t *of_nodes(const node_table *self) {
     json_t *rows = json_array();
     for (size_t i = 0; i < self->count; i++)
-        json_array_append_new(
-            rows, json_pack("{sI so}", "node", self->rows[i].number, "figures",
-                            of_curve(self->rows[i].figures, NODE_METRICS, sample_mean)));
+        json_array_append_new(rows, json_pack("{sI so}", "node", self->rows[i].number, "figures",
+                                              of_means(self->rows[i].figures, NODE_METRICS)));
     return rows;
 }
 
@@ -71,7 +70,6 @@ static json_t *of_group(const group *self) {
         {"disturbed", json_integer((json_int_t)self->disturbed)},
         {"barrier_shape", json_string(self->barrier_shape ? self->barrier_shape : "")},
         {"open_loop", json_boolean(self->open_loop)},
-        {"has_pause_cpu", json_boolean(self->has_pause_cpu)},
         {"histories", of_histories(&self->histories)},
         {"baseline",
          base ? json_pack("{ss sI}", "series", base->series, "runs", (json_int_t)base->runs)
@@ -79,12 +77,6 @@ static json_t *of_group(const group *self) {
         {"metrics", of_metrics(self)},
         {"simulated", json_boolean(self->simulated)},
         {"nodes", of_nodes(&self->nodes)},
-        {"lbo_wall", of_estimate(self->overhead[WALL])},
-        {"lbo_cpu", of_estimate(self->overhead[CPU])},
-        {"pause_curve", of_curve(self->figures + PAUSE_CURVE, LEVELS, sample_mean)},
-        {"latency_curve", of_curve(self->figures + LATENCY_CURVE, LEVELS, sample_mean)},
-        {"utilisation_curve",
-         of_curve(self->figures + UTILISATION_CURVE, WINDOWS, sample_mean_percentage)},
     };
     json_t *object = json_object();
     for (size_t i = 0; i < sizeof members / sizeof *members; i++)
@@ -93,18 +85,13 @@ static json_t *of_group(const group *self) {
 }
 
 json_t *page_summary_of(const report *self) {
-    json_t *levels = json_array(), *windows = json_array(), *columns = json_array(),
-           *groups = json_array();
-    for (size_t i = 0; i < LEVELS; i++)
-        json_array_append_new(levels, json_real(level_per_million[i] / 1e4));
-    for (size_t i = 0; i < WINDOWS; i++) json_array_append_new(windows, json_integer(window_ns(i)));
+    json_t *columns = json_array(), *groups = json_array();
     for (const metric *each = metrics; each < metrics + METRICS; each++)
         json_array_append_new(columns, json_pack("{ss ss ss}", "name", each->name, "title",
                                                  each->title, "unit", each->unit));
     for (size_t i = 0; i < self->group_count; i++)
         json_array_append_new(groups, of_group(self->groups[i]));
-    return json_pack("{ss sI sO sO so so so so so}", "version", LULL_VERSION, "runs",
+    return json_pack("{ss sI sO sO so so so}", "version", LULL_VERSION, "runs",
                      (json_int_t)self->runs, "setups", self->setups, "skipped", self->skipped,
-                     "levels", levels, "windows_ns", windows, "metrics", columns, "groups", groups,
-                     "node_metrics", of_node_metrics());
+                     "metrics", columns, "groups", groups, "node_metrics", of_node_metrics());
 }

@@ -1,6 +1,6 @@
 /* Axes whose labels stay apart. */
 /* global rounded, duration */
-/* exported axis, logAxis, timeAxis, axisOfValues */
+/* exported axis, logAxis, timeAxis, axisOfValues, axisOfNames */
 "use strict";
 
 function axis(title, more = {}) {
@@ -52,4 +52,15 @@ function axisOfValues(title, values, labelOf, isLog) {
     return axis(title, {type: isLog ? "logarithmic" : "linear", afterBuildTicks,
         min: back(first - margin), max: back(last + margin),
         ticks: {callback: value => labelOf(value), autoSkip: false, maxRotation: 0}});
+}
+
+/* Every name is shown: a word to a line if they are long, and tilted if that is not enough. */
+function axisOfNames(title, labels, more) {
+    const afterTickToLabelConversion = ({ctx, chart, ticks}) => {
+        const fit = lines => widthOfLabel(ctx, lines) + 8 < (chart.width - 90) / labels.length;
+        if (fit(labels) || !fit(labels.join(" ").split(" "))) return;
+        for (const tick of ticks) tick.label = tick.label.split(" ");
+    };
+    return axis(title, {type: "category", labels, offset: true, grid: {display: false},
+        afterTickToLabelConversion, ticks: {autoSkip: false, maxRotation: 90}, ...more});
 }

@@ -3,7 +3,7 @@
 /* exported draw, figures, fillSection */
 "use strict";
 
-const PLOT_HEIGHT = 280, MANY_SERIES = 6;
+const PLOT_HEIGHT = 300, MANY_SERIES = 6;
 
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
@@ -39,9 +39,8 @@ function draw(canvas, width, {type = "scatter", labels, datasets, scales, plugin
             ...plugins],
         options: {scales, responsive: false, ...devicePixelRatio && {devicePixelRatio}, ...options,
             plugins: {tooltip: {callbacks: {label}}, ...options?.plugins, ...headings}}});
-    chart.resize(width, heightFor(chart));
     chart.isFitted = true;
-    chart.update();
+    chart.resize(width, heightFor(chart));
     return chart;
 }
 
@@ -83,8 +82,8 @@ function figure(chart, subject) {
     return frame;
 }
 
-/* The subject says what the charts are of: {workload, heaps, series, run}, where these apply. A
- * chart's `empty` says why it would have nothing to draw. */
+/* The subject says what the charts are of: {topic, workload, heaps, series, run}, where these apply.
+ * A chart's `empty` says why it would have nothing to draw. */
 function figures(subject, ...charts) {
     return charts.filter(Boolean).map(chart => figure(chart, subject));
 }

@@ -1,12 +1,17 @@
 /* The choices at the top of the page, which the URL keeps, and what each of them shows. */
-/* global block, element, distinct, duration, chooseStyles, figures, fillSection, exhibitsOf, showScope,
-   showSummary, showNodes, showCost, showResponsiveness, poolOf, worstOf, pauseCharts, stallCharts,
+/* global block, element, distinct, duration, chooseStyles, figures, fillSection, exhibitsOf, heapsOf,
+   showScope, showSummary, showNodes, poolOf, worstOf, pauseCharts, stallCharts,
    framesOf, occupancyChart, predictionChart, showRegions */
 "use strict";
 
 const report = block("report", 0);
 const LISTS = {workload: "experiment", heap: "heap", series: "group", run: "run"};
 const shown = {};
+
+/* The overview opens at a heap where as many configurations as possible completed. */
+const pointsAt = heap => report.overview.charts.filter(chart => chart.heap === heap)
+    .flatMap(chart => chart.series).reduce((sum, {points}) => sum + points.length, 0);
+const fullestHeap = heapsOf(report.overview).sort((a, b) => pointsAt(b) - pointsAt(a))[0];
 
 /* Fills a list with [value, label] pairs. Its value is the URL's, if that is among them. */
 function offer(key, options, preferred) {
@@ -35,22 +40,23 @@ function chooseRun(runs) {
 }
 
 /* A part is drawn again only if its subject has changed, so hidden series stay hidden. */
-function showPart(sections, subject, show) {
+function showPart(sections, subject, fill) {
     if (shown[sections] === subject) return;
     shown[sections] = subject;
     for (const id of sections) fillSection(id);
-    if (subject) show();
-}
-
-function showOverview() {
-    fillSection("overview", ...exhibitsOf(report.overview, {workload: "all workloads"}));
+    if (subject) fill();
 }
 
 function showExperiment(groups) {
     showSummary(groups);
     showNodes(groups);
-    showCost(groups);
-    fillSection("exhibits", ...exhibitsOf(block("exhibits", groups[0].index), {workload: groups[0].experiment}));
+}
+
+/* Counters come last on the page, since there may be dozens. */
+function showExhibits(groups, heap) {
+    const all = block("exhibits", groups[0].index);
+    fillSection("exhibits", ...exhibitsOf(all, heap, section => section !== "counters"));
+    fillSection("counters", ...exhibitsOf(all, heap, section => section === "counters"));
 }
 
 function subjectOf({experiment, heap, series}) {
@@ -77,9 +83,8 @@ function showRun(group, run) {
 }
 
 function show() {
-    const workload = offer("workload",
-        [["", "all: the overview"], ...distinct(report.groups.map(group => group.experiment)).map(name => [name])],
-        "");
+    const experiments = distinct(report.groups.map(group => group.experiment));
+    const workload = offer("workload", [["", "all: the overview"], ...experiments.map(name => [name])], "");
     /* The overview shows while the rest of the file, which the other views need, is being read. */
     const isReady = document.readyState !== "loading";
     const groups = report.groups.filter(group => isReady && group.experiment === workload);
@@ -90,9 +95,12 @@ function show() {
         group => ambiguous.has(group) ? `${group.heap}, ${group.heap_bytes} bytes` : group.heap);
     const [group] = chooseAmong("series", peers, each => each.series);
     const run = chooseRun(group ? group.histories : []);
-    showPart(["overview"], !workload, showOverview);
-    showPart(["summary", "nodes", "cost", "exhibits"], groups[0], () => showExperiment(groups));
-    showPart(["responsiveness"], peers[0], () => showResponsiveness(peers));
+    const heaps = heapsOf(report.overview);
+    const overviewHeap = !workload && offer("heap", heaps.map(heap => [heap]), fullestHeap);
+    showPart(["overview"], !workload && `at ${overviewHeap}`,
+        () => fillSection("overview", ...exhibitsOf(report.overview, overviewHeap)));
+    showPart(["summary", "nodes"], groups[0], () => showExperiment(groups));
+    showPart(["exhibits", "counters"], peers[0], () => showExhibits(groups, peers[0].heap));
     showPart(["detail"], group, () => showDetail(group));
     showPart(["history", "regions"], run, () => showRun(group, run));
 }
@@ -100,8 +108,6 @@ function show() {
 /* A choice outlasts a change of the choices before it, if it can. */
 function choose(key, value) {
     const choices = new URLSearchParams(location.hash.slice(1));
-    for (const [name, id] of Object.entries(LISTS))
-        if (document.getElementById(id).value) choices.set(name, document.getElementById(id).value);
     choices.set(key, value);
     location.hash = choices;
     show();

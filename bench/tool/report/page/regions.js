@@ -43,7 +43,8 @@ function columnsOf(frames, map) {
             const width = Math.ceil(x.getPixelForValue(number + 0.5)) - left, mark = Math.min(4, width);
             for (const {0: stretch, index} of cells.join("").matchAll(/(.)\1*/g))
                 paint(stretch[0], left, width, index, stretch.length);
-            for (const cell of chosenCells) paint("chosen", x.getPixelForValue(number) - mark / 2, mark, cell, 1);
+            for (const cell of chosenCells)
+                paint("chosen", x.getPixelForValue(number) - mark / 2, mark, cell, 1);
         });
     }};
 }
@@ -122,7 +123,8 @@ function showRegions(subject, history, frames) {
     const slider = element("input", {type: "range", max: frames.length - 1,
         value: frames.indexOf(busiest), oninput: () => showFrame(frames[slider.value])});
     fillSection("regions", element("h2", {}, `Regions of ${subject.series}, in ${subject.run}`),
-        ...figures(subject, mapOverTime(history, frames), history.chosen_regions && valueChart(history, frames)),
+        ...figures(subject, mapOverTime(history, frames),
+            history.chosen_regions && valueChart(history, frames)),
         element("label", {className: "wide"}, "Step through the collections", slider),
         element("div", {id: "collection"}));
     showFrame(busiest);

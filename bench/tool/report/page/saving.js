@@ -47,14 +47,14 @@ function fileNameOf(parts) {
 /* Drawn afresh, so that the file does not depend on the window. */
 function save(chart, subject, format) {
     const canvas = element("canvas", {}), width = (chart.wide ? 11 : 7) * PIXELS_PER_INCH;
-    const facts = factsOf(chart, subject);
+    const topic = subject.topic ?? chart.title, facts = factsOf(chart, subject);
     const copy = draw(canvas, width, chart, {
         devicePixelRatio: format === "png" ? PNG_DOTS_PER_INCH / PIXELS_PER_INCH : 1,
         headings: {
-            title: {display: true, text: linesOf(chart.title, width * 0.8), font: {size: 16}, padding: 6},
+            title: {display: true, text: linesOf(topic, width * 0.8), font: {size: 16}, padding: 6},
             subtitle: {display: true, text: linesOf(facts.join("; "), width), padding: {bottom: 4}}}});
     const href = format === "png" ? `data:image/png;base64,${pngOf(canvas)}`
         : `data:image/svg+xml,${encodeURIComponent(svgOf(copy, PIXELS_PER_INCH))}`;
     copy.destroy();
-    element("a", {href, download: `${fileNameOf([chart.title, ...facts])}.${format}`}).click();
+    element("a", {href, download: `${fileNameOf([topic, ...facts])}.${format}`}).click();
 }

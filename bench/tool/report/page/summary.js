@@ -7,9 +7,9 @@ function small(text, className = "") {
     return element("small", {className}, text);
 }
 
-function metricCell(group, {name}) {
-    const {mean, change, verdict} = group.metrics[name];
-    const why = group.saturated && name.startsWith("latency") ? "saturated" : "too few samples";
+function metricCell(group, metric) {
+    const [mean, change, verdict] = group.metrics[report.metrics.indexOf(metric)];
+    const why = group.saturated && metric.name.startsWith("latency") ? "saturated" : "too few samples";
     if (!mean) return group.runs ? small(why) : "";
     const [value, low, high] = mean, differs = verdict === "lower" || verdict === "higher";
     const amount = differs && change ? `${rounded(Math.abs(change[0]))}% ` : "";
@@ -74,7 +74,7 @@ function showScope() {
     fillSection("warnings",
         warning("Some runs are on a simulated machine; their times say nothing of placement",
             groups.filter(group => group.simulated).map(name)),
-        warning(`${counted(failed, "run")} failed; means cover only the others`,
+        warning(`${counted(failed, "run")} failed; charts leave their configurations out`,
             groups.flatMap(group => Object.entries(group.failures).map(([how, {count, message}]) =>
                 `${name(group)}: ${count} ${how}${message ? ` (${message.trim()})` : ""}`))),
         warning("Some runs could not keep their rate, so their latency is left out",

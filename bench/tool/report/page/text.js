@@ -33,9 +33,9 @@ function distinct(values) {
 
 /* All to the same decimal place. */
 function withInterval([value, low, high]) {
-    if (low === null || high === null) return rounded(value);
+    if (low === null) return rounded(value);
     const decimals = Math.min(6, Math.max(0, 2 - Math.floor(Math.log10(Math.abs(value) || 100))));
-    return `${value.toFixed(decimals)} (${low.toFixed(decimals)} to ${high.toFixed(decimals)})`;
+    return `${value.toFixed(decimals)} (${low.toFixed(decimals)} to ${high?.toFixed(decimals) ?? "∞"})`;
 }
 
 /* A cell is a text, or a list of texts and elements. */
