@@ -28,12 +28,12 @@ class Statistics(ReportCase):
 
     def test_percentiles_are_nearest_ranks_and_end_where_samples_do(self) -> None:
         self.write(one_after_another(random.Random(1).sample(range(1000, 1001000, 1000), 1000)))
-        self.assertEqual(self.curve("Pause percentiles"),
+        self.assertEqual(self.curve("pause-percentiles"),
                          {50: .5, 75: .75, 90: .9, 95: .95, 98: .98, 99: .99, 99.5: .995, 100: 1})
 
     def test_p99_takes_368_samples_in_every_run(self) -> None:
         self.write(one_after_another(list(range(1, 369))))
-        self.assertEqual(self.curve("Pause percentiles")[99], 365e-6)
+        self.assertEqual(self.curve("pause-percentiles")[99], 365e-6)
         self.write(one_after_another(list(range(1, 368))))
         self.assertIn("too few samples", self.report())
         self.assertEqual(self.rows("pause_p99_ms")[0]["mean"], "")
@@ -44,7 +44,7 @@ class Statistics(ReportCase):
         run["result"]["timeline"]["latency"] = {"up_to_ns": [MS, 2 * MS, 8 * MS],
                                                 "count": [5000, 4900, 100]}
         self.write(run)
-        curve = self.curve("Latency percentiles")
+        curve = self.curve("latency-percentiles")
         self.assertEqual([curve[level] for level in (50, 75, 99, 99.5, 100)], [1, 2, 2, 7.5, 7.5])
         self.assertEqual(max(curve.keys() - {100}), 99.95)
         self.assertEqual(self.rows("lbo_wall")[0]["mean"], "")
@@ -59,7 +59,7 @@ class Statistics(ReportCase):
             self.write(record([(at * tick, n * tick) for at, n in pauses],
                               [(at * tick, n * tick, thread) for at, n, thread in stalls],
                               wall_s=ticks * tick / 1e9))
-            curve = self.curve("Minimum mutator utilisation")
+            curve = self.curve("minimum-mutator-utilisation")
             self.assertEqual(max(curve), ticks * tick / MS)
             running = []
             for thread in range(3):

@@ -38,7 +38,7 @@ static void print_grid(const json_t *table, FILE *out) {
     g_autoptr(json_t) rows = json_pack("[O]", json_object_get(table, "columns"));
     json_array_extend(rows, json_object_get(table, "rows"));
     size_t count = json_array_size(json_array_get(rows, 0));
-    g_autofree size_t *widths = g_new0(size_t, count + 1);
+    size_t *widths = g_new0(size_t, count + 1);
     for (size_t column = 0; column < count; column++) widths[column] = width_of(rows, column);
     fputs("== ", out);
     print_plain(text_at(table, "title"), out);
@@ -49,6 +49,7 @@ static void print_grid(const json_t *table, FILE *out) {
             used += GAP + widths[end];
         print_band(rows, widths, first, end, out);
     }
+    g_free(widths);
 }
 
 static void print_omissions(const report *self, FILE *out) {
