@@ -12,7 +12,8 @@ FLAGS = ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update",
          "--remote-debugging-pipe", "--window-size=1440,500", "--disable-extensions",
          "--no-startup-window", "--disable-software-rasterizer",
-         "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess")
+         "--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,"
+         "WebUIOmniboxPopup,WebUIOmniboxAimPopup")
 
 
 class Browser:

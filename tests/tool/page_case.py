@@ -1,5 +1,6 @@
 """What the tests of the report's page do to it, in either browser."""
 
+import json
 from typing import Any
 
 from browser import Browser
@@ -14,6 +15,11 @@ def run_with_phases(kind: str, phases: dict[str, int], **config: str) -> Any:
     timeline["names"] = [kind]
     timeline["pauses"]["phase_ns"] = {name: [ms * MS] for name, ms in phases.items()}
     return run
+
+
+def frame_of(title: str) -> str:
+    return f"""[...document.querySelectorAll("canvas")]
+        .find(canvas => canvas.ariaLabel === {json.dumps(title)}).closest("figure")"""
 
 
 class PageCase(ReportCase):
@@ -44,13 +50,12 @@ class PageCase(ReportCase):
             "[...document.querySelectorAll('canvas')].map(canvas => canvas.ariaLabel)"))
 
     def of_chart(self, title: str, expression: str) -> Any:
-        """Draws the chart. The expression may use `chart`, and its figure as `frame`."""
-        return self.browser.evaluate(f"""(canvas => {{
-            const frame = canvas.closest("figure");
+        """Draws the chart. The expression knows it as `chart`."""
+        return self.browser.evaluate(f"""(frame => {{
             frame.draw();
-            const chart = Chart.getChart(canvas);
+            const chart = Chart.getChart(frame.querySelector("canvas"));
             return {expression};
-        }})(document.querySelectorAll("canvas")[{self.titles().index(title)}])""")
+        }})({frame_of(title)})""")
 
     def series(self, title: str, member: str = "data") -> Any:
         """The points, or another member, of each series."""
@@ -59,9 +64,9 @@ class PageCase(ReportCase):
 
     def saved(self, title: str, button: int) -> tuple[str, str]:
         """The name of the file that the chart's button offers, and the data in its URL."""
-        name, url = self.of_chart(title, f"""(link => {{
+        name, url = self.browser.evaluate(f"""((frame, link) => {{
             HTMLAnchorElement.prototype.click = function () {{ link = this; }};
             frame.querySelectorAll("button")[{button}].click();
             return [link.download, link.href];
-        }})()""")
+        }})({frame_of(title)})""")
         return name, url.split(",", 1)[1]

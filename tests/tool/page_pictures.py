@@ -60,12 +60,19 @@ class Pictures(PageCase):
         self.show(at="#workload=cache")
         self.assertEqual([point["y"] for point in self.series(WALL_TIME)["g1"]], [1.05, None, 1.05])
 
-    def test_a_missing_bar_is_marked(self) -> None:
+    def test_a_missing_bar_or_stack_is_marked(self) -> None:
+        split = record(workload="b", collector="cms")
+        split["result"]["cpu_split_s"] = dict.fromkeys(
+            ("mutator", "barriers", "pauses", "concurrent"), 0.25)
         self.write(record(workload="a"), failure("crashed", workload="b"),
-                   *(record(workload=workload, collector="cms") for workload in "ab"))
+                   record(workload="a", collector="cms"), split)
         self.show()
         drawing = self.saved("Wall time relative to the best, heap 2x", SVG)[1]
         self.assertEqual(words_in(unquote(drawing)).count("×"), 2)
+        self.choose("experiment", 2)
+        name, drawing = self.saved("CPU time by use: b, heap 2x", SVG)
+        self.assertEqual(name, "cpu-time-by-use_b_heap-2x_cms-g1.svg")
+        self.assertEqual(words_in(unquote(drawing)).count("×"), 1)
 
     def test_a_saved_chart_says_what_it_shows_and_leaves_out_what_is_hidden(self) -> None:
         self.write_grid(["cms", "g1", "zgc"], [2, 3])

@@ -48,11 +48,13 @@ function datasetOf({x: {label, categories}, kind}, {name, points}, swept) {
     return {label: name, series: name, data, ...marks(name), ...look};
 }
 
-/* A title is what is shown, then ": " and the workload's label, then the heap. */
-function subjectOfExhibit({title, workload, heap}, allHeaps) {
+/* A title is what is shown, then ": " and the workload's label, then the heap. In a stacked chart,
+ * the collectors are the categories. */
+function subjectOfExhibit({title, workload, heap, kind, x}, allHeaps) {
     const [topic, ...label] = (heap === null ? title : title.slice(0, -`, heap ${heap}`.length)).split(": ");
     return {topic, workload: workload ?? (label.join(": ") || "all workloads"),
-        heaps: heap !== null ? [heap] : workload !== null ? allHeaps : []};
+        heaps: heap !== null ? [heap] : workload !== null ? allHeaps : [],
+        series: kind === "stacked" ? x.categories : undefined};
 }
 
 /* Where lower is better, a gap would pass for the best bar of all. A stack is missing only as a whole. */
@@ -75,10 +77,10 @@ const missingBars = {
 
 function chartOf(exhibit, isUnderTable) {
     const {title, caption, empty, kind, series, x: {categories}} = exhibit, swept = sweptValuesOf(exhibit);
+    const bars = categories?.length * (kind === "bars" ? series.length : 2);
     return {title, caption, empty, datasets: series.map(each => datasetOf(exhibit, each, swept)),
         type: kind === "lines" ? "scatter" : "bar", labels: categories,
-        wide: isUnderTable ||
-            kind !== "lines" && categories?.length * (kind === "bars" ? series.length : 2) > MOST_NARROW_BARS,
+        isUnderTable, wide: kind !== "lines" && bars > MOST_NARROW_BARS,
         plugins: kind !== "lines" ? [missingBars] : swept ? [sideBySide(swept)] : [],
         scales: {x: horizontalAxis(exhibit, swept), y: verticalAxis(exhibit)}};
 }

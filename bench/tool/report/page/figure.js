@@ -67,7 +67,7 @@ function figure(chart, subject) {
     const buttons = ["svg", "png"].map(format => element("button", {title: "Save for print",
         onclick: () => save({...chart, wide, datasets: visibleOf(chart, canvas)}, subject, format)},
     format.toUpperCase()));
-    const frame = element("figure", {className: wide ? "wide" : ""},
+    const frame = element("figure", {className: wide || chart.isUnderTable ? "wide" : ""},
         element("div", {className: "bar"}, element("h3", {}, chart.title), ...buttons),
         plot, element("figcaption", {}, chart.caption));
     frame.draw = () => {

@@ -60,7 +60,7 @@ function showExhibits(groups, heap) {
 }
 
 function subjectOf({experiment, heap, series}) {
-    return {workload: experiment, heaps: [heap], series};
+    return {workload: experiment, heaps: [heap], series: [series]};
 }
 
 function showDetail(group) {

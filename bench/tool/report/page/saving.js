@@ -27,7 +27,7 @@ function pngOf(canvas) {
 
 /* The workload, heaps, series and run, in words. A long list of series is left to the legend. */
 function factsOf({datasets}, {workload, heaps = [], series, run}) {
-    const names = series ? [series] : distinct(datasets.map(dataset => dataset.series).filter(Boolean));
+    const names = series ?? distinct(datasets.map(dataset => dataset.series).filter(Boolean));
     return [workload,
         heaps.length > 1 ? `heaps ${heaps[0]} to ${heaps[heaps.length - 1]}` : heaps[0] && `heap ${heaps[0]}`,
         names.length > MOST_NAMED ? `${names.length} series` : names.join(", "), run].filter(Boolean);
