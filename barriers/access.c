@@ -28,7 +28,8 @@ LULL_INLINE bool is_still_watched(lull_mutator *m) {
 }
 
 void lull_watched_store_slow(lull_mutator *m, lull_slot *slot, lull_ref value) {
-    bool is_watched = is_still_watched(m);
+    IN_SLOW_PATH(thread, m);
+    bool is_watched = is_still_watched(&thread->mutator);
     lull_ref previous = lull_slot_read(slot);
     LULL_RELEASE(slot->raw, value);
     if (is_watched) after_store(m, slot, previous, value);
@@ -43,11 +44,12 @@ static bool is_hooked(const lull_mutator *m) {
 }
 
 lull_ref lull_load_slow(lull_mutator *m, lull_slot *slot) {
-    return hooks(lull_thread_of(m))->load(lull_thread_of(m), slot);
+    IN_SLOW_PATH(thread, m);
+    return hooks(thread)->load(thread, slot);
 }
 
 lull_ref lull_load_weak(lull_mutator *m, lull_slot *slot) {
-    lull_thread *thread = lull_thread_of(m);
+    IN_SLOW_PATH(thread, m);
     lull_ref value = is_hooked(m) && hooks(thread)->load_weak
                          ? hooks(thread)->load_weak(thread, slot)
                          : lull_load(m, slot);
@@ -63,7 +65,7 @@ static void store_field(lull_mutator *m, lull_slot *slot, lull_ref value) {
 /* Two racing stores may both log the same old value and neither the one in between. That one was
  * stored after the snapshot, so it does not depend on this slot to be marked. */
 void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    lull_thread *thread = lull_thread_of(m);
+    IN_SLOW_PATH(thread, m);
     if (LULL_UNLIKELY(m->barriers & LULL_BARRIER_SAMPLE)) lull_numa_sample_store(thread, slot);
     if (m->barriers & LULL_BARRIER_FIELDS) {
         store_field(m, slot, value);
@@ -79,7 +81,7 @@ void lull_store_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref
 }
 
 void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref value) {
-    lull_thread *thread = lull_thread_of(m);
+    IN_SLOW_PATH(thread, m);
     snoop(m, value);
     if (m->barriers & LULL_BARRIER_HOOK_STORE)
         hooks(thread)->store(thread, holder, slot, value, true);
@@ -91,7 +93,7 @@ void lull_init_slow(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref 
 
 bool lull_compare_and_swap(lull_mutator *m, lull_ref holder, lull_slot *slot, lull_ref *expected,
                            lull_ref desired) {
-    lull_thread *thread = lull_thread_of(m);
+    IN_SLOW_PATH(thread, m);
     if (m->barriers & LULL_BARRIER_FIELDS) {
         lull_log_field(thread, slot, desired);
         return LULL_CAS(slot->raw, *expected, desired);
@@ -124,7 +126,7 @@ void lull_copy_and_watch(lull_mutator *m, lull_slot *to, lull_slot *from, size_t
 }
 
 void lull_copy(lull_mutator *m, lull_ref holder, lull_slot *to, lull_slot *from, size_t count) {
-    lull_thread *thread = lull_thread_of(m);
+    IN_SLOW_PATH(thread, m);
     if ((is_hooked(m) && !hooks(thread)->copy) ||
         m->barriers & (LULL_BARRIER_SNOOP | LULL_BARRIER_FIELDS)) {
         for (size_t n = 0; n < count; n++) {

@@ -18,6 +18,20 @@ void lull_cards_remember(lull_thread *thread, lull_packet *slots);
 void lull_remembered_flush(lull_thread *thread);
 void lull_remembered_make_room(lull_thread *thread);
 
+LULL_INLINE lull_thread *enter_slow_path(lull_mutator *m) {
+    lull_thread *thread = lull_thread_of(m);
+    LULL_SET(thread->barrier_depth, thread->barrier_depth + 1);
+    return thread;
+}
+
+LULL_INLINE void leave_slow_path(lull_thread **thread) {
+    LULL_SET((*thread)->barrier_depth, (*thread)->barrier_depth - 1);
+}
+
+/* Declares `thread`, and shows the `time-barriers` option that it is here until the block ends. */
+#define IN_SLOW_PATH(thread, m)                                                                    \
+    __attribute__((cleanup(leave_slow_path))) lull_thread *(thread) = enter_slow_path(m)
+
 LULL_INLINE void remember(lull_thread *thread, lull_slot *slot) {
     lull_mutator *m = &thread->mutator;
     if (LULL_UNLIKELY(m->log_cursor == m->log_limit)) lull_remembered_make_room(thread);

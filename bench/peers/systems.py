@@ -31,6 +31,8 @@ class Case(NamedTuple):
     ops: int
     rate: int
     seed: int = 1
+    threads: int = 1
+    cpus: str = ""  # As taskset takes them.
 
 
 # Each heap is about HEAP_FACTOR times the peak live data. The rate is the latency mode's.
@@ -109,7 +111,7 @@ def invocation(system: str, case: Case, log: Path) -> tuple[list[Any], dict[str,
             "ops": case.ops,
             "rate": case.rate,
             "seed": case.seed,
-            "threads": 1,
+            "threads": case.threads,
         }
         if target:
             flags["pause-target"] = f"{target}ms"
@@ -145,7 +147,10 @@ def invocation(system: str, case: Case, log: Path) -> tuple[list[Any], dict[str,
             *extra,
             "Peer",
             *args,
+            case.threads,
         ], {}
+    if case.threads > 1:
+        sys.exit(f"compare: {system} has only one mutator")
     if family == "go":
         binary = PEERS / "go-peer"
         built(binary, HERE / "peer.go", [conda("go", "go-nocgo") / "go", "build", "-o", binary])
@@ -225,8 +230,9 @@ def run_once(system: str, case: Case) -> Result:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as errors:
         log = Path(folder) / "safepoints.log"
         command, env = invocation(system, case, log)
+        confined = ["taskset", "--cpu-list", case.cpus] if case.cpus else []
         process = subprocess.Popen(
-            [str(word) for word in command],
+            [str(word) for word in (*confined, *command)],
             stdout=subprocess.PIPE,
             stderr=errors,
             env={**os.environ, **env},

@@ -112,11 +112,9 @@ static bool start(lull_heap *heap, lull_error *error) {
     if (!init_generation(&gc->old, heap, lull_zgc_mark_old) ||
         !init_generation(&gc->young, heap, lull_zgc_heal_and_mark) ||
         !(gc->copiers = lull_metadata_new(heap, LULL_MAX_WORKERS * sizeof *gc->copiers)) ||
-        !(gc->has_remembered = lull_table_new(heap, heap->blocks.count)) ||
-        !lull_bitmap_init(&gc->remembered, heap) || !lull_packs_init(heap) ||
+        !lull_zgc_init_remembered(gc) || !lull_packs_init(heap) ||
         !lull_compactor_init(&gc->compactor, &gc->old.marker) || !publish_counters(gc, heap))
         return false;
-    lull_table_use_densely(heap, lull_bitmap_word(gc->remembered, heap->blocks.base), 64);
     gc->old.marker.lists_references = true;
     gc->young.colour = LULL_COLOUR_YOUNG;
     gc->eden = (lull_bump_space){.from_top = true, .kind = LULL_BLOCK_YOUNG | LULL_BLOCK_OWN(0)};

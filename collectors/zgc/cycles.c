@@ -39,7 +39,7 @@ static void begin_young_marking(zgc *gc) {
     gc->eden = (lull_bump_space){.from_top = true, .kind = gc->eden.kind ^ EDENS};
     gc->young.is_marking = true;
     gc->relocating = NULL;
-    open_cursor(&gc->young);
+    lull_zgc_open_remembered(gc);
 }
 
 static void begin_old_marking(zgc *gc) {

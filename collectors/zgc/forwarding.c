@@ -13,6 +13,9 @@
 
 enum { BUFFERS_PER_BLOCK = 8 };
 
+/* One generation's tables seldom take more than this share of the heap. */
+enum { USUAL_TABLES_SHARE = 8 };
+
 typedef struct stride {
     uint64_t starts;
     size_t starts_before;
@@ -43,8 +46,10 @@ bool lull_zgc_reserve_tables(zgc_generation *generation, lull_heap *heap) {
                   (head_bytes(blocks) + blocks->size / LULL_MIN_OBJECT_BYTES * sizeof(lull_ref));
     generation->forwardings = lull_table_new(heap, blocks->count * sizeof(void *));
     generation->tables = lull_table_new(heap, most);
-    if (generation->tables && !heap->sizes_itself) madvise(generation->tables, most, MADV_HUGEPAGE);
-    return generation->forwardings && generation->tables;
+    if (!generation->forwardings || !generation->tables) return false;
+    if (!heap->sizes_itself) madvise(generation->tables, most, MADV_HUGEPAGE);
+    lull_table_use_densely(heap, generation->tables, USUAL_TABLES_SHARE);
+    return true;
 }
 
 static void *take_zeroed(zgc_generation *generation, size_t bytes) {

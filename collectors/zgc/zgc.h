@@ -68,7 +68,7 @@ typedef struct zgc {
     zgc_copier *copiers; /* One for each worker. */
 
     lull_bitmap remembered;
-    bool *has_remembered; /* By block. */
+    bool *has_remembered; /* By page. */
 
     bool wants_snapshot; /* The old cycle's leader, of the young cycle that it waits for. */
     /* These change only in pauses. */
@@ -117,6 +117,8 @@ LULL_INLINE void lull_zgc_shade(zgc_generation *generation, lull_packet **log, l
 }
 
 /* remembered.c */
+bool lull_zgc_init_remembered(zgc *gc);
+void lull_zgc_open_remembered(zgc *gc); /* For a young marking to scan. */
 void lull_zgc_remember(zgc *gc, const lull_slot *slot);
 void lull_zgc_forget_unmarked(zgc *gc, uint32_t block);
 size_t lull_zgc_scan_remembered(zgc *gc);

@@ -8,7 +8,8 @@ static void nap_for_the_cycle(lull_cycle *cycle, lull_thread *thread, uint32_t s
     uint64_t others = LULL_ADD(cycle->state->nappers, 1);
     LULL_SET(thread->waits_briefly, true);
     lull_enter_blocking(&thread->mutator);
-    lull_signal_raise(&cycle->state->need);
+    for (const lull_cycle *each = heap->cycle; each; each = each->next)
+        lull_signal_raise(&each->state->need);
     lull_signal_wait_at_most(&cycle->state->relief, seen, NAP_NS * (1 + 2 * others / heap->cores));
     lull_leave_blocking(&thread->mutator);
     LULL_SET(thread->waits_briefly, false);
@@ -45,6 +46,19 @@ static uint64_t owed_ns(const lull_cycle *cycle, lull_thread *thread) {
                : 0;
 }
 
+bool lull_cycle_join_in(lull_cycle *cycle) {
+    if (!LULL_GET(cycle->state->crowded)) LULL_SET(cycle->state->crowded, true);
+    return lull_step_in_company(cycle);
+}
+
+/* A cycle that has no phase open may be waiting for another. */
+static bool join_another(const lull_cycle *cycle) {
+    if (LULL_GET(cycle->state->phase_open)) return false;
+    for (lull_cycle *other = cycle->heap->cycle; other; other = other->next)
+        if (LULL_GET(other->state->phase_open) && lull_cycle_join_in(other)) return true;
+    return false;
+}
+
 /* With no work to be had, the mutator waits a little instead: its core may be the one that the
  * leader needs. It stops as soon as the cycle has given memory back. */
 const char *lull_cycle_help(lull_cycle *cycle, lull_thread *thread, uint64_t slice_ns) {
@@ -54,8 +68,7 @@ const char *lull_cycle_help(lull_cycle *cycle, lull_thread *thread, uint64_t sli
     for (uint64_t now = start; now - start < slice_ns && !LULL_GET(thread->mutator.poll) &&
                                lull_signal_read(&cycle->state->relief) == seen &&
                                lull_cycle_is_running(cycle);) {
-        if (!LULL_GET(cycle->state->crowded)) LULL_SET(cycle->state->crowded, true);
-        bool worked = lull_step_in_company(cycle);
+        bool worked = lull_cycle_join_in(cycle) || join_another(cycle);
         now = lull_now_ns();
         if (worked) {
             worked_at = now;

@@ -71,6 +71,9 @@ void lull_cycle_learn_growth(lull_cycle *cycle, size_t old_bytes);
 /* Takes a step of the open phase, beside whoever else does. Returns whether there was work. */
 bool lull_step_in_company(lull_cycle *cycle);
 
+/* The same for a mutator, which also tells the leader to expect company. */
+bool lull_cycle_join_in(lull_cycle *cycle);
+
 /* As lull_cycle_phase, but progress goes on from where the last phase left it. */
 bool lull_cycle_continue(lull_cycle *cycle, lull_concurrent_phase phase);
 

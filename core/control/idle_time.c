@@ -3,11 +3,10 @@
 
 static bool take_steps(lull_cycle *cycle, lull_thread *thread, uint64_t deadline) {
     if (!LULL_GET(cycle->state->phase_open)) return false;
-    if (!LULL_GET(cycle->state->crowded)) LULL_SET(cycle->state->crowded, true);
     lull_cost begun = lull_cost_begin(thread->heap);
     uint64_t start = lull_now_ns(), now = start;
     bool worked = false;
-    for (; now < deadline && lull_step_in_company(cycle); now = lull_now_ns()) {
+    for (; now < deadline && lull_cycle_join_in(cycle); now = lull_now_ns()) {
         worked = true;
         lull_poll(&thread->mutator);
     }

@@ -3,19 +3,15 @@
  * themselves, between two allocations. The leader's slices see to the protocol, and to mutators
  * that do not allocate. */
 #include "control/cycle.h"
-#include <stdlib.h>
 
-static uint64_t tune(const char *name, uint64_t usual) {
-    return getenv(name) ? (uint64_t)atol(getenv(name)) : usual;
-}
-static uint64_t SLICE_NS, REST_NS, MUTATORS_SLICE_NS;
-static double MUTATORS_SHARE;
-__attribute__((constructor)) static void tune_all(void) {
-    SLICE_NS = tune("T_SLICE", 60) * 1000;
-    REST_NS = tune("T_REST", 500) * 1000;
-    MUTATORS_SLICE_NS = tune("T_MS", 50) * 1000;
-    MUTATORS_SHARE = (double)tune("T_SHARE", 25) / 100;
-}
+/* A wake-up of the leader costs a mutator about half a slice more, so they are rare. */
+#define SLICE_NS (60 * LULL_MICROSECOND)
+#define REST_NS (2 * LULL_MILLISECOND)
+
+/* A larger share would make a busy mutator fall behind, and a smaller one leaves all to the pacer.
+ */
+#define MUTATORS_SLICE_NS (50 * LULL_MICROSECOND)
+#define MUTATORS_SHARE 0.15
 
 #define SHIFT_NS (2 * LULL_MILLISECOND)
 

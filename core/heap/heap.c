@@ -95,6 +95,7 @@ static bool set_up_layers(lull_heap *heap, lull_error *error) {
 static bool start_collector(lull_heap *heap, lull_error *error) {
     return heap->collector->start(heap, error) && refuse_idle_options(heap, error) &&
            lull_policies_publish(heap, error) &&
+           (!heap->settings.time_barriers || lull_start_barrier_sampler(heap)) &&
            (!heap->settings.print_log || lull_begin_printing(heap));
 }
 

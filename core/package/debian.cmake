@@ -7,8 +7,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-# Static linking needs the first three, and lull report --export loads cairo.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "liburcu-dev, libjemalloc-dev, libhwloc-dev, libcairo2")
+# Static linking needs the first three, and lull report --export loads cairo. --counters loads libpfm.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "liburcu-dev, libjemalloc-dev, libhwloc-dev, libcairo2, libpfm4")
 # Plug-ins need a compiler, and the OCaml programs their inputs.
 get_property(suite_reads GLOBAL PROPERTY LULL_SUITE_READS)
 list(REMOVE_DUPLICATES suite_reads)

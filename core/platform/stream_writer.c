@@ -151,6 +151,8 @@ void lull_stream_add_stats(lull_stream *stream, lull_stats *reported, const lull
     total->allocated_bytes += now->allocated_bytes - reported->allocated_bytes;
     total->pause_cpu_ns += now->pause_cpu_ns - reported->pause_cpu_ns;
     total->concurrent_cpu_ns += now->concurrent_cpu_ns - reported->concurrent_cpu_ns;
+    total->mutator_samples += now->mutator_samples - reported->mutator_samples;
+    total->barrier_samples += now->barrier_samples - reported->barrier_samples;
     raise_to(&total->capacity_bytes, now->capacity_bytes);
     raise_to(&total->peak_live_bytes, now->peak_live_bytes);
     total->committed_bytes = now->committed_bytes;

@@ -8,7 +8,7 @@ enum { OTHER_LOCKS = 4096 };
 
 bool lull_profiler_init(lull_heap *heap, lull_error *error) {
     if (!heap->settings.contention &&
-        lull_names_match(lull_option_path(heap->settings.perf_events), "none"))
+        lull_names_match(lull_option_path(heap->settings.counters), "none"))
         return true;
     lull_profiler *self = heap->parts.profiler = lull_metadata_new(heap, sizeof *self);
     if (!self || !lull_meters_init(heap, &self->meters, error)) return false;
@@ -108,9 +108,11 @@ void lull_profile_read(lull_heap *heap, lull_profile *profile) {
     profile->event_count = self->meters.event_count;
     profile->missing_events = LULL_GET(self->meters.missing);
     lull_meters_read_all(&self->meters, profile->event_totals);
-    for (unsigned i = 0; i < profile->event_count; i++)
+    for (unsigned i = 0; i < profile->event_count; i++) {
+        memcpy(profile->event_names[i], self->meters.events[i].name, sizeof *profile->event_names);
         profile->event_totals[i] =
             lull_minus(profile->event_totals[i], LULL_GET(self->events_at_restart[i]));
+    }
     for (uint32_t i = 0, count = LULL_ACQUIRE(self->account_count); i < count; i++)
         read_account(&self->accounts[i], profile);
     for (size_t i = 0; i < self->locks.count; i++) read_lock(&self->locks.all[i], profile);

@@ -1,9 +1,9 @@
 /* Reading what the calling thread has cost: its CPU time, and its perf events. */
 #include "telemetry/profiler.h"
-#include <linux/perf_event.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
+#include <string.h>
 #include <unistd.h>
+
+#define SEPARATORS ",+ "
 
 static __thread struct {
     uint64_t booked_cpu_ns;
@@ -11,32 +11,26 @@ static __thread struct {
     uint64_t serial;
 } own __attribute__((tls_model("initial-exec")));
 
-static bool parse_events(lull_meters *meters, const char *text) {
-    if (lull_names_match(text, "none")) return true;
-    for (char *at; meters->event_count < LULL_MAX_PERF_EVENTS; text = at + 1) {
-        meters->events[meters->event_count].type = (uint32_t)strtoul(text, &at, 0);
-        if (at == text || *at != ':') return false;
-        text = at + 1;
-        meters->events[meters->event_count++].config = strtoull(text, &at, 0);
-        if (at == text || *at != '+') return at != text && !*at;
+static bool find_events(lull_meters *meters, const char *names, lull_error *error) {
+    if (lull_names_match(names, "none")) return true;
+    for (size_t length; *(names += strspn(names, SEPARATORS)); names += length) {
+        if (meters->event_count == LULL_MAX_PERF_EVENTS)
+            return lull_fail(error, LULL_INVALID, "counters: at most %d are counted at once",
+                             LULL_MAX_PERF_EVENTS);
+        lull_perf_event *event = &meters->events[meters->event_count++];
+        length = strcspn(names, SEPARATORS);
+        if (length >= sizeof event->name)
+            return lull_fail(error, LULL_INVALID, "counters: '%.40s...' is over %zu characters", names,
+                             sizeof event->name - 1);
+        memcpy(event->name, names, length);
+        if (!lull_perf_event_find(event, error)) return false;
     }
-    return false;
-}
-
-/* Hardware that has too few counters takes turns, and the kernel says for how long. */
-static uint64_t count_of(int file) {
-    struct {
-        uint64_t count, enabled_ns, running_ns;
-    } read_out;
-    if (file < 0 || read(file, &read_out, sizeof read_out) < 0 || !read_out.running_ns) return 0;
-    if (read_out.running_ns == read_out.enabled_ns) return read_out.count;
-    return (uint64_t)((double)read_out.count * (double)read_out.enabled_ns /
-                      (double)read_out.running_ns);
+    return true;
 }
 
 static void close_meter(lull_meters *meters, const lull_meter *meter) {
     for (unsigned i = 0; i < meters->event_count; i++) {
-        meters->closed[i] += count_of(meter->files[i]);
+        meters->closed[i] += lull_perf_event_read(meter->files[i]);
         if (meter->files[i] >= 0) close(meter->files[i]);
     }
 }
@@ -50,24 +44,8 @@ static void close_all(void *argument) {
 bool lull_meters_init(lull_heap *heap, lull_meters *meters, lull_error *error) {
     static uint64_t serials;
     meters->serial = LULL_ADD(serials, 1) + 1;
-    const char *text = lull_option_path(heap->settings.perf_events);
-    if (parse_events(meters, text)) return lull_at_destroy(heap, close_all, meters);
-    return lull_fail(error, LULL_INVALID,
-                     "perf-events: '%.100s' is not up to %d of TYPE:CONFIG, joined by +", text,
-                     LULL_MAX_PERF_EVENTS);
-}
-
-/* Any user may count hardware events outside the kernel. Software events happen inside it. */
-static int open_event(uint32_t type, uint64_t config) {
-    struct perf_event_attr event = {
-        .type = type,
-        .size = sizeof event,
-        .config = config,
-        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-        .exclude_kernel = type != PERF_TYPE_SOFTWARE || (config != PERF_COUNT_SW_CONTEXT_SWITCHES &&
-                                                         config != PERF_COUNT_SW_CPU_MIGRATIONS),
-        .exclude_hv = true};
-    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return find_events(meters, lull_option_path(heap->settings.counters), error) &&
+           lull_at_destroy(heap, close_all, meters);
 }
 
 /* With the lock held. */
@@ -86,7 +64,7 @@ static lull_meter *own_meter(const lull_heap *heap) {
     if (!*link && (*link = lull_metadata_new((lull_heap *)heap, sizeof **link))) {
         (*link)->thread = gettid();
         for (unsigned i = 0; i < meters->event_count; i++)
-            if (((*link)->files[i] = open_event(meters->events[i].type, meters->events[i].config)) <
+            if (((*link)->files[i] = lull_perf_event_open(&meters->events[i])) <
                 0)
                 LULL_SET(meters->missing, meters->missing | 1U << i);
     }
@@ -122,7 +100,7 @@ void lull_meters_read_all(lull_meters *meters, uint64_t *totals) {
     for (unsigned i = 0; i < meters->event_count; i++) {
         totals[i] = meters->closed[i];
         for (const lull_meter *meter = meters->first; meter; meter = meter->next)
-            totals[i] += count_of(meter->files[i]);
+            totals[i] += lull_perf_event_read(meter->files[i]);
     }
     lull_lock_drop(&meters->lock);
 }
@@ -134,7 +112,7 @@ lull_cost lull_cost_begin(const lull_heap *heap) {
     lull_cost unbooked = {cpu_ns - own.booked_cpu_ns};
     const lull_meter *meter = lull_is_profiled(heap) ? own_meter(heap) : NULL;
     for (unsigned i = 0; meter && i < heap->parts.profiler->meters.event_count; i++)
-        unbooked.events[i] = lull_minus(count_of(meter->files[i]), meter->booked[i]);
+        unbooked.events[i] = lull_minus(lull_perf_event_read(meter->files[i]), meter->booked[i]);
     return unbooked;
 }
 

@@ -3,6 +3,7 @@
 #define LULL_CORE_PROFILER_H
 
 #include "platform/lock_tallies.h"
+#include "platform/perf_events.h"
 #include "telemetry/costs.h"
 
 #pragma GCC visibility push(hidden)
@@ -17,10 +18,7 @@ typedef struct lull_meter {
 
 typedef struct lull_meters {
     unsigned event_count;
-    struct {
-        uint32_t type;
-        uint64_t config;
-    } events[LULL_MAX_PERF_EVENTS];
+    lull_perf_event events[LULL_MAX_PERF_EVENTS];
     uint32_t missing;
     uint64_t serial; /* No other heap of the process has had it. */
     lull_lock lock;  /* Over the rest. */

@@ -71,7 +71,8 @@ LULL_INLINE void lull_link_remove(lull_link *link) {
 /* Returns false if the thread is in a stall already, or is no mutator. */
 LULL_INLINE bool lull_mark_stalled(lull_thread *thread) {
     if (thread->stalled || !lull_is_mutator(thread)) return false;
-    return thread->stalled = true;
+    LULL_SET(thread->stalled, true);
+    return true;
 }
 
 void lull_run_handshake(lull_thread *thread);

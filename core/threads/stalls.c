@@ -69,7 +69,7 @@ static void record_piece(const lull_thread *thread, const char *kind, uint64_t f
 
 void lull_stall_end(lull_thread *thread, lull_stall stall, const char *kind) {
     if (!stall.counts) return;
-    thread->stalled = false;
+    LULL_SET(thread->stalled, false);
     charge(thread, kind);
     pause_list *list = thread->heap->parts.pauses;
     uint64_t now = lull_now_ns(), from = stall.start;

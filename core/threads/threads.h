@@ -15,6 +15,7 @@ size_t lull_visit_parked_roots(lull_heap *heap, bool in_pause);
 bool lull_cores_init(lull_heap *heap);
 bool lull_world_init(lull_heap *heap);
 bool lull_gang_init(lull_heap *heap);
+bool lull_start_barrier_sampler(lull_heap *heap);
 
 /* The host's mutators that have yet to finish detaching. */
 unsigned lull_attached_users(const lull_heap *heap);

@@ -148,7 +148,7 @@ class Failures(ProgramCase):
         stream.write_bytes(greeting + bytes(1 << 20))
         subprocess.run([HOST, "create:", "collect:1"], env={"LULL_STREAM": f"7:{stream}"},
                        check=True)
-        self.assertEqual(stream.read_bytes().rstrip(b"\0"), greeting + b"\1")
+        self.assertEqual(stream.read_bytes().rstrip(b"\0"), greeting + b"\2")
 
     def test_an_interrupted_run_is_marked(self) -> None:
         with subprocess.Popen([LULL, "run", "--json", *SMALL, "collect:2", "hang:ready"], text=True,

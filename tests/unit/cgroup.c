@@ -47,9 +47,9 @@ static void assert_limits(uint64_t cores, uint64_t memory_bytes, const file *fil
     assert_int_equal(limits.memory_bytes, memory_bytes);
 }
 
-static void version_2_rounds_a_quota_up_to_whole_cores(void **state) {
+static void version_2_rounds_a_quota_down_to_whole_cores(void **state) {
     (void)state;
-    ASSERT_LIMITS(3, 8589934592, {"self", "0::/app\n"}, {"app/cpu.max", "250000 100000\n"},
+    ASSERT_LIMITS(2, 8589934592, {"self", "0::/app\n"}, {"app/cpu.max", "250000 100000\n"},
                   {"app/memory.max", "8589934592\n"});
     ASSERT_LIMITS(1, NONE, {"self", "0::/\n"}, {"cpu.max", "1000 100000\n"});
 }
@@ -100,7 +100,7 @@ static void unlimited_missing_and_garbled_files_set_no_limit(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_2_rounds_a_quota_up_to_whole_cores),
+        cmocka_unit_test(version_2_rounds_a_quota_down_to_whole_cores),
         cmocka_unit_test(version_1_has_a_tree_for_each_controller),
         cmocka_unit_test(a_hierarchy_may_name_its_controllers_in_any_order),
         cmocka_unit_test(the_tightest_ancestor_binds_and_a_sibling_does_not),

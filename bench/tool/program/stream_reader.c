@@ -127,6 +127,8 @@ void stream_profile(stream_reader *self, lull_profile *profile) {
         make_valid(profile->accounts[i].kind, sizeof profile->accounts[i].kind);
         make_valid(profile->accounts[i].phase, sizeof profile->accounts[i].phase);
     }
+    for (uint32_t i = 0; i < profile->event_count; i++)
+        make_valid(profile->event_names[i], sizeof *profile->event_names);
     for (uint32_t i = 0; i < profile->lock_count; i++)
         make_valid(profile->locks[i].name, sizeof profile->locks[i].name);
 }

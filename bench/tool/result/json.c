@@ -196,6 +196,7 @@ void print_json(const run_result *result) {
         {"allocated_bytes", json_integer(INTEGER(MEASURED(result, stats.allocated_bytes)))},
         {"events_dropped", json_integer(INTEGER(MEASURED(result, stats.events_dropped)))},
         {"counters", of_counters(result)},
+        {"perf_counters", json_of_perf_counters(result)},
         {"contention", json_of_contention(result)},
         {"fragmentation", of_fragmentation(fragmentation_of(result))},
         {"numa", placement_json(result)},

@@ -49,6 +49,10 @@ cpu_split cpu_split_of(const run_result *result) {
     uint64_t all = MEASURED(result, cpu_ns),
              pauses = MIN(MEASURED(result, stats.pause_cpu_ns), all),
              concurrent = MIN(MEASURED(result, stats.concurrent_cpu_ns), all - pauses);
-    return (cpu_split){(double)(all - pauses - concurrent) / 1e9, NAN, (double)pauses / 1e9,
-                       (double)concurrent / 1e9};
+    double rest_s = (double)(all - pauses - concurrent) / 1e9;
+    uint64_t samples = MEASURED(result, stats.mutator_samples);
+    double barriers_s =
+        samples ? rest_s * (double)MEASURED(result, stats.barrier_samples) / (double)samples : NAN;
+    return (cpu_split){samples ? fmax(rest_s - barriers_s, 0) : rest_s, barriers_s,
+                       (double)pauses / 1e9, (double)concurrent / 1e9};
 }

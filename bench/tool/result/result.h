@@ -72,6 +72,8 @@ cpu_split cpu_split_of(const run_result *result);
 /* Each is null, or prints nothing, without its option. */
 json_t *json_of_contention(const run_result *result);
 void print_contention(const run_result *result);
+json_t *json_of_perf_counters(const run_result *result);
+void print_perf_counters(const run_result *result);
 
 void print_summary(const run_result *result);
 json_t *json_of_timeline(const run_result *result);

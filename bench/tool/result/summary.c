@@ -2,6 +2,7 @@
 #include "result.h"
 #include "tool/numa/numa.h"
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -202,10 +203,18 @@ static void print_regions(const timeline *events) {
     }
 }
 
+static void print_cpu_split(cpu_split split) {
+    printf("  CPU time: %.2f s in the mutators, ", split.mutator_s);
+    if (!isnan(split.barriers_s)) printf("%.2f s in barriers' slow paths, ", split.barriers_s);
+    printf("%.2f s in pauses, %.2f s in concurrent work and assists\n", split.pauses_s,
+           split.concurrent_s);
+}
+
 void print_summary(const run_result *result) {
     const timeline *events = result->events;
     print_heading(result);
     print_disturbance(disturbance_of(result));
+    print_cpu_split(cpu_split_of(result));
     print_losses(result);
     print_latency(result);
     if (events->pauses.times.count) {
@@ -221,6 +230,7 @@ void print_summary(const run_result *result) {
     print_tallies("Stalls", events->stall_kinds);
     print_tallies("Concurrent", events->concurrent_phases);
     print_counters(result);
+    print_perf_counters(result);
     print_contention(result);
     print_placement(result);
     print_fragmentation(result);

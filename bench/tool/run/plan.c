@@ -21,6 +21,8 @@ const lull_option plan_options[] = {
      "Timed steps of each thread. Auto: the workload's default"},
     {"rate", LULL_OPTION_COUNT, offsetof(run_plan, rate), "0", 0, 1000000000,
      "Steps due each second in each thread, to measure latency; 0 runs at full speed"},
+    {"lend-idle", LULL_OPTION_FLAG, offsetof(run_plan, lends_idle), "off", 0, 1,
+     "With a rate, lend the time until the next step to the collector"},
     {"seed", LULL_OPTION_COUNT, offsetof(run_plan, seed), "1", 0, UINT64_MAX,
      "Of the first thread's random numbers; each further thread adds 1"},
     {"threads", LULL_OPTION_COUNT, offsetof(run_plan, threads), "1", 1, 4096,
@@ -101,6 +103,8 @@ static void read_run_options(run_plan *plan, const arguments *given) {
     plan->trace_path = arguments_path(given, "trace");
     plan->path_to = arguments_path(given, "path-to");
     plan_refuse_lone_timeline(plan);
+    if (plan->lends_idle && !plan->rate)
+        die(&(lull_error){LULL_INVALID, "--lend-idle needs --rate: at full speed no thread is idle"});
     if (plan->size == LULL_AUTO) plan->size = workload->default_size;
     plan->script = workload->is_script && workload->is_script(plan->settings);
     if (plan->warmup == LULL_AUTO) plan->warmup = plan->script ? 0 : workload->default_warmup;

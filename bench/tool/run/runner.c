@@ -73,7 +73,7 @@ static void run_flat_out(driver *self, uint64_t first, uint64_t count) {
 }
 
 /* Open loop: a step's latency runs from when it was due, so a delay counts against every step that
- * queued behind it. The thread waits as a running mutator, and so gives the collector no hint. */
+ * queued behind it. The thread waits as a running mutator, and gives the collector no hint unless it is told to. */
 static void run_at_rate(driver *self, uint64_t first, uint64_t count) {
     lull_instance *instance = self->instance;
     const run_plan *plan = self->run->plan;
@@ -83,6 +83,7 @@ static void run_at_rate(driver *self, uint64_t first, uint64_t count) {
         uint64_t due = start + (uint64_t)((double)done * 1e9 / (double)plan->rate);
         for (lull_poll(instance->m); now < due; now = lull_now_ns()) {
             if (stopping(self->run)) return;
+            if (plan->lends_idle) lull_lend_idle_time(instance->m, due - now);
             lull_poll(instance->m);
         }
         plan->workload->step(instance, first + done++);

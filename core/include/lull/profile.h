@@ -1,4 +1,4 @@
-/* Where a heap's CPU time goes, with the `contention` and `perf-events` options. docs/scaling.md is
+/* Where a heap's CPU time goes, with the `contention` and `counters` options. docs/scaling.md is
  * the guide. Any thread may call these. */
 #ifndef LULL_PROFILE_H
 #define LULL_PROFILE_H
@@ -11,7 +11,7 @@ LULL_BEGIN_DECLS
 #define LULL_MAX_ACCOUNTS 128
 #define LULL_MAX_LOCK_NAMES 64
 
-/* CPU time, and the count of each event in `perf-events`. */
+/* CPU time, and the count of each event in `counters`. */
 typedef struct lull_cost {
     uint64_t cpu_ns, events[LULL_MAX_PERF_EVENTS];
 } lull_cost;
@@ -37,6 +37,7 @@ typedef struct lull_lock_account {
 typedef struct lull_profile {
     uint32_t account_count, lock_count, event_count;
     uint32_t missing_events; /* A bit for each that the kernel does not count. */
+    char event_names[LULL_MAX_PERF_EVENTS][64];
     uint64_t event_totals[LULL_MAX_PERF_EVENTS]; /* On the mutators and the heap's own threads. */
     lull_account accounts[LULL_MAX_ACCOUNTS];
     lull_lock_account locks[LULL_MAX_LOCK_NAMES];

@@ -131,6 +131,8 @@ typedef struct lull_stats {
     uint64_t events_dropped;
     uint64_t pause_cpu_ns;      /* On all threads, with the mutators' waiting for pauses. */
     uint64_t concurrent_cpu_ns; /* Of the collector's threads outside pauses, and of stalls. */
+    /* With `time-barriers`: looks at running mutators, and those that found one in a slow path. */
+    uint64_t mutator_samples, barrier_samples;
 } lull_stats;
 
 /* The totals so far. */

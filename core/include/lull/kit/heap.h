@@ -21,7 +21,7 @@ typedef struct lull_heap_settings {
     uint64_t bytes, block_bytes, pause_target_ns, workers, verify, pretouch, events;
     uint64_t step_size, stress_every, stress_cycles, stress_failures, poison;
     uint64_t numa, bind, bind_collector, topology, numa_survivors, numa_steal, remote_price;
-    uint64_t map_heap, census, print_log, contention, perf_events, cores;
+    uint64_t map_heap, census, print_log, contention, counters, time_barriers, cores;
     uint64_t soft_idle_ns, policy, initial_bytes, ignore_requests, concurrent_requests;
 } lull_heap_settings;
 

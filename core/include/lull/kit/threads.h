@@ -29,6 +29,7 @@ struct lull_thread {
         lull_span rest; /* Of a block that the thread has to itself. */
         size_t taken_bytes;
     } eden;
+    unsigned barrier_depth; /* In how many slow paths it is. */
     bool may_not_collect; /* It is allocating where it has no safepoint. */
     size_t unpaced_bytes, unnoted_bytes;
     int64_t credit_ns; /* Time that the pacer may yet take from it, as of these two clocks. */
