@@ -96,8 +96,8 @@ bool lull_barriers_init(lull_barriers *barriers, lull_heap *heap, lull_queue *in
     heap->barriers = barriers;
     heap->up.flush_logs = flush_logs;
     if (!barriers->cards || !lull_bitmap_init(&heap->logged_slots, heap) ||
-        !lull_queue_init(&barriers->remembered, heap) ||
-        !lull_queue_init(&barriers->dirty_cards, heap))
+        !lull_queue_init_unordered(&barriers->remembered, heap) ||
+        !lull_queue_init_unordered(&barriers->dirty_cards, heap))
         return false;
     /* Neither log can outgrow the heap, since each entry stands for a bit that it has set. */
     barriers->remembered.bounds_itself = barriers->dirty_cards.bounds_itself = true;

@@ -10,7 +10,8 @@
 enum { SLOTS_PER_STEP = 256, FLAGS_PER_STEP = 1024, PAGE_BYTES = 4096, PAGES_PER_CLAIM = 2 };
 
 static bool *flag_of(const zgc *gc, const void *address) {
-    return &gc->has_remembered[(size_t)((const char *)address - gc->heap->blocks.base) / PAGE_BYTES];
+    return &gc->has_remembered[(size_t)((const char *)address - gc->heap->blocks.base) /
+                               PAGE_BYTES];
 }
 
 bool lull_zgc_init_remembered(zgc *gc) {
@@ -94,12 +95,11 @@ void lull_zgc_declare_remembered(const zgc *gc, lull_verifier *verifier) {
     const lull_heap *heap = gc->heap;
     for (unsigned table = 0; table < LULL_ROOT_TABLES; table++)
         lull_visit_range(lull_root_table_slots(heap, table), declare_slot, verifier);
-    for (char *page = heap->blocks.base; page < heap->blocks.base + lull_extent_bytes(&heap->blocks);
-         page += PAGE_BYTES)
+    for (char *page = heap->blocks.base;
+         page < heap->blocks.base + lull_extent_bytes(&heap->blocks); page += PAGE_BYTES)
         for (lull_span rest = {page, page + PAGE_BYTES};
-             *flag_of(gc, page) &&
-             (rest.cursor = lull_bitmap_find(gc->remembered, rest.cursor, rest.limit, true)) <
-                 rest.limit;
+             *flag_of(gc, page) && (rest.cursor = lull_bitmap_find(gc->remembered, rest.cursor,
+                                                                   rest.limit, true)) < rest.limit;
              rest.cursor += sizeof(lull_slot))
             declare_slot(verifier, (lull_slot *)(void *)rest.cursor);
 }

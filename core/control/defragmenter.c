@@ -250,6 +250,7 @@ bool lull_defragmenter_init(lull_defragmenter *self, lull_cycle *cycle, lull_fre
     lull_heap *heap = cycle->heap;
     self->cycle = cycle;
     self->lists = lists;
+    remembered->stripe_count = 1; /* read_log counts on the order. */
     self->evacuator.watched_kinds = LULL_BLOCK_TRACKED;
     cycle->state->defragmenter = self;
     heap->up.slot_written = slot_written;

@@ -4,6 +4,8 @@
 
 /* A TLAB stays in the first-level cache between being zeroed and being used. */
 #define TLAB_BYTES (16 * LULL_KIB)
+/* From so many mutators on it is twice as long, so that they meet half as often. */
+enum { CROWD = 16 };
 /* One that is not zeroed can be longer. */
 #define LENT_TLAB_BYTES (64 * LULL_KIB)
 /* A larger object gets memory of its own, rather than waste the rest of the thread's TLAB. */
@@ -26,8 +28,9 @@ LULL_INLINE lull_span claim(lull_thread *thread, size_t bytes) {
     lull_blocks *blocks = &heap->blocks;
     if (!lull_is_large(blocks, bytes)) {
         /* The inline path tests only for room, so its span must have none for a large object. */
+        bool is_crowd = LULL_GET(heap->world.active_mutators) >= CROWD;
         size_t span_bytes = LULL_HOSTED_MODEL ? lull_min(LENT_TLAB_BYTES, blocks->size)
-                                              : lull_min(TLAB_BYTES, blocks->size / 2);
+                                              : lull_min(TLAB_BYTES << is_crowd, blocks->size / 2);
         bool alone = bytes > MAX_TLAB_OBJECT || heap->settings.stress_every;
         size_t most = alone ? bytes : span_bytes;
         lull_span gap = LULL_UNLIKELY(LULL_GET(heap->parts.salvaging))

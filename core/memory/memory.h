@@ -31,8 +31,16 @@ void lull_blocks_commit(lull_blocks *blocks, size_t bytes);
 /* Gives the pages of the free blocks in [first, end) back to the system. */
 void lull_blocks_release(lull_blocks *blocks, uint32_t first, uint32_t end);
 
+/* Into how many parts to divide what so many threads share. */
+LULL_INLINE unsigned lull_stripes_for(size_t threads) {
+    return (unsigned)lull_clamp((threads + 1) / 2, 1, LULL_MAX_STRIPES);
+}
+
+/* From the pile `first`, or else from any other. */
+lull_packet *lull_piles_pop(lull_pile *piles, unsigned count, unsigned first);
+
 /* With the world stopped. */
-lull_packet *lull_queue_take_all(lull_queue *queue); /* As a chain. */
+void lull_queue_take_all(lull_queue *queue, lull_pile *piles); /* An empty one for each stripe. */
 void lull_queue_visit(lull_queue *queue, void (*visit)(void *context, uintptr_t item),
                       void *context);
 void lull_queue_filter(lull_queue *queue, bool (*keeps)(lull_heap *heap, uintptr_t item));

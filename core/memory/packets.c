@@ -105,5 +105,13 @@ lull_packet *lull_pile_pop(lull_pile *pile) {
     lull_packet *packet = pile->top;
     if (packet) LULL_SET(pile->top, packet->next);
     lull_lock_drop(&pile->lock);
+    if (packet) __builtin_prefetch(packet->next); /* The next pop would miss, under the lock. */
+    return packet;
+}
+
+lull_packet *lull_piles_pop(lull_pile *piles, unsigned count, unsigned first) {
+    lull_packet *packet = NULL;
+    for (unsigned i = 0; !packet && i < count; i++)
+        packet = lull_pile_pop(&piles[(first + i) % count]);
     return packet;
 }

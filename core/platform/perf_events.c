@@ -13,7 +13,8 @@ static bool encode(const char *name, struct perf_event_attr *attributes, lull_er
     pfm_perf_encode_arg_t wanted = {attributes, .size = sizeof wanted};
     int failure = FUNCTION(pfm, pfm_initialize)();
     if (!failure)
-        failure = FUNCTION(pfm, pfm_get_os_event_encoding)(name, PFM_PLM3, PFM_OS_PERF_EVENT, &wanted);
+        failure =
+            FUNCTION(pfm, pfm_get_os_event_encoding)(name, PFM_PLM3, PFM_OS_PERF_EVENT, &wanted);
     return !failure || lull_fail(error, LULL_INVALID, "counters: '%s' on this machine: %s", name,
                                  FUNCTION(pfm, pfm_strerror)(failure));
 }
@@ -37,16 +38,16 @@ bool lull_perf_event_find(lull_perf_event *event, lull_error *error) {
 }
 
 int lull_perf_event_open(const lull_perf_event *event) {
-    struct perf_event_attr attributes = {
-        .type = event->type,
-        .size = sizeof attributes,
-        .config = event->configs[0],
-        .config1 = event->configs[1],
-        .config2 = event->configs[2],
-        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-        .exclude_user = !event->in_user,
-        .exclude_kernel = !event->in_kernel,
-        .exclude_hv = true};
+    struct perf_event_attr attributes = {.type = event->type,
+                                         .size = sizeof attributes,
+                                         .config = event->configs[0],
+                                         .config1 = event->configs[1],
+                                         .config2 = event->configs[2],
+                                         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                        PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                         .exclude_user = !event->in_user,
+                                         .exclude_kernel = !event->in_kernel,
+                                         .exclude_hv = true};
     return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -60,4 +61,3 @@ uint64_t lull_perf_event_read(int file) {
     return (uint64_t)((double)read_out.count * (double)read_out.enabled_ns /
                       (double)read_out.running_ns);
 }
-

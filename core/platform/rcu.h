@@ -38,10 +38,19 @@ LULL_INLINE void wait_free_push(lull_queue_ends *ends, void *element) {
 }
 
 /* While nobody pushes: the elements, each of which starts with a pointer to the next or NULL. */
+LULL_INLINE void *wait_free_first(lull_queue_ends *ends) {
+    return __cds_wfcq_first_blocking(__cds_wfcq_head_cast(&ends->head), &ends->tail);
+}
+
 LULL_INLINE void *wait_free_take_all(lull_queue_ends *ends) {
-    void *first = __cds_wfcq_first_blocking(__cds_wfcq_head_cast(&ends->head), &ends->tail);
+    void *first = wait_free_first(ends);
     wait_free_init(ends);
     return first;
+}
+
+/* A hint, for any thread. */
+LULL_INLINE bool wait_free_is_empty(lull_queue_ends *ends) {
+    return cds_wfcq_empty(__cds_wfcq_head_cast(&ends->head), &ends->tail);
 }
 
 /* One caller at a time. */
@@ -49,6 +58,7 @@ LULL_INLINE void *wait_free_pop(lull_queue_ends *ends) {
     void *element = __cds_wfcq_dequeue_nonblocking(__cds_wfcq_head_cast(&ends->head), &ends->tail);
     if (!element || element == CDS_WFCQ_WOULDBLOCK) return NULL;
     HAPPENS_AFTER(element);
+    __builtin_prefetch(LULL_GET(ends->head.node.next)); /* The next pop would miss, under a lock. */
     return element;
 }
 

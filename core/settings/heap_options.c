@@ -61,7 +61,8 @@ static const lull_option heap_options[] = {
     {"contention", LULL_OPTION_FLAG, SETTING(contention), "off", 0, 1,
      "Measure each lock, and each phase's work and critical path"},
     {"counters", LULL_OPTION_TEXT, SETTING(counters), "none",
-     .help = "Count up to 8 of the CPU's or the kernel's events by phase, such as cycles,page-faults"},
+     .help =
+         "Count up to 8 of the CPU's or the kernel's events by phase, such as cycles,page-faults"},
     {"time-barriers", LULL_OPTION_FLAG, SETTING(time_barriers), "off", 0, 1,
      "Sample how much of the mutators' time goes to the barriers' slow paths"},
     {"census", LULL_OPTION_FLAG, SETTING(census), "off", 0, 1,

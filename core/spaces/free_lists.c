@@ -2,7 +2,7 @@
 #include "spaces/holes.h"
 #include <lull/kit/verifier.h>
 
-enum { BRIDGE_BLOCKS_PER_MUTATOR = 16, WORKERS_PER_SHARD = 8 };
+enum { BRIDGE_BLOCKS_PER_MUTATOR = 16 };
 
 bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->heap = heap;
@@ -11,9 +11,8 @@ bool lull_free_lists_init_apart(lull_free_lists *lists, lull_heap *heap) {
     lists->caches = lull_metadata_new(heap, cache_count(heap) * sizeof *lists->caches);
     lists->holes =
         lull_side_table_new(heap, heap->blocks.count * sizeof *lists->holes, heap->blocks.capacity);
-    lists->shards =
-        (unsigned)lull_max(heap->settings.workers / heap->blocks.homes / WORKERS_PER_SHARD, 1);
-    lists->indexes = lull_metadata_new(heap, (size_t)heap->blocks.homes * lists->shards *
+    lists->stripes = lull_stripes_for(heap->settings.workers / heap->blocks.homes);
+    lists->indexes = lull_metadata_new(heap, (size_t)heap->blocks.homes * lists->stripes *
                                                  sizeof *lists->indexes);
     return lists->caches && lists->holes && lists->indexes;
 }
@@ -115,8 +114,8 @@ void lull_free_lists_sweep(lull_free_lists *lists, uint32_t block) {
     LULL_ADD(lists->hole_count, count);
     LULL_ADD(lists->hole_bytes, found.bytes);
     LULL_ADD(lists->small_hole_bytes, small);
-    lull_hole_index *index =
-        &lists->indexes[lull_home_of(&heap->blocks, block) * lists->shards + block % lists->shards];
+    lull_hole_index *index = &lists->indexes[lull_home_of(&heap->blocks, block) * lists->stripes +
+                                             block % lists->stripes];
     lull_lock_take_as(&index->lock, INDEX_LOCK);
     lists->holes[block] = found;
     index_block(lists, index, class_of(found.largest), block);

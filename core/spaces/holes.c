@@ -52,11 +52,11 @@ static lull_hole *take_chain_from(lull_free_lists *lists, lull_hole_index *index
 static lull_hole *take_chain(lull_free_lists *lists, size_t bytes) {
     size_t home =
         lists->heap->blocks.homes > 1 ? lull_home_with_holes(lists, classes_for(bytes)) : 0;
-    lull_hole_index *shards = &lists->indexes[home * lists->shards];
-    if (lists->shards == 1) return take_chain_from(lists, shards, bytes);
+    lull_hole_index *stripes = &lists->indexes[home * lists->stripes];
+    if (lists->stripes == 1) return take_chain_from(lists, stripes, bytes);
     lull_hole *chain = NULL;
-    for (unsigned own = lull_stripe(), i = 0; !chain && i < lists->shards; i++)
-        chain = take_chain_from(lists, &shards[(own + i) % lists->shards], bytes);
+    for (unsigned own = lull_stripe(), i = 0; !chain && i < lists->stripes; i++)
+        chain = take_chain_from(lists, &stripes[(own + i) % lists->stripes], bytes);
     return chain;
 }
 

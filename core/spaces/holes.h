@@ -44,7 +44,7 @@ LULL_INLINE void index_block(const lull_free_lists *lists, lull_hole_index *inde
 }
 
 LULL_INLINE lull_hole_index *indexes_end(const lull_free_lists *lists) {
-    return lists->indexes + (size_t)lists->shards * lists->heap->blocks.homes;
+    return lists->indexes + (size_t)lists->stripes * lists->heap->blocks.homes;
 }
 
 LULL_INLINE void lock_indexes(const lull_free_lists *lists) {

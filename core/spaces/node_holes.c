@@ -5,8 +5,9 @@
 unsigned lull_home_with_holes(const lull_free_lists *lists, uint64_t classes) {
     const lull_blocks *blocks = &lists->heap->blocks;
     uint64_t offering = 0;
-    for (unsigned i = 0; i < blocks->homes * lists->shards; i++)
-        if (LULL_GET(lists->indexes[i].occupied) & classes) offering |= NODE_BIT(i / lists->shards);
+    for (unsigned i = 0; i < blocks->homes * lists->stripes; i++)
+        if (LULL_GET(lists->indexes[i].occupied) & classes)
+            offering |= NODE_BIT(i / lists->stripes);
     return lull_numa_spill_to(blocks->numa, lull_find_home(blocks), offering);
 }
 

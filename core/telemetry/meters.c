@@ -20,8 +20,8 @@ static bool find_events(lull_meters *meters, const char *names, lull_error *erro
         lull_perf_event *event = &meters->events[meters->event_count++];
         length = strcspn(names, SEPARATORS);
         if (length >= sizeof event->name)
-            return lull_fail(error, LULL_INVALID, "counters: '%.40s...' is over %zu characters", names,
-                             sizeof event->name - 1);
+            return lull_fail(error, LULL_INVALID, "counters: '%.40s...' is over %zu characters",
+                             names, sizeof event->name - 1);
         memcpy(event->name, names, length);
         if (!lull_perf_event_find(event, error)) return false;
     }
@@ -64,8 +64,7 @@ static lull_meter *own_meter(const lull_heap *heap) {
     if (!*link && (*link = lull_metadata_new((lull_heap *)heap, sizeof **link))) {
         (*link)->thread = gettid();
         for (unsigned i = 0; i < meters->event_count; i++)
-            if (((*link)->files[i] = lull_perf_event_open(&meters->events[i])) <
-                0)
+            if (((*link)->files[i] = lull_perf_event_open(&meters->events[i])) < 0)
                 LULL_SET(meters->missing, meters->missing | 1U << i);
     }
     own.meter = *link;

@@ -17,8 +17,8 @@ lull_stats lull_stats_read(const lull_heap *heap) {
                         .events_dropped = LULL_GET(stats->events_dropped),
                         .pause_cpu_ns = LULL_GET(stats->pause_cpu_ns),
                         .concurrent_cpu_ns = LULL_GET(stats->concurrent_cpu_ns),
-.mutator_samples = LULL_GET(stats->mutator_samples),
-.barrier_samples = LULL_GET(stats->barrier_samples)};
+                        .mutator_samples = LULL_GET(stats->mutator_samples),
+                        .barrier_samples = LULL_GET(stats->barrier_samples)};
 }
 
 typedef struct lull_counter_table {

@@ -12,10 +12,10 @@ bool lull_counters_init(lull_heap *heap);
 
 /* What a thread may allocate before it tells the heap: enough that short spans do not each cost an
  * atomic addition, and that many threads do not fight over one line. Together they hide at most a
- * 256th of the heap. */
+ * 128th of the heap. */
 LULL_INLINE size_t lull_reporting_bytes(const lull_heap *heap) {
     unsigned mutators = LULL_GET(heap->world.active_mutators);
-    size_t share = mutators > 1 ? LULL_GET(heap->blocks.committed) / 256 / mutators : 0;
+    size_t share = mutators > 1 ? LULL_GET(heap->blocks.committed) / 128 / mutators : 0;
     return lull_clamp(share, 4 * LULL_KIB, 512 * LULL_KIB);
 }
 

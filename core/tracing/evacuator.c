@@ -51,7 +51,8 @@ lull_thread *lull_evacuator_claim_thread(lull_evacuator *evacuator) {
 lull_packet *lull_copier_claim_remembered(lull_copier *copier, lull_region_cursor *cursor) {
     lull_evacuator *evacuator = copier->evacuator;
     if (copier->nodes) lull_nodes_send_all(copier);
-    lull_packet *packet = lull_pile_pop(&evacuator->logged);
+    lull_packet *packet =
+        lull_piles_pop(evacuator->logged, evacuator->remembered->stripe_count, copier->worker);
     if (packet) {
         copier->totals.logged_slots += packet->count;
         return packet;
@@ -198,7 +199,7 @@ static void trace_suspects(lull_evacuator *evacuator, lull_task *loop, lull_pack
     lull_heap *heap = evacuator->heap;
     lull_copier *copier = &evacuator->copiers[0];
     unsigned watched_kinds = evacuator->watched_kinds;
-    evacuator->logged.top = suspects;
+    evacuator->logged->top = suspects;
     lull_copier_settle(copier, false);
     evacuator->tenuring_age = 0;
     evacuator->watched_kinds &= ~(unsigned)LULL_BLOCK_OLD;
@@ -221,18 +222,35 @@ static void grey_from_kept_suspects(lull_evacuator *evacuator) {
     evacuator->kept_suspects = NULL;
 }
 
+/* Beside what is logged. They would not all fit in the queue. */
+static void remember_root_tables(lull_evacuator *evacuator) {
+    lull_packet *chain = evacuator->logged->top;
+    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++) {
+        lull_slots slots = lull_root_table_slots(evacuator->heap, table);
+        for (lull_slot *slot = slots.first; slot < slots.end; slot++)
+            lull_chain_append(evacuator->heap, &chain, slot);
+    }
+    evacuator->logged->top = chain;
+}
+
+/* The queue takes the slots that must be remembered again while these are being read. Returns the
+ * suspects. */
+static lull_packet *take_logged_slots(lull_evacuator *evacuator) {
+    lull_packet *suspects = NULL;
+    lull_queue_take_all(evacuator->remembered, evacuator->logged);
+    if (evacuator->whole_heap) remember_root_tables(evacuator);
+    for (unsigned i = 0; evacuator->defers_suspects && i < LULL_MAX_STRIPES; i++)
+        for (lull_packet *each = evacuator->logged[i].top; each; each = each->next)
+            lull_set_suspects_aside(evacuator->heap, each, &suspects);
+    return suspects;
+}
+
 lull_evacuation_totals lull_evacuate(lull_evacuator *evacuator, lull_pause *pause,
                                      lull_block_list *young, lull_task *loop, unsigned workers) {
     lull_heap *heap = evacuator->heap;
     evacuator->evacuations++;
     lull_condemn_collection_set(evacuator, young, workers);
-    /* The queue takes the slots that must be remembered again while these are being read. */
-    lull_packet *suspects = NULL, *logged = lull_queue_take_all(evacuator->remembered);
-    for (lull_packet *each = logged; each && evacuator->defers_suspects; each = each->next)
-        lull_set_suspects_aside(heap, each, &suspects);
-    lull_packet **end = &evacuator->logged.top;
-    while (*end) end = &(*end)->next;
-    *end = logged;
+    lull_packet *suspects = take_logged_slots(evacuator);
     evacuator->next_thread = heap->world.active.next;
     evacuator->next_region = 0;
     evacuator->survivors = (lull_block_list){0};
@@ -265,14 +283,6 @@ static void process_references(lull_heap *heap, lull_pause *pause) {
     lull_pause_phase(pause, "mark");
 }
 
-static void remember_root_tables(lull_evacuator *evacuator) {
-    for (unsigned table = 0; table < LULL_ROOT_TABLES; table++) {
-        lull_slots slots = lull_root_table_slots(evacuator->heap, table);
-        for (lull_slot *slot = slots.first; slot < slots.end; slot++)
-            lull_chain_append(evacuator->heap, &evacuator->logged.top, slot);
-    }
-}
-
 lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause *pause,
                                           lull_task *loop) {
     lull_heap *heap = evacuator->heap;
@@ -284,7 +294,6 @@ lull_evacuation_totals lull_evacuate_heap(lull_evacuator *evacuator, lull_pause 
         if (lull_kind_of(&heap->blocks, index) & (LULL_BLOCK_YOUNG | LULL_BLOCK_OLD))
             lull_block_list_push(&heap->blocks, &all, index);
     lull_reset_watermarks(heap);
-    remember_root_tables(evacuator);
     lull_evacuator_retire_spans(evacuator);
     lull_evacuation_totals totals =
         lull_evacuate(evacuator, pause, &all, loop, (unsigned)heap->settings.workers);

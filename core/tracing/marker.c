@@ -96,7 +96,7 @@ bool lull_marker_init(lull_marker *marker, lull_heap *heap) {
     marker->work.limit = lull_min(marker->stack_bytes, capacity) / sizeof(lull_packet);
     marker->overflowed_blocks = lull_table_new(heap, blocks * sizeof *marker->overflowed_blocks);
     marker->block_is_listed = lull_table_new(heap, blocks * sizeof *marker->block_is_listed);
-    if (!lull_queue_init(&marker->inbox, heap)) return false;
+    if (!lull_queue_init_unordered(&marker->inbox, heap)) return false;
     marker->inbox.spill = spill_inbox;
     return marker->overflowed_blocks && marker->block_is_listed &&
            lull_bitmap_init(&marker->overflowed, heap) && lull_work_init(&marker->work, heap) &&

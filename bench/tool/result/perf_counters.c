@@ -39,11 +39,12 @@ void print_perf_counters(const run_result *result) {
     for (unsigned event = 0; event < result->profile.event_count; event++) {
         json_auto_t *phases = of_event(&result->profile, event);
         printf("\n%s%s\n", result->profile.event_names[event],
-               json_is_null(phases) ? ": this machine has no such counter, or does not let it be read"
-                                    : "");
+               json_is_null(phases)
+                   ? ": this machine has no such counter, or does not let it be read"
+                   : "");
         const char *label;
         json_t *count;
-        json_object_foreach(phases, label, count) {
+        json_object_foreach (phases, label, count) {
             if (json_integer_value(count))
                 printf("  %-26s%14" JSON_INTEGER_FORMAT "\n", label, json_integer_value(count));
         }

@@ -104,7 +104,8 @@ static void read_run_options(run_plan *plan, const arguments *given) {
     plan->path_to = arguments_path(given, "path-to");
     plan_refuse_lone_timeline(plan);
     if (plan->lends_idle && !plan->rate)
-        die(&(lull_error){LULL_INVALID, "--lend-idle needs --rate: at full speed no thread is idle"});
+        die(&(lull_error){LULL_INVALID,
+                          "--lend-idle needs --rate: at full speed no thread is idle"});
     if (plan->size == LULL_AUTO) plan->size = workload->default_size;
     plan->script = workload->is_script && workload->is_script(plan->settings);
     if (plan->warmup == LULL_AUTO) plan->warmup = plan->script ? 0 : workload->default_warmup;

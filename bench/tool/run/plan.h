@@ -10,7 +10,8 @@ typedef struct run_plan {
     const lull_collector *collector;
     const char *collector_text; /* A name or a path. */
     policy_modules policies;
-    uint64_t size, warmup, ops, rate, seed, threads, inline_barrier, json, timeline, histogram, lends_idle;
+    uint64_t size, warmup, ops, rate, seed, threads, inline_barrier, json, timeline, histogram,
+        lends_idle;
     const char *gc_log_path, *trace_path, *path_to; /* Or NULL. */
     void *settings;                                 /* The workload's. The caller frees it. */
     char *heap_options;                             /* For lull_heap_create. The caller frees it. */

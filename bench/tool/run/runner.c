@@ -73,7 +73,8 @@ static void run_flat_out(driver *self, uint64_t first, uint64_t count) {
 }
 
 /* Open loop: a step's latency runs from when it was due, so a delay counts against every step that
- * queued behind it. The thread waits as a running mutator, and gives the collector no hint unless it is told to. */
+ * queued behind it. The thread waits as a running mutator, and gives the collector no hint unless
+ * it is told to. */
 static void run_at_rate(driver *self, uint64_t first, uint64_t count) {
     lull_instance *instance = self->instance;
     const run_plan *plan = self->run->plan;

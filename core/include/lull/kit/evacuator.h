@@ -80,7 +80,7 @@ typedef struct lull_evacuator {
     bool parallel, whole_heap, traces_suspects;
     lull_packet *kept_suspects;
     uint32_t *collection_set, condemned_count;
-    lull_pile logged;
+    lull_pile logged[LULL_MAX_STRIPES]; /* What `remembered` held, a pile for each stripe. */
     lull_pile weakly_held; /* Slots of weak vectors that are now to be traced like any other. */
     LULL_CACHE_ALIGNED lull_lock lock;
     lull_block_list survivors;

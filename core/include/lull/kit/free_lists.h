@@ -37,8 +37,8 @@ typedef struct lull_free_lists {
     struct lull_block_holes *holes;
     lull_sweep sweep;
 
-    lull_hole_index *indexes; /* `shards` for each home, so that many threads seldom meet. */
-    unsigned shards;
+    lull_hole_index *indexes; /* `stripes` for each home, so that many threads seldom meet. */
+    unsigned stripes;
 
     uint64_t epoch;
     bool is_apart;

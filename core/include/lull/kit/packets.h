@@ -51,16 +51,20 @@ lull_packet *lull_pile_pop(lull_pile *pile);
  * the packet is dropped and the heap's `logs_lost` is set: only a full collection may follow. */
 typedef struct lull_queue {
     lull_heap *heap;
-    struct lull_queue_ends *ends;
+    struct lull_queue_stripe *stripes;
+    unsigned stripe_count;
     size_t limit; /* Past this many packets, a new one goes to `spill`, or else is lost. */
     void (*spill)(struct lull_queue *queue, const lull_packet *packet);
     bool bounds_itself; /* Its writers see to that, so the limit loses nothing. */
     size_t budget;      /* Past this many packets, the barrier asks for a collection. */
     LULL_CACHE_ALIGNED size_t length;
-    lull_lock pop_lock;
 } lull_queue;
 
+/* The second gives up the order of the packets, so that many threads seldom meet. */
+#define LULL_MAX_STRIPES 16
 bool lull_queue_init(lull_queue *queue, lull_heap *heap);
+bool lull_queue_init_unordered(lull_queue *queue, lull_heap *heap);
+
 void lull_queue_push(lull_queue *queue, lull_packet *packet);
 
 /* NULL if it is empty, or if its last packet is still being added. */

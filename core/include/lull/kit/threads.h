@@ -30,7 +30,7 @@ struct lull_thread {
         size_t taken_bytes;
     } eden;
     unsigned barrier_depth; /* In how many slow paths it is. */
-    bool may_not_collect; /* It is allocating where it has no safepoint. */
+    bool may_not_collect;   /* It is allocating where it has no safepoint. */
     size_t unpaced_bytes, unnoted_bytes;
     int64_t credit_ns; /* Time that the pacer may yet take from it, as of these two clocks. */
     uint64_t credited_at_ns, paused_ns;
