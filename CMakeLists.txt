@@ -42,6 +42,7 @@ pkg_check_modules(URCU REQUIRED IMPORTED_TARGET liburcu-bp)
 pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)
 pkg_check_modules(XXHASH REQUIRED libxxhash) # Only its header is used.
+find_path(PFM_INCLUDE_DIR perfmon/pfmlib.h REQUIRED) # libpfm itself is loaded on demand.
 
 include(core/package/lull-models.cmake)
 add_subdirectory(core)

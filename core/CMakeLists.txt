@@ -13,7 +13,7 @@ list(FILTER sources EXCLUDE REGEX "vectors\\.c$") # Weak vectors are for hosted 
 file(GLOB library CONFIGURE_DEPENDS library/*.c)
 set_property(SOURCE ${library} PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/barriers/include)
 add_library(lull_core OBJECT ${sources})
-target_include_directories(lull_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+target_include_directories(lull_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS} ${PFM_INCLUDE_DIR})
 target_include_directories(lull_core PRIVATE include .)
 target_link_libraries(lull_core PRIVATE PkgConfig::URCU PkgConfig::JEMALLOC PkgConfig::HWLOC)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

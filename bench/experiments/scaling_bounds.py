@@ -16,7 +16,7 @@ RUNS = 3
 CROWDS = {"cache": "--size=8k --warmup=10k --ops=30k", "graph": "--size=8k --warmup=40k --ops=100k"}
 CROWD = "--threads=64 --workers=64 --heap=320M --contention"
 # Such an eden has over 64 MiB of survivors.
-SURVIVORS = "--collector=parallel --heap=1G --eden=192M --max-age=0"
+SURVIVORS = "--collector=parallel --heap=2G --eden=512M --max-age=0"
 
 
 def run(words: str) -> Any:

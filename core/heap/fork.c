@@ -15,6 +15,7 @@ void lull_after_fork_in_parent(lull_mutator *m) {
 
 void lull_after_fork_in_child(lull_mutator *m) {
     whole(lull_heap_of(m))->cycle_lost_to_fork |= lull_cycles_forget(lull_heap_of(m));
+    lull_profiler_reset_in_child(lull_heap_of(m));
     lull_events_reset_in_child(lull_heap_of(m));
     lull_world_reset_in_child(lull_thread_of(m));
 }

@@ -5,26 +5,29 @@ enum { PACK_BLOCKS = 12 };
 
 typedef struct lull_packs {
     lull_lock lock;
-    lull_span open; /* Its whole blocks are reserved. */
     lull_adoption_hook *on_adopt;
+    lull_span open[]; /* One for each home. Their whole blocks are reserved. */
 } lull_packs;
 
 bool lull_packs_init(lull_heap *heap) {
-    return (heap->packs = lull_metadata_new(heap, sizeof *heap->packs));
+    return (heap->packs = lull_metadata_new(heap, sizeof(lull_packs) +
+                                                      heap->blocks.homes * sizeof(lull_span)));
 }
 
 void lull_packs_on_adopt(lull_heap *heap, lull_adoption_hook *hook) {
     heap->packs->on_adopt = hook;
 }
 
-void lull_packs_retire(lull_heap *heap) {
-    lull_blocks *blocks = &heap->blocks;
-    if (!heap->packs) return;
-    lull_span *open = &heap->packs->open;
+static void retire(lull_blocks *blocks, lull_span *open) {
     for (uintptr_t at = lull_round_up((uintptr_t)open->cursor, blocks->size);
          at < (uintptr_t)open->limit; at += blocks->size)
         lull_blocks_free(blocks, lull_block_index(blocks, (char *)at));
     *open = (lull_span){0};
+}
+
+void lull_packs_retire(lull_heap *heap) {
+    for (unsigned home = 0; heap->packs && home < heap->blocks.homes; home++)
+        retire(&heap->blocks, &heap->packs->open[home]);
 }
 
 uint64_t lull_packs_turn_white(lull_heap *heap) {
@@ -36,20 +39,19 @@ uint64_t lull_packs_turn_white(lull_heap *heap) {
     return horizon;
 }
 
-static void open_pack(lull_heap *heap, size_t bytes) {
+static void open_pack(lull_heap *heap, lull_span *open, size_t bytes) {
     lull_blocks *blocks = &heap->blocks;
     uint32_t run = lull_blocks_for(blocks, (PACK_BLOCKS * blocks->size / bytes + 1) * bytes);
     uint32_t first = lull_free_bytes(blocks) > 4 * ((size_t)run << blocks->shift)
                          ? lull_blocks_take_low(blocks, run)
                          : LULL_NO_BLOCK;
     if (first == LULL_NO_BLOCK) return;
-    lull_packs_retire(heap);
+    retire(blocks, open);
     for (uint32_t index = first; index < first + run; index++) {
         lull_set_kind(blocks, index, LULL_BLOCK_RESERVED);
         blocks->table[index].run = 1;
     }
-    heap->packs->open =
-        (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first + run)};
+    *open = (lull_span){lull_block_start(blocks, first), lull_block_start(blocks, first + run)};
 }
 
 /* Each object has words of the mark bitmap to itself, so a marker that is alone does not mind. */
@@ -58,9 +60,9 @@ char *lull_pack_take(lull_heap *heap, size_t bytes) {
     lull_packs *packs = heap->packs;
     bytes = lull_round_up(bytes, LULL_BITMAP_STRIDE);
     lull_lock_take(&packs->lock);
-    if (lull_span_bytes(packs->open) < bytes) open_pack(heap, bytes);
-    char *object =
-        lull_span_bytes(packs->open) < bytes ? NULL : lull_span_cut(&packs->open, bytes).cursor;
+    lull_span *open = &packs->open[blocks->homes > 1 ? lull_find_home(blocks) : 0];
+    if (lull_span_bytes(*open) < bytes) open_pack(heap, open, bytes);
+    char *object = lull_span_bytes(*open) < bytes ? NULL : lull_span_cut(open, bytes).cursor;
     for (uintptr_t at = lull_round_up((uintptr_t)object, blocks->size);
          object && at < (uintptr_t)object + bytes; at += blocks->size) {
         lull_block_at(blocks, (char *)at)->packed = true;

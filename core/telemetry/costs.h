@@ -32,9 +32,11 @@ LULL_INLINE bool lull_is_profiled(const lull_heap *heap) {
 
 bool lull_profiler_init(lull_heap *heap, lull_error *error);
 
-/* A thread's first and last dealings with the heap. The heap's own threads need only the first. */
+/* The first is for whenever a thread turns to this heap, and the second for a mutator's detaching.
+ */
 void lull_profiler_meet_thread(const lull_heap *heap);
 void lull_profiler_part_with_thread(const lull_heap *heap);
+void lull_profiler_reset_in_child(const lull_heap *heap);
 
 #pragma GCC visibility pop
 

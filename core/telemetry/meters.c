@@ -94,6 +94,15 @@ void lull_profiler_part_with_thread(const lull_heap *heap) {
     lull_lock_drop(&meters->lock);
 }
 
+/* The files that a child inherits count its parent's threads. */
+void lull_profiler_reset_in_child(const lull_heap *heap) {
+    if (!lull_is_profiled(heap)) return;
+    lull_meters *meters = &heap->parts.profiler->meters;
+    close_all(meters);
+    meters->first = NULL;
+    own.serial = 0;
+}
+
 void lull_meters_read_all(lull_meters *meters, uint64_t *totals) {
     lull_lock_take_as(&meters->lock, NULL);
     for (unsigned i = 0; i < meters->event_count; i++) {

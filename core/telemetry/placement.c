@@ -20,7 +20,7 @@ void lull_numa_note_span(lull_thread *thread, lull_span span) {
     uint8_t node = LULL_GET(blocks->nodes[lull_block_index(blocks, span.cursor)]);
     if (node != thread->span_node) lull_report_allocation(thread);
     thread->span_node = node;
-    thread->node = (uint8_t)lull_current_node(thread->heap);
+    lull_numa_resettle(blocks->numa, thread);
     if ((thread->unsampled_bytes += lull_span_bytes(span)) < SAMPLED_EVERY) return;
     thread->unsampled_bytes = 0;
     thread->samples_left = STORES_PER_SAMPLE;

@@ -38,11 +38,12 @@ bool lull_numa_seat_mutator(lull_thread *thread, lull_error *error) {
     lull_seating *seating = thread->seating = lull_metadata_new(thread->heap, sizeof *seating);
     if (!seating) return lull_fail(error, LULL_SYSTEM, "cannot get the memory for a mutator");
     seating->seat = take_emptiest_seat(numa);
+    LULL_ADD(numa->residents[thread->node], 1);
     lull_numa_pretend(numa, seating->seat->node);
     if (numa->binds_threads && !numa->map.simulated && !bind_mutator(numa, seating))
         return lull_fail(error, LULL_SYSTEM, "the kernel refuses to bind a mutator: %s",
                          strerror(errno));
-    thread->node = (uint8_t)lull_current_node(thread->heap);
+    lull_numa_resettle(numa, thread);
     return true;
 }
 
@@ -52,6 +53,7 @@ void lull_numa_unseat_mutator(lull_thread *thread) {
     lull_lock_take(&numa->seats_lock);
     seating->seat->sitters--;
     lull_lock_drop(&numa->seats_lock);
+    LULL_SUB(numa->residents[thread->node], 1);
     if (seating->before) lull_numa_bind_self(numa, seating->before);
     hwloc_bitmap_free(seating->before);
     lull_metadata_free(seating);

@@ -15,7 +15,7 @@ enum { TELLING_DISPLACEMENTS = 3 };
 
 typedef struct lull_cores {
     bool are_fixed, are_apart;
-    unsigned usable, displacements;
+    unsigned first_usable, usable, displacements;
     uint64_t read_ns, displaced_ns, neighbours_until_ns;
 } cores;
 
@@ -30,17 +30,19 @@ bool lull_cores_init(lull_heap *heap) {
                       (numa && !numa->map.simulated &&
                        !hwloc_bitmap_intersects(numa->mutator_cpus, numa->collector_cpus));
     self->usable = numa && !numa->map.simulated ? heap->parts.machine->cores : heap->cores;
+    self->first_usable = self->usable;
     self->read_ns = lull_now_ns();
     return true;
 }
 
+/* A thread that lull has bound cannot tell the process's CPUs from its own. */
 void lull_cores_review(const lull_heap *heap) {
     cores *self = heap->parts.cores;
     uint64_t read_ns = LULL_GET(self->read_ns), now = lull_now_ns();
     if (self->are_fixed || lull_minus(now, read_ns) < LIMITS_LAST_NS ||
         !LULL_CAS(self->read_ns, read_ns, now))
         return;
-    unsigned cpus = lull_cpus_of_thread();
+    size_t cpus = heap->parts.numa ? self->first_usable : lull_cpus_of_thread();
     if (cpus) LULL_SET(self->usable, (unsigned)lull_min(cpus, lull_own_cgroup_limits().cores));
 }
 

@@ -68,7 +68,7 @@ static void *helper_main(void *argument) {
         if (serve(own, id)) continue;
         lull_cost rest = lull_cost_end(heap, &(lull_cost){0});
         lull_charge_pause(heap, &(lull_charge){"idle", "workers", rest});
-        if (!heap->parts.numa) lull_cores_review(heap);
+        lull_cores_review(heap);
         lull_signal_wait(&own->seats_out, seen, 0);
     }
     return NULL;
@@ -89,12 +89,15 @@ bool lull_stand_by(lull_thread *thread, bool (*is_over)(lull_thread *thread)) {
     uint64_t patience = lull_min(thread->heap->settings.pause_target_ns, LONGEST_STAND_BY_NS);
     lull_shift shift = lull_shift_begin();
     uint64_t deadline = shift.wall_ns + patience;
+    lull_cost begun = lull_cost_begin(thread->heap);
     LULL_ADD(crew->bystanders, 1);
     bool over;
     for (unsigned turns = 0; !(over = is_over(thread)) && lull_now_ns() < deadline;
          lull_relax(&turns))
         if (serve(crew->benches, thread->id)) deadline = lull_now_ns() + patience;
     LULL_SUB(crew->bystanders, 1);
+    lull_charge_pause(thread->heap,
+                      &(lull_charge){"idle", "mutators", lull_cost_end(thread->heap, &begun)});
     lull_shift_end(thread->heap, &shift);
     return over;
 }

@@ -106,11 +106,11 @@ static lull_mutator *attach(lull_heap *heap, bool is_own, lull_error *error) {
         return NULL;
     }
     lull_mutator *m = &thread->mutator;
+    thread->is_own = is_own;
     m->root_top = m->root_watermark = thread->root_base;
     m->root_cards = (uint8_t *)((uintptr_t)(thread->root_base + LULL_ROOT_STACK_SLOTS) -
                                 (uintptr_t)thread->root_base / LULL_ROOT_CARD_BYTES);
     m->root_limit = thread->root_base + LULL_ROOT_STACK_SLOTS;
-    thread->is_own = is_own;
     thread->id = (uint32_t)gettid();
     if (heap->parts.numa && !is_own && !lull_numa_seat_mutator(thread, error)) {
         free_mutator(thread);

@@ -82,6 +82,7 @@ static bool try_to_leave(lull_thread *thread) {
         if (LULL_CAS(thread->mutator.poll, word, word & ~(uint32_t)(POLL_AT_SAFEPOINT | POLL_IDLE)))
             break;
     if (word & POLL_STOP) return false;
+    if (lull_is_profiled(thread->heap)) lull_profiler_meet_thread(thread->heap);
     if (LULL_UNLIKELY(thread->owes_visit)) {
         lull_stall stall = lull_stall_begin(thread);
         lull_pay_visit(thread, NULL);
@@ -135,8 +136,10 @@ void lull_poll_slow(lull_mutator *m) {
     if (poll_word(thread) & POLL_STOP) {
         /* The leader that this thread wakes may take its core until long after the pause. */
         lull_stall stall = lull_stall_begin(thread);
+        LULL_SET(thread->waits_briefly, true);
         reach_safepoint(thread, stall.start);
         lull_leave_blocking(m);
+        LULL_SET(thread->waits_briefly, false);
         lull_stall_end(thread, stall, "resume");
     }
     if (poll_word(thread) & POLL_COLLECT) thread->heap->up.collection_requested(thread);

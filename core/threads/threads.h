@@ -61,7 +61,7 @@ LULL_INLINE void lull_print_event(lull_thread *thread, const lull_event *event) 
     if (thread->heap->up.print_event) thread->heap->up.print_event(thread, event);
 }
 
-/* See cores.c. Only a thread that is bound to no one node may review them. */
+/* See cores.c. The heap's own threads review them. */
 void lull_cores_review(const lull_heap *heap);
 unsigned lull_usable_cores(const lull_heap *heap);
 bool lull_mutators_fill_cores(const lull_heap *heap); /* If none of them blocks. */

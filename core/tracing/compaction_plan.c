@@ -91,9 +91,7 @@ static bool has_small_objects_to_move(const lull_compactor *self, uint32_t index
            !blocks->table[index].packed;
 }
 
-static void split_segment(void *context, unsigned worker, size_t first, size_t end) {
-    (void)worker;
-    const lull_compactor *self = context;
+static void split_blocks(const lull_compactor *self, size_t first, size_t end) {
     const lull_blocks *blocks = &self->heap->blocks;
     size_t room = 0;
     for (uint32_t index = (uint32_t)first; index < end; index++) {
@@ -108,6 +106,13 @@ static void split_segment(void *context, unsigned worker, size_t first, size_t e
         room =
             (plan->opens_room ? blocks->size : room) + plan->bytes_before_split - plan->live_bytes;
     }
+}
+
+static void split_segments(void *context, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    const lull_compactor *self = context;
+    split_blocks(self, first * SEGMENT_BLOCKS,
+                 lull_min(end * SEGMENT_BLOCKS, self->heap->blocks.extent));
 }
 
 static void plan_small_objects(planner *plan, uint32_t index) {
@@ -221,9 +226,10 @@ bool lull_plan_compaction(lull_compactor *self, unsigned dead_wood, bool wastes_
     planner plan = {self};
     self->keeps_to_nodes = keeps_to_nodes(self);
     if (wastes_nothing)
-        split_segment(self, 0, 0, blocks->extent);
+        split_blocks(self, 0, blocks->extent);
     else
-        share_blocks(self, SEGMENT_BLOCKS, split_segment);
+        lull_share_range(self->heap, self->marker->workers, blocks->extent / SEGMENT_BLOCKS + 1, 1,
+                         split_segments, self);
     for (uint32_t index = 0; index < blocks->extent; index++) {
         if (!moves(self, index)) continue;
         if (self->keeps_to_nodes) enter_range_of(&plan, index);

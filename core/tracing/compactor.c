@@ -236,8 +236,9 @@ void lull_compact_loosely(lull_compactor *compactor, lull_pause *pause, unsigned
 
     bool is_crowded = marker->marked_bytes > heap->blocks.committed / 8 * 7;
     if (is_crowded) dead_wood = 0;
-    pause->did_its_utmost = !dead_wood;
-    if (lull_plan_compaction(compactor, dead_wood, is_crowded || pause->is_last_resort)) {
+    bool wastes_nothing = is_crowded || pause->is_last_resort || marker->workers == 1;
+    pause->did_its_utmost = !dead_wood && wastes_nothing;
+    if (lull_plan_compaction(compactor, dead_wood, wastes_nothing)) {
         update_roots(compactor);
         compactor->next_block = 0;
         lull_run_parallel(heap, marker->workers, update_and_move, compactor);

@@ -170,10 +170,32 @@ static void markcompact_keeps_allocation_order(void **state) {
     scene_close(s);
 }
 
+static scene *with_scattered_list(const char *workers) {
+    scene *s = scene_open_bare(named("markcompact"), "heap=8m block-size=4k verify", workers);
+    while (lull_stats_read(s->heap).allocated_bytes < 7 * LULL_MIB) {
+        assert_true(list_grow(s, KEPT, 3));
+        new_blob(s, 200);
+    }
+    return s;
+}
+
+/* Workers plan a segment each, which wastes half a block for each. Slivers differ by chance. */
+static void what_fits_after_one_workers_compaction_fits_after_several(void **state) {
+    (void)state;
+    scene *s = with_scattered_list("workers=1");
+    lull_collect(s->m, LULL_COLLECT_FULL);
+    size_t room = lull_free_bytes(&s->heap->blocks) - 2 * s->heap->blocks.size;
+    scene_close(s);
+    s = with_scattered_list("workers=3");
+    if (!lull_alloc_array(s->m, s->blob, room)) fail_msg("%s", lull_last_error(s->m)->message);
+    scene_close(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_heaps_keep_their_contents),
         cmocka_unit_test(dead_wood_spares_a_dense_heap_the_move),
+        cmocka_unit_test(what_fits_after_one_workers_compaction_fits_after_several),
         cmocka_unit_test(markcompact_keeps_allocation_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,6 +91,8 @@ class TwoNodes(Guest):
             "forbidden cpu": f"taskset -c 1,2 {RUN} --bind=3",
             **{f"run {policy}": f"{RUN} --numa={policy} --bind=spread"
                for policy in ("local", "interleave", "first-touch", "bind:1", "remote")},
+            "alone": "lull run cache --size=20k --warmup=0 --ops=20k --heap=12m --json "
+                     "--event-buffer=4096 --bind=spread --collector=marksweep",
             "sweep": "lull sweep --workloads=ring --size=100 --warmup=0 --ops=100 --repeat=1 "
                      "--event-buffer=4096 --out=/tmp/out >/dev/null 2>&1 && "
                      "cat /tmp/out/*.json | tr -d '\\n' && echo",
@@ -142,6 +144,12 @@ class TwoNodes(Guest):
             self.assertGreater(sum(node["sampled_pages"] for node in nodes), 0, name)
             if name != "run first-touch":  # There, a block's later pages may have another toucher.
                 self.assertEqual([node["misplaced_pages"] for node in nodes], [0, 0], name)
+
+    def test_a_lone_thread_gets_the_heap_on_its_node(self) -> None:
+        [result] = self.lines("alone")
+        own, other = result["numa"]["nodes"]
+        self.assertGreater(own["sampled_pages"], 0)
+        self.assertEqual((own["misplaced_pages"], own["spills"], other["sampled_pages"]), (0, 0, 0))
 
     def test_a_sweep_stores_the_probe(self) -> None:
         [record] = self.lines("sweep")

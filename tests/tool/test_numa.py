@@ -59,10 +59,28 @@ class Policies(unittest.TestCase):
                 self.assertAlmostEqual(sum(allocated) / result["allocated_bytes"], 1, delta=0.01)
                 self.assertGreater(min(allocated), 0.3 * sum(allocated))
 
+    def test_concurrent_copying_and_a_plug_ins_are_counted(self) -> None:
+        for collector in ("zgc", "shenandoah", f"{Path(LULL).parent}/tests/baker.so"):
+            with self.subTest(collector):
+                result = cache(machine(2), f"--collector={collector}")
+                self.assertGreater(sum(column(result, "copied_within_bytes")), 0)
+
     def test_copying_that_is_not_counted_is_not_called_none(self) -> None:
-        plug_in = f"--collector={Path(LULL).parent}/tests/baker.so"
-        self.assertEqual(column(cache(machine(2), plug_in), "copied_across_bytes"), [None, None])
-        self.assertIn("not counted", lull("run", "ring", *TINY, machine(2), plug_in).stdout)
+        compactor = "--collector=markcompact"
+        self.assertEqual(column(cache(machine(2), compactor), "copied_across_bytes"), [None, None])
+        self.assertIn("not counted", lull("run", "ring", *TINY, machine(2), compactor).stdout)
+
+    def test_remote_stores_are_sampled(self) -> None:
+        for policy, share in (("local", 0), ("remote", 1)):
+            seen = cache(machine(2), f"--numa={policy}")["numa"]["accesses"]
+            self.assertEqual(seen["source"], "sampled stores")
+            self.assertAlmostEqual(seen["remote"] / seen["all"], share, delta=0.05)
+
+    def test_eden_is_promoted_in_place_on_each_node(self) -> None:
+        for collector in ("cms", "g1"):
+            result = cache(machine(2), f"--collector={collector}", "--stress-in-place=2",
+                           "--eden=1m", "--verify", "--stress-cycles")
+            self.assertGreater(result["counters"]["promoted_in_place_bytes"], 0)
 
     def test_every_option_leaves_a_sound_heap_when_it_is_tight(self) -> None:
         run = ("cache", "--size=2000", "--warmup=0", "--ops=3000", "--threads=2", "--heap=1600k",
@@ -82,8 +100,12 @@ class Policies(unittest.TestCase):
             allocated = column(cache(machine(3), *words), "allocated_bytes")
             self.assertEqual(allocated[node], sum(allocated), words)
 
-    def test_a_full_node_spills(self) -> None:
+    def test_a_lone_thread_keeps_to_its_node(self) -> None:
         result = cache(machine(4), threads=1, room=2)
+        self.assertEqual(column(result, "allocated_bytes")[1:], [0, 0, 0])
+
+    def test_a_full_node_spills(self) -> None:
+        result = cache(machine(4), "--numa=bind:0-3", threads=1, room=2)
         self.assertGreater(column(result, "spills")[0], 0)
         self.assertGreater(column(result, "spilled_bytes")[0], 0)
 

@@ -1,4 +1,5 @@
 /* The pool, the prices and the options on simulated machines, and a kernel that refuses. */
+#include "memory/numa/numa.h"
 #include "support/unit_kit.h"
 #include <errno.h>
 #include <linux/filter.h>
@@ -12,7 +13,7 @@
 
 static void blocks_come_from_home_and_then_spill(void **state) {
     (void)state;
-    lull_heap *heap = idle_heap(THREE_NODES);
+    lull_heap *heap = idle_heap(THREE_NODES "numa=bind:0-2");
     lull_blocks *blocks = &heap->blocks;
     uint64_t seed = test_seed();
     for (uint32_t taken = 0; taken < blocks->count; taken++) {
@@ -27,9 +28,54 @@ static void blocks_come_from_home_and_then_spill(void **state) {
 
 static void a_run_may_be_longer_than_a_node(void **state) {
     (void)state;
-    lull_heap *heap = idle_heap(THREE_NODES);
+    lull_heap *heap = idle_heap(THREE_NODES "numa=bind:0-2");
     assert_int_equal(lull_blocks_take_low(&heap->blocks, heap->blocks.count), 0);
     assert_int_equal(lull_placement_read(heap).figures[0].spilled_bytes, 2 * LULL_MIB);
+    assert_true(lull_heap_destroy(heap, NULL));
+}
+
+static void a_lone_thread_gets_the_whole_heap_on_its_node(void **state) {
+    (void)state;
+    static const char *const options[] = {THREE_NODES "bind=0,2,4", THREE_NODES "bind=2,4",
+                                          THREE_NODES};
+    for (size_t i = 0; i < LULL_COUNT_OF(options); i++) {
+        lull_heap *heap = idle_heap(options[i]);
+        lull_mutator *m = lull_attach(heap, NULL);
+        lull_blocks *blocks = &heap->blocks;
+        for (uint32_t taken = 0; taken < blocks->count; taken++)
+            assert_int_equal(blocks->nodes[lull_blocks_take_high(blocks)], lull_current_node(heap));
+        assert_int_equal(lull_blocks_take_high(blocks), LULL_NO_BLOCK);
+        lull_detach(m);
+        assert_true(lull_heap_destroy(heap, NULL));
+    }
+}
+
+static void a_node_with_a_mutator_keeps_its_range(void **state) {
+    (void)state;
+    lull_heap *heap = idle_heap(THREE_NODES);
+    lull_blocks *blocks = &heap->blocks;
+    uint32_t each = blocks->count / 3;
+    blocks->numa->residents[0] = blocks->numa->residents[1] = 1;
+    uint32_t run = lull_blocks_take_on(blocks, 1, each / 2);
+    assert_int_equal(blocks->nodes[run], 1);
+    assert_int_equal(lull_blocks_take_on(blocks, 1, each), LULL_NO_BLOCK);
+    assert_int_equal(lull_blocks_take_on(blocks, 3, 1), LULL_NO_BLOCK);
+    for (uint32_t taken = 0; taken < each; taken++) lull_blocks_take_low(blocks, 1);
+    assert_int_equal(blocks->nodes[lull_blocks_take_low(blocks, 1)], 1);
+    assert_int_equal(lull_placement_read(heap).figures[0].spills, 1);
+    assert_true(lull_heap_destroy(heap, NULL));
+}
+
+/* Short runs go around the room that has been kept. */
+static void each_node_spares_room_for_long_runs(void **state) {
+    (void)state;
+    enum { RUN = 16 };
+    lull_heap *heap = idle_heap(THREE_NODES "heap=24m");
+    lull_blocks *blocks = &heap->blocks;
+    for (unsigned node = 0; node < 3; node++) {
+        uint32_t first = lull_blocks_take_on(blocks, node, RUN);
+        assert_int_equal(lull_blocks_take_on(blocks, node, 1), first + 2 * RUN);
+    }
     assert_true(lull_heap_destroy(heap, NULL));
 }
 
@@ -103,6 +149,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_come_from_home_and_then_spill),
         cmocka_unit_test(a_run_may_be_longer_than_a_node),
+        cmocka_unit_test(a_lone_thread_gets_the_whole_heap_on_its_node),
+        cmocka_unit_test(a_node_with_a_mutator_keeps_its_range),
+        cmocka_unit_test(each_node_spares_room_for_long_runs),
         cmocka_unit_test(a_block_without_a_worker_near_it_costs_more),
         cmocka_unit_test(texts_may_have_spaces_and_commas),
         cmocka_unit_test(a_refusal_fails_only_what_was_asked_for),

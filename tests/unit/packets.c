@@ -116,9 +116,55 @@ static void several_producers_items_arrive_once_and_in_order(void **state) {
     assert_int_equal(shared.queue.length, 0);
 }
 
+static void log_own_numbers(void *queue, unsigned racer) {
+    log_numbers(queue, (uintptr_t)racer * EACH, EACH);
+}
+
+static void count_item(void *received, uintptr_t item) { ((unsigned *)received)[item]++; }
+
+static void a_queue_in_stripes_shows_and_gives_each_item_once(void **state) {
+    static unsigned shown[ITEMS], given[ITEMS];
+    lull_queue queue;
+    assert_true(lull_queue_init_unordered(&queue, *state));
+    assert_in_range(queue.stripe_count, 2, LULL_MAX_STRIPES);
+    race(PRODUCERS, log_own_numbers, &queue);
+    lull_queue_visit(&queue, count_item, shown);
+    for (lull_packet *packet; (packet = lull_queue_pop(&queue)); lull_packet_free(*state, packet))
+        for (size_t i = 0; i < packet->count; i++) given[packet->items[i]]++;
+    assert_each_once(shown, ITEMS);
+    assert_each_once(given, ITEMS);
+}
+
+typedef struct relay {
+    lull_queue queue;
+    uintptr_t lowest, highest;
+} relay;
+
+static void take_packets(void *context, unsigned racer) {
+    (void)racer;
+    relay *self = context;
+    for (unsigned i = 0; i < 1000; i++) {
+        lull_packet *packet = lull_packet_new(self->queue.heap);
+        self->lowest = lull_min(self->lowest, (uintptr_t)packet);
+        self->highest = lull_max(self->highest, (uintptr_t)packet);
+        lull_queue_push(&self->queue, packet);
+    }
+}
+
+static void what_one_thread_frees_serves_another(void **state) {
+    relay self = {queue_of(*state), UINTPTR_MAX};
+    for (unsigned round = 0; round < 20; round++) {
+        race(1, take_packets, &self);
+        lull_queue_clear(&self.queue);
+    }
+    assert_in_range((self.highest - self.lowest) / sizeof(lull_packet), 999, 2000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IDLE_HEAP_TEST(a_freed_packet_comes_back_empty, "heap=1m"),
+        IDLE_HEAP_TEST(what_one_thread_frees_serves_another, "heap=1m"),
+        IDLE_HEAP_TEST(a_queue_in_stripes_shows_and_gives_each_item_once, "heap=1m workers=8"),
         IDLE_HEAP_TEST(a_log_is_queued_when_it_fills, "heap=1m"),
         IDLE_HEAP_TEST(visiting_leaves_the_queue_as_it_was, "heap=1m"),
         IDLE_HEAP_TEST(overflow_is_reported_and_a_flush_is_no_overflow, "heap=1m"),

@@ -113,12 +113,58 @@ static void clearing_leaves_nothing_to_steal(void **state) {
     assert_int_equal(steal_all(&items), 0);
 }
 
+static uintptr_t pop_a_packet(lull_work *work, unsigned worker) {
+    lull_stack stack;
+    lull_stack_init(&stack, work, worker);
+    assert_true(lull_stack_refill(&stack));
+    return stack.items[0];
+}
+
+static void a_lane_gives_its_worker_the_newest_and_a_thief_the_oldest(void **state) {
+    static uintptr_t model[NODES];
+    size_t oldest = 0, end = 0;
+    lull_work work = {0};
+    assert_true(lull_work_init(&work, *state));
+    lull_stack owner;
+    lull_stack_init(&owner, &work, 1);
+    uint64_t seed = test_seed();
+    for (uintptr_t item = 0; item < NODES; item++) {
+        uint64_t move = oldest < end ? random_between(&seed, 0, item / 200 % 2 ? 2 : 5) : 2;
+        if (move == 0) assert_int_equal(pop_a_packet(&work, 1), model[--end]);
+        if (move == 1) assert_int_equal(pop_a_packet(&work, 2), model[oldest++]);
+        if (move >= 2) lull_stack_push(&owner, model[end++] = item);
+        lull_stack_flush(&owner);
+        assert_in_range(lull_work_packets(&work), end - oldest, end > oldest ? SIZE_MAX : 0);
+    }
+}
+
+static void visit_range(void *visits, unsigned worker, size_t first, size_t end) {
+    (void)worker;
+    while (first < end) ((unsigned *)visits)[first++]++;
+}
+
+static void each_number_of_a_range_is_given_once(void **state) {
+    static unsigned visits[NODES];
+    uint64_t seed = test_seed();
+    for (unsigned round = 0; round < 100; round++) {
+        size_t count = random_between(&seed, 0, NODES);
+        memset(visits, 0, sizeof visits);
+        lull_share_range(*state, WORKERS, count, random_between(&seed, 1, 3000), visit_range,
+                         visits);
+        assert_each_once(visits, count);
+        if (count < NODES) assert_int_equal(visits[count], 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IDLE_HEAP_TEST(every_node_of_any_tree_is_done_once, "heap=1m workers=4"),
         IDLE_HEAP_TEST(helpers_get_their_own_numbers_and_are_waited_for, "heap=1m workers=4"),
         IDLE_HEAP_TEST(another_worker_can_steal_all_that_was_flushed, "heap=1m workers=4"),
         IDLE_HEAP_TEST(what_passes_the_limit_overflows_and_is_not_lost, "heap=1m workers=4"),
+        IDLE_HEAP_TEST(a_lane_gives_its_worker_the_newest_and_a_thief_the_oldest,
+                       "heap=1m workers=4"),
+        IDLE_HEAP_TEST(each_number_of_a_range_is_given_once, "heap=1m workers=4"),
         IDLE_HEAP_TEST(clearing_leaves_nothing_to_steal, "heap=1m workers=4"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

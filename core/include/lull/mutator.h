@@ -85,7 +85,7 @@ LULL_INLINE lull_mutator *lull_attach(lull_heap *heap, lull_error *error) {
     return lull_attach_as(heap, LULL_SHAPE, error);
 }
 
-/* Drops the thread's root stack and frees `m`. Not inside a blocking region. */
+/* Drops the thread's root stack and frees `m`. On that thread, and not inside a blocking region. */
 void lull_detach(lull_mutator *m);
 
 /* The heap that `m` is attached to. */

@@ -51,9 +51,10 @@ typedef struct lull_numa {
     uint8_t nearest[LULL_MAX_NODES][LULL_MAX_NODES]; /* The memory nodes, from each node. */
     block_range ranges[LULL_MAX_NODES]; /* They change under all pools' locks, and this one. */
     lull_lock borders_lock;
-    uint32_t grain;                 /* The blocks by which a border moves. */
-    unsigned price[LULL_MAX_NODES]; /* Of work on each node's blocks, in percent. */
-    uint32_t awaited_run;           /* Blocks for a large object that found no room. */
+    unsigned residents[LULL_MAX_NODES]; /* The mutators that last allocated on each node. */
+    uint32_t grain;                     /* The blocks by which a border moves. */
+    unsigned price[LULL_MAX_NODES];     /* Of work on each node's blocks, in percent. */
+    uint32_t awaited_run;               /* Blocks for a large object that found no room. */
 
     struct hwloc_bitmap_s *mutator_cpus, *collector_cpus;
     uint64_t mutator_nodes, collector_nodes;
@@ -100,6 +101,17 @@ bool lull_numa_divide_heap(lull_numa *numa);
 bool lull_numa_bind_to(const lull_numa *numa, void *start, size_t bytes, unsigned node);
 bool lull_numa_place(const lull_heap *heap, void *table, size_t bytes, size_t described_bytes);
 bool lull_numa_locate(const lull_numa *numa, const void *page, unsigned *node);
+
+/* Moves a mutator to the calling thread's node. */
+LULL_INLINE void lull_numa_resettle(lull_numa *numa, lull_thread *thread) {
+    unsigned node = lull_current_node(thread->heap);
+    if (node == thread->node) return;
+    if (thread->seating) {
+        LULL_ADD(numa->residents[node], 1);
+        LULL_SUB(numa->residents[thread->node], 1);
+    }
+    thread->node = (uint8_t)node;
+}
 
 /* borders.c. Returns whether the node's range has grown. */
 bool lull_numa_widen(lull_numa *numa, unsigned node);

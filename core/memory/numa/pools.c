@@ -71,7 +71,8 @@ uint32_t lull_numa_take_blocks(lull_numa *numa, uint32_t run) {
                         : lull_find_home(blocks);
     uint32_t first;
     do first = lull_pool_take(blocks, &blocks->pools[home], run);
-    while (first == LULL_NO_BLOCK && lull_numa_widen(numa, home));
+    while (first == LULL_NO_BLOCK && LULL_GET(blocks->free_count) >= length &&
+           lull_numa_widen(numa, home));
     for (unsigned i = 0; i < numa->memory_node_count && first == LULL_NO_BLOCK; i++)
         first = lull_pool_take(blocks, &blocks->pools[numa->nearest[home][i]], run);
     if (first == LULL_NO_BLOCK && run > 1) first = take_run_across(numa, run);
