@@ -71,6 +71,8 @@ class Exhibits(ReportCase):
         self.assertEqual(self.mean_of("lbo_cpu"), ["150", "50"])
         self.assertEqual(self.mean_of("cpu_barriers_s"), ["1", ""])
         self.assertEqual(self.points("cpu-time-by-use-*")["pauses"], {"g1": 2, "serial": 1})
+        self.assertIn("sampled about once a millisecond",
+                      (self.paper / "table-cpu-time-by-use-cache-heap-2x.tex").read_text())
 
     def test_bounded_utilisation_agrees_with_trying_every_window(self) -> None:
         tick, ticks, expected = 5000, 200, {}
@@ -122,3 +124,31 @@ class Exhibits(ReportCase):
         self.write(having(record(), perf_counters={"page-faults": None}))
         self.report()
         self.assertEqual(self.mean_of("perf_page-faults_mutator"), [""])
+
+    def test_a_failed_run_on_either_side_leaves_no_verdict(self) -> None:
+        for name, seconds in product(("g1", "zgc"), (1, 1.01, 1.02)):
+            self.write(having(record(wall_s=seconds * len(name), collector=name),
+                              counters={"nudges": len(name)}))
+        self.write(failure("timeout"))
+        for name in ("g1", "zgc"):
+            self.assertIn("no verdict, since runs failed", self.report(f"--baseline={name}"))
+            for metric in ("wall_s", "counter_nudges"):
+                self.assertEqual([row["verdict"] for row in self.rows(metric)], ["", ""])
+
+    def test_a_baseline_may_be_in_capitals(self) -> None:
+        self.write(record(), record(wall_s=2, workers="2"), record(collector="cms"))
+        for name in ("g1", "workers=2"):
+            self.assertEqual(self.report(f"--baseline={name.upper()}"),
+                             self.report(f"--baseline={name}"))
+
+    def test_small_phases_are_charted_together(self) -> None:
+        self.write(having(record(), perf_counters={"cycles": {f"p{n}": n for n in range(1, 14)}}))
+        self.export()
+        self.assertEqual(self.points("event-cycles-by-phase-*"),
+                         {"other": {"g1": 6}, **{f"p{n}": {"g1": n} for n in range(4, 14)}})
+
+    def test_the_terminal_names_a_missing_counter_once(self) -> None:
+        for workload in ("cache", "ring"):
+            self.write(having(record(workload=workload),
+                              perf_counters={"page-faults": {"mutator": 1}, "cycles": None}))
+        self.assertEqual(self.report().count("on the machine, in some or all runs: cycles.\n"), 1)

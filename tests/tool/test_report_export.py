@@ -90,3 +90,32 @@ class Export(ReportCase):
         done = lull("report", str(self.folder), f"--export={self.folder}/0.json/below")
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("0.json/below: Not a directory", done.stderr)
+
+    def test_a_users_file_is_neither_replaced_nor_removed(self) -> None:
+        def refused(mine: Path) -> None:
+            before = {path: path.read_bytes() for path in self.paper.iterdir()}
+            done = lull("report", str(self.folder), f"--export={self.paper}")
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(mine.name, done.stderr)
+            self.assertEqual({path: path.read_bytes() for path in self.paper.iterdir()}, before)
+
+        self.write(record())
+        self.paper.mkdir(exist_ok=True)
+        mine = self.paper / "chart-wall-time-cache-heap-2x_g1.tex"
+        mine.write_text("unlisted")
+        refused(mine)
+        mine.unlink()
+        self.export()
+        mine.write_text("edited")
+        refused(mine)
+        self.write(record(collector="cms"))
+        self.export()
+        self.assertEqual(mine.read_text(), "edited")
+        self.assertFalse(mine.with_suffix(".pdf").exists())
+
+    def test_a_failed_bar_is_a_cross_and_stays_in_the_legend(self) -> None:
+        self.write(record(collector="cms"), failure("crash"))
+        self.export("--baseline=cms")
+        for what in ("cache", "relative-to-cms"):
+            words = text_of(self.paper / f"chart-wall-time-{what}-heap-2x_cms_g1.pdf").split()
+            self.assertEqual((words.count("×"), words.count("g1")), (1, 1))

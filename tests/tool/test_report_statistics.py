@@ -74,7 +74,7 @@ class Statistics(ReportCase):
 
     def test_the_interval_of_a_mean(self) -> None:
         self.write(*(record(wall_s=seconds) for seconds in (8, 9, 10, 11, 12)), failure("crash"))
-        self.assertIn("10.0 (8.2-12.2)", self.report())
+        self.assertIn("10.0 [8.2, 12.2]", self.report())
         row, = self.rows("wall_s")
         factor = math.exp(T[4] * math.sqrt(2.5 / 5) / 10)
         self.check_interval(row, "mean low high", 10, 10 / factor, 10 * factor)

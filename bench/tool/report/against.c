@@ -87,9 +87,12 @@ static void add_points(json_t *chart, const selection *groups, const scale *x,
         for (guint i = 0; i < groups->len; i++) {
             const group *each = group_at(groups, i);
             const char *own = setting_of(each, x->option);
-            if (!is_whole(each) || (own && !g_str_equal(own, value))) continue;
+            if ((x->unit && !is_whole(each)) || (own && !g_str_equal(own, value))) continue;
             g_autofree char *line = line_of(each, x->option, value, taken);
-            add_point(chart, line, value_at(x, place), what->of(each, what));
+            if (is_whole(each))
+                add_point(chart, line, value_at(x, place), what->of(each, what));
+            else
+                add_series(chart, line);
         }
     }
 }

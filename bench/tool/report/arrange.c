@@ -1,5 +1,6 @@
 /* Sorts groups into experiments, and compares them there. */
 #include "report.h"
+#include "selection.h"
 #include "tool/program/suite.h"
 #include <math.h>
 #include <stdlib.h>
@@ -98,6 +99,19 @@ estimate estimate_of(const group *self, size_t figure) {
     return (is_percentage(figure) ? sample_mean_percentage : sample_mean)(&self->figures[figure]);
 }
 
+char *text_of_estimate(estimate figure, const char *if_unknown) {
+    if (!isfinite(figure.value)) return g_strdup(if_unknown);
+    double size = fabs(figure.value);
+    int decimals = size > 0 ? (int)CLAMP(2 - floor(log10(size)), 0, 12) : 0;
+    if (isnan(figure.low) || figure.low == figure.high)
+        return g_strdup_printf("%.*f", decimals, figure.value);
+    double scale = pow(10, decimals), low = floor(figure.low * scale + 1e-6) / scale;
+    if (!(figure.high < 1e6 * size))
+        return g_strdup_printf("%.*f [%.*f, inf]", decimals, figure.value, decimals, low);
+    return g_strdup_printf("%.*f [%.*f, %.*f]", decimals, figure.value, decimals, low, decimals,
+                           ceil(figure.high * scale - 1e-6) / scale);
+}
+
 const char *verdict_on(estimate ratio) {
     if (isnan(ratio.low)) return "too few runs to tell";
     if (ratio.low > 1) return "higher";
@@ -110,7 +124,11 @@ comparison compare_samples(const sample *own, const sample *base) {
     return (comparison){estimate_excess(ratio, 1), is_known ? verdict_on(ratio) : NULL};
 }
 
+bool is_comparable(const group *self) {
+    return self->baseline && is_whole(self) && is_whole(self->baseline);
+}
+
 comparison compare_with_baseline(const group *self, size_t figure) {
-    if (!self->baseline) return (comparison){{NAN, NAN, NAN}, NULL};
+    if (!is_comparable(self)) return (comparison){{NAN, NAN, NAN}, NULL};
     return compare_samples(&self->figures[figure], &self->baseline->figures[figure]);
 }

@@ -89,7 +89,7 @@ static void print_counters(const report *whole, const group *self, FILE *out) {
         g_autofree char *name = g_strjoin("_", each->source == OF_MACHINE ? "perf" : "counter",
                                           each->name, each->phase, NULL);
         const counter *base =
-            self->baseline ? counter_table_find(&self->baseline->counters, each) : NULL;
+            is_comparable(self) ? counter_table_find(&self->baseline->counters, each) : NULL;
         print_row(whole, self, name, sample_mean(&each->values),
                   base ? compare_samples(&each->values, &base->values) : (comparison){0}, out);
     }

@@ -93,7 +93,8 @@ void exhibit_cpu_split(gallery *self, subject about) {
     static const char title[] = "CPU time by use",
                       method[] = "Of all threads. Concurrent work includes the mutators' assists. "
                                  "Barriers count as the mutator's, but for slow paths that were "
-                                 "timed.";
+                                 "timed. Barrier time is sampled about once a millisecond, so 0 "
+                                 "means under about three samples' worth.";
     if (!count_with(about.groups, CPU_SPLIT)) return;
     about.section = "cost";
     fill_table(add_table(self, &about, title, method), about.groups, figures, G_N_ELEMENTS(figures),

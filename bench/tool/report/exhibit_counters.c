@@ -2,6 +2,8 @@
 #include "against.h"
 #include <math.h>
 
+enum { MOST_PHASES = 10 };
+
 static const char own_method[] = "As the collector or its policy counted over the timed part.",
                   machine_method[] = "As perf_event_open counted over the timed part.";
 
@@ -83,23 +85,56 @@ static void tabulate(gallery *self, const subject *about, const counter_table *a
     }
 }
 
+typedef struct phase {
+    const counter *counted;
+    double size; /* The most that any group counted in it. */
+} phase;
+
+static int largest_first(const void *left, const void *right) {
+    const phase *a = left, *b = right;
+    return (a->size < b->size) - (a->size > b->size);
+}
+
+static GArray *phases_of(const selection *groups, const counter_table *all, const char *event) {
+    GArray *phases = g_array_new(false, false, sizeof(phase));
+    for (size_t row = 0; row < all->count; row++) {
+        phase each = {&all->rows[row], 0};
+        if (each.counted->name != event || !each.counted->phase) continue;
+        for (guint i = 0; i < groups->len; i++)
+            each.size = fmax(each.size, count_in(group_at(groups, i), each.counted).value);
+        g_array_append_val(phases, each);
+    }
+    g_array_sort(phases, largest_first);
+    return phases;
+}
+
+/* Phases are not independent, so their intervals give none for their sum. */
+static estimate sum_of_smaller(const group *each, const GArray *phases) {
+    double sum = NAN;
+    for (guint rank = MOST_PHASES; rank < phases->len; rank++) {
+        double count = count_in(each, g_array_index(phases, phase, rank).counted).value;
+        if (!isnan(count)) sum = isnan(sum) ? count : sum + count;
+    }
+    return (estimate){sum, NAN, NAN};
+}
+
 static void chart_phases(gallery *self, const subject *about, const counter_table *all,
                          const char *event) {
-    json_t *chart = NULL;
-    for (size_t row = 0; row < all->count; row++) {
-        const counter *part = &all->rows[row];
-        if (part->name != event || !part->phase) continue;
-        if (!chart) {
-            g_autofree char *title = text_of("event %s by phase", event);
-            chart = add_chart(self, about, title, machine_method, "stacked", (axis){"collector"},
+    const selection *groups = about->groups;
+    g_autoptr(GArray) phases = phases_of(groups, all, event);
+    if (!phases->len) return;
+    g_autofree char *title = text_of("event %s by phase", event);
+    json_t *chart = add_chart(self, about, title, machine_method, "stacked", (axis){"collector"},
                               (axis){event});
-            for (guint i = 0; i < about->groups->len; i++)
-                add_category(chart, group_at(about->groups, i)->series);
-        }
-        for (guint i = 0; i < about->groups->len; i++)
-            add_point(chart, part->phase, i, count_in(group_at(about->groups, i), part));
+    for (guint i = 0; i < groups->len; i++) add_category(chart, group_at(groups, i)->series);
+    for (guint rank = 0; rank < MIN(phases->len, MOST_PHASES); rank++) {
+        const counter *part = g_array_index(phases, phase, rank).counted;
+        for (guint i = 0; i < groups->len; i++)
+            add_point(chart, part->phase, i, count_in(group_at(groups, i), part));
     }
-    if (chart) explain_if_empty(chart, "No configuration counted this in all of its runs.");
+    for (guint i = 0; i < groups->len; i++)
+        add_point(chart, "other", i, sum_of_smaller(group_at(groups, i), phases));
+    explain_if_empty(chart, "No configuration counted this in all of its runs.");
 }
 
 void exhibit_counter_tables(gallery *self, subject about) {

@@ -81,6 +81,7 @@ static void fill_chart(json_t *chart, const overview *self) {
     if (has_mean(self)) add_category(chart, "geomean");
     for (guint i = 0; i < self->rows->len; i++) {
         const overview_row *row = row_at(self, i);
+        add_series(chart, row->contender);
         for (guint column = 0; column < shown; column++)
             add_point(chart, row->contender, column, row->cells[column].is);
         if (has_mean(self)) add_point(chart, row->contender, shown, row->geomean.is);

@@ -71,22 +71,9 @@ json_t *add_table_row(json_t *table, const char *name) {
     return row;
 }
 
-/* An interval's ends are rounded outwards, so that it never looks narrower than it is. */
-static json_t *of_figure(estimate figure) {
-    double size = fabs(figure.value);
-    int decimals = size > 0 ? (int)CLAMP(2 - floor(log10(size)), 0, 12) : 0;
-    if (isnan(figure.low) || figure.low == figure.high)
-        return json_sprintf("%.*f", decimals, figure.value);
-    double scale = pow(10, decimals), low = floor(figure.low * scale + 1e-6) / scale;
-    if (!(figure.high < 1e6 * size))
-        return json_sprintf("%.*f [%.*f, inf]", decimals, figure.value, decimals, low);
-    return json_sprintf("%.*f [%.*f, %.*f]", decimals, figure.value, decimals, low, decimals,
-                        ceil(figure.high * scale - 1e-6) / scale);
-}
-
 void add_cell(json_t *row, estimate figure, const char *if_unknown) {
-    json_array_append_new(row,
-                          isfinite(figure.value) ? of_figure(figure) : json_string(if_unknown));
+    g_autofree char *text = text_of_estimate(figure, if_unknown);
+    json_array_append_new(row, json_string(text));
 }
 
 void add_category(json_t *chart, const char *name) {
@@ -105,6 +92,8 @@ static json_t *points_of(json_t *chart, const char *name) {
     return points;
 }
 
+void add_series(json_t *chart, const char *name) { points_of(chart, name); }
+
 static json_t *of_end(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
 void add_point(json_t *chart, const char *series, double x, estimate y) {
@@ -116,5 +105,9 @@ void add_point(json_t *chart, const char *series, double x, estimate y) {
 }
 
 void explain_if_empty(json_t *chart, const char *reason) {
-    if (!json_array_size(json_object_get(chart, "series"))) set_text(chart, "empty", reason);
+    json_t *all = json_object_get(chart, "series");
+    for (size_t i = 0; i < json_array_size(all); i++)
+        if (json_array_size(json_object_get(json_array_get(all, i), "points"))) return;
+    json_array_clear(all);
+    set_text(chart, "empty", reason);
 }

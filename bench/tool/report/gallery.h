@@ -36,7 +36,10 @@ void add_cell(json_t *row, estimate figure, const char *if_unknown);
 
 void add_category(json_t *chart, const char *name);
 
-/* A series begins with its first point. One that the chart cannot show is dropped. */
+/* Keeps a series in the legend even if it gets no point. */
+void add_series(json_t *chart, const char *name);
+
+/* Otherwise a series begins with its first point. One that the chart cannot show is dropped. */
 void add_point(json_t *chart, const char *series, double x, estimate y);
 
 /* Gives the reason, if the chart has no points. */

@@ -86,10 +86,17 @@ size_t experiment_end(const report *self, size_t first);
 
 estimate estimate_of(const group *self, size_t figure);
 
+/* "1.00 [0.90, 1.11]", with the ends rounded outwards, so that an interval never looks narrower
+ * than it is. The caller frees it. */
+char *text_of_estimate(estimate figure, const char *if_unknown);
+
 typedef struct comparison {
     estimate percent;    /* of the baseline's mean */
     const char *verdict; /* NULL if either side lacks the figure */
 } comparison;
+
+/* Whether it has a baseline, and no run of either failed: survivors are a biased sample. */
+bool is_comparable(const group *self);
 
 /* What the interval of a ratio says. */
 const char *verdict_on(estimate ratio);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELL = 23 };
+enum { CELL = 25 };
 
 static void print_padded(const char *text, size_t width, FILE *out) {
     print_plain(text, out);
@@ -28,14 +28,8 @@ static bool is_shown(const metric *which, bool open_loop) {
 }
 
 static void print_estimate(estimate figure, const char *if_unknown, FILE *out) {
-    int decimals = figure.value > 0 ? (int)fmax(0, 2 - floor(log10(figure.value))) : 0;
-    char text[96];
-    if (figure.high < 1e9)
-        snprintf(text, sizeof text, "%.*f (%.*f-%.*f)", decimals, figure.value, decimals,
-                 figure.low, decimals, figure.high);
-    else
-        snprintf(text, sizeof text, "%.*f", decimals, figure.value);
-    fprintf(out, " %*s", CELL - 1, isfinite(figure.value) ? text : if_unknown);
+    g_autofree char *text = text_of_estimate(figure, if_unknown);
+    fprintf(out, " %*s", CELL - 1, text);
 }
 
 static const char *why_unknown(const group *self, size_t figure) {
@@ -84,6 +78,7 @@ static void print_comparisons(const group *self, bool open_loop, FILE *out) {
     fputc('\n', out);
     print_plain(title, out);
     free(title);
+    if (!is_comparable(self)) fputs("\n  no verdict, since runs failed", out);
     for (const metric *each = metrics; each < metrics + METRICS; each++) {
         comparison change = compare_with_baseline(self, each->figure);
         if (!is_shown(each, open_loop) || !change.verdict) continue;
@@ -135,6 +130,24 @@ static void print_setups(const json_t *setups, FILE *out) {
     fputs("If hosts differ only in name, --pool-hosts counts them as one machine.\n", out);
 }
 
+static void print_missing_counters(const report *self, FILE *out) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < self->group_count; i++) {
+        const counter_table *all = &self->groups[i]->counters;
+        for (size_t row = 0; row < all->count; row++) {
+            const counter *each = &all->rows[row];
+            if (each->source == OF_MACHINE && !each->phase && isnan(each->values.mean) &&
+                !g_ptr_array_find(names, each->name, NULL))
+                g_ptr_array_add(names, (char *)each->name);
+        }
+    }
+    for (guint i = 0; i < names->len; i++) {
+        fputs(i ? ", " : "Counters missing on the machine, in some or all runs: ", out);
+        print_plain(names->pdata[i], out);
+    }
+    if (names->len) fputs(".\n", out);
+}
+
 void print_table(const report *self, FILE *out) {
     print_overview(self, out);
     for (size_t first = 0, end; first < self->group_count; first = end) {
@@ -142,6 +155,7 @@ void print_table(const report *self, FILE *out) {
         print_experiment(self->groups + first, end - first, out);
     }
     if (json_array_size(self->setups) > 1) print_setups(self->setups, out);
+    print_missing_counters(self, out);
     fprintf(out,
             "Means over completed runs, with their 95%% confidence intervals. A loss is a time in "
             "pauses and stalls.\nRuns read: %zu. Files "

@@ -4,15 +4,17 @@
 #include "tool/report/exhibits.h"
 #include "tool/report/gallery.h"
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 enum { LONGEST_SERIES_LIST = 80 };
 
-/* The names of the files that the last export wrote, one on each line. */
+/* The files that the last export wrote, as sha256sum lists them. */
 #define MANIFEST ".exported"
 
 typedef struct exporter {
     const char *folder;
-    GPtrArray *stems, *files;
+    GPtrArray *stems, *files, *contents; /* Each file is a name and its GBytes. */
     json_t *styles;
     char *draft;
     size_t draft_size;
@@ -24,15 +26,9 @@ static FILE *begin_file(exporter *self) {
 
 static void end_file(exporter *self, FILE *out, const char *stem, const char *extension) {
     if (fclose(out)) quit(EXIT_SYSTEM, "no memory for %s%s", stem, extension);
-    char *name = g_strconcat(stem, extension, NULL);
-    g_autofree char *path = g_build_filename(self->folder, name, NULL);
-    GError *error = NULL;
-    if (!g_file_set_contents_full(
-            path, self->draft, (gssize)self->draft_size,
-            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, &error))
-        quit(EXIT_SYSTEM, "cannot write %s: %s", path, error->message);
-    g_ptr_array_add(self->files, name);
-    free(self->draft);
+    g_ptr_array_add(self->files, g_strconcat(stem, extension, NULL));
+    g_ptr_array_add(self->contents,
+                    g_bytes_new_with_free_func(self->draft, self->draft_size, free, self->draft));
 }
 
 static void print_csv_row(const json_t *cells, FILE *out) {
@@ -121,43 +117,101 @@ static void export_chart(exporter *self, const json_t *chart) {
     end_file(self, out, stem, ".csv");
 }
 
-/* Otherwise a paper could go on showing a chart of results that have since been replaced. */
-static void remove_last_export(const char *folder) {
-    g_autofree char *manifest = g_build_filename(folder, MANIFEST, NULL), *text = NULL;
-    if (!g_file_get_contents(manifest, &text, NULL, NULL)) return;
-    g_auto(GStrv) names = g_strsplit(text, "\n", -1);
-    for (char **name = names; *name; name++) {
-        if (!g_regex_match_simple("^(table|chart)-[a-z0-9_-]*\\.(tex|csv|pdf)$", *name, G_REGEX_RAW,
-                                  0))
-            continue;
-        g_autofree char *path = g_build_filename(folder, *name, NULL);
-        remove(path);
+static char *manifest_line(const char *name, GBytes *content) {
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content);
+    return g_strdup_printf("%s  %s\n", digest, name);
+}
+
+/* Whether the file is there, and just as the manifest lists it. */
+static bool is_listed(const char *path, const char *name, const char *manifest) {
+    char *bytes;
+    gsize size;
+    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &bytes, &size, NULL))
+        return false;
+    g_autoptr(GBytes) content = g_bytes_new_take(bytes, size);
+    g_autofree char *line = manifest_line(name, content);
+    return strstr(manifest, line);
+}
+
+static void refuse_to_replace_users_files(const exporter *self, const char *manifest) {
+    for (guint i = 0; i < self->files->len; i++) {
+        const char *name = self->files->pdata[i];
+        g_autofree char *path = g_build_filename(self->folder, name, NULL);
+        struct stat status;
+        if (!lstat(path, &status) && !is_listed(path, name, manifest))
+            quit(EXIT_USAGE,
+                 "--export would replace %s, which is not as an export left it; move it or use "
+                 "another folder",
+                 path);
     }
 }
 
-static void write_indexes(exporter *self) {
+/* Otherwise a paper could go on showing a chart of results that have since been replaced. */
+static void remove_last_export(const char *folder, const char *manifest) {
+    g_auto(GStrv) lines = g_strsplit(manifest, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (!g_regex_match_simple("^[0-9a-f]{64}  (table|chart)-[a-z0-9_-]*\\.(tex|csv|pdf)$",
+                                  *line, G_REGEX_RAW, 0))
+            continue;
+        const char *name = strrchr(*line, ' ') + 1;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (is_listed(path, name, manifest)) remove(path);
+    }
+}
+
+static void write_file(const char *folder, const char *name, const char *bytes, size_t size) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    GError *error = NULL;
+    if (!g_file_set_contents_full(
+            path, bytes, (gssize)size,
+            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, &error))
+        quit(EXIT_SYSTEM, "cannot write %s: %s", path, error->message);
+}
+
+/* Until all are written the manifest lists both exports, so one that is cut short can be rerun. */
+static void write_files(const exporter *self) {
+    g_autofree char *path = g_build_filename(self->folder, MANIFEST, NULL), *last = NULL;
+    if (!g_file_get_contents(path, &last, NULL, NULL)) last = g_strdup("");
+    g_autoptr(GString) next = g_string_new("");
+    for (guint i = 0; i < self->files->len; i++) {
+        g_autofree char *line = manifest_line(self->files->pdata[i], self->contents->pdata[i]);
+        g_string_append(next, line);
+    }
+    g_autofree char *both = g_strconcat(next->str, last, NULL);
+    refuse_to_replace_users_files(self, both);
+    write_file(self->folder, MANIFEST, both, strlen(both));
+    remove_last_export(self->folder, last);
+    for (guint i = 0; i < self->files->len; i++) {
+        gsize size;
+        const char *bytes = g_bytes_get_data(self->contents->pdata[i], &size);
+        write_file(self->folder, self->files->pdata[i], bytes, size);
+    }
+    write_file(self->folder, MANIFEST, next->str, next->len);
+}
+
+static void export_index(exporter *self) {
     FILE *out = begin_file(self);
     print_latex_document(self->stems, out);
     end_file(self, out, "all-exhibits", ".tex");
-    out = begin_file(self);
-    for (guint i = 0; i < self->files->len; i++)
-        fprintf(out, "%s\n", (char *)self->files->pdata[i]);
-    end_file(self, out, MANIFEST, "");
 }
+
+static void free_bytes(void *bytes) { g_bytes_unref(bytes); }
 
 void export_report(const report *whole, const char *folder) {
     cairo_calls_load();
     make_folder(folder);
-    remove_last_export(folder);
     g_autoptr(json_t) exhibits = exhibits_in_full(whole), styles = json_object();
     g_autoptr(GPtrArray) stems = g_ptr_array_new_with_free_func(g_free),
                          files = g_ptr_array_new_with_free_func(g_free);
-    exporter self = {folder, stems, files, styles};
+    g_autoptr(GPtrArray) contents = g_ptr_array_new_with_free_func(free_bytes);
+    exporter self = {folder, stems, files, contents, styles};
     for (size_t i = 0; i < items_in(exhibits, "tables"); i++)
         export_table(&self, item_at(exhibits, "tables", i));
     for (size_t i = 0; i < items_in(exhibits, "charts"); i++)
         export_chart(&self, item_at(exhibits, "charts", i));
-    write_indexes(&self);
+    export_index(&self);
+    write_files(&self);
     cairo_calls_release();
     printf("Exported %zu tables and %zu charts to ", items_in(exhibits, "tables"),
            items_in(exhibits, "charts"));

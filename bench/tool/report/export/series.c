@@ -128,10 +128,43 @@ static void draw_curve(const plot *self, size_t series) {
     }
 }
 
+static double bars_across(const plot *self) {
+    return self->kind == BARS ? (double)self->series_count : 1;
+}
+
+static double room_for_bars(const plot *self) {
+    return fmin(0.8 * (place_on(&self->x, 0.5) - self->x.from), 40 * bars_across(self));
+}
+
+static bool has_dot(const plot *self, size_t series, size_t category) {
+    for (size_t i = 0; i < dots_in(self, series); i++)
+        if (dot_at(self, series, i).x == (double)category) return true;
+    return false;
+}
+
+static void draw_cross(const plot *self, double x) {
+    draw_text(self->pen, "×", x, self->bottom - 5, CENTRED, 0);
+}
+
+/* A gap would pass for zero. A stack is missing only as a whole. */
+static void mark_missing_bars(const plot *self) {
+    use_font(self->pen, FONT_SIZE + 2, CAIRO_FONT_WEIGHT_BOLD);
+    for (size_t category = 0; category < json_array_size(self->categories); category++) {
+        double x = place_on(&self->x, (double)category);
+        bool has_any = false;
+        for (size_t series = 0; series < self->series_count; series++) {
+            if (has_dot(self, series, category))
+                has_any = true;
+            else if (self->kind == BARS)
+                draw_cross(self, x + rank_of(self, series) * room_for_bars(self));
+        }
+        if (self->kind == STACKED && !has_any) draw_cross(self, x);
+    }
+    use_font(self->pen, FONT_SIZE, CAIRO_FONT_WEIGHT_NORMAL);
+}
+
 static void draw_bars(const plot *self, size_t series, bool is_for_whiskers) {
-    double across = self->kind == BARS ? (double)self->series_count : 1;
-    double room = fmin(0.8 * (place_on(&self->x, 0.5) - self->x.from), 40 * across);
-    double width = room / across;
+    double room = room_for_bars(self), width = room / bars_across(self);
     for (size_t i = 0; i < dots_in(self, series); i++) {
         dot each = dot_at(self, series, i);
         double base = base_of(self, series, each.x), foot = place_on(&self->y, base);
@@ -155,4 +188,5 @@ void draw_series(const plot *self) {
             draw_bars(self, i, false);
     }
     for (size_t i = 0; self->kind != LINES && i < self->series_count; i++) draw_bars(self, i, true);
+    if (self->kind != LINES) mark_missing_bars(self);
 }
