@@ -89,10 +89,6 @@ endforeach()
 add_test(NAME check.closing COMMAND lull check onthefly --seed=3925436483 --rounds=1
                                     --mode=scheduled --ops=10821 --threads=4 --nursery=0)
 
-# In this one a marking reads a young unloader, whose loader is about to be evacuated.
-add_test(NAME check.young_unloader COMMAND lull check lxr --seed=2773276333 --rounds=1
-                                           --mode=scheduled --ops=1545 --threads=1 --without=0x100000)
-
 foreach(name epsilon refcount marksweep semispace markcompact incremental serial parnew parallel)
   if(LULL_SANITIZE)
     set(rounds 1)

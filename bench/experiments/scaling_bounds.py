@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What bounds scaling, as far as a small machine can show it: docs/scaling.md has the tables.
+"""What bounds scaling, as far as a small machine can show it: docs/performance.md has the tables.
 
 $LULL names the lull binary.
 """

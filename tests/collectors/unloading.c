@@ -1,6 +1,8 @@
 /* Loaders, and what keeps them and their types. */
 #include "support/everywhere.h"
+#include <lull/kit/detail/discovery.h>
 #include <lull/kit/detail/references.h>
+#include <lull/kit/marker.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -174,12 +176,34 @@ static void threads_load_and_drop_at_once(scene *s) {
     assert_int_equal(s->heap->references->loader_bytes, 0);
 }
 
+static size_t young_slots_shown;
+
+static lull_ref count_if_young(const lull_heap *heap, lull_slot *slot) {
+    young_slots_shown += (lull_kind_at(&heap->blocks, slot) & LULL_BLOCK_YOUNG) != 0;
+    return lull_slot_follow(heap, slot);
+}
+
+/* A hook may note a slot, to read it after the next young collection has freed it. */
+static void a_marking_of_the_old_shows_its_hook_no_young_slot(scene *s) {
+    if (!s->heap->young) return;
+    run_cycle_to(s, "mark");
+    const lull_type *type = load(s, "plugin", 16, NULL);
+    lull_touch_loader(s->heap, type->loader);
+    assert_true(is_young(s, type->loader->unloader->raw));
+    lull_stack stack;
+    lull_stack_init(&stack, &s->heap->marker->work, 0);
+    assert_true(lull_grey_touched_loaders(s->heap, &stack, count_if_young));
+    lull_stack_flush(&stack);
+    assert_int_equal(young_slots_shown, 0);
+}
+
 int main(void) {
     static const scenario scenarios[] = {
         SCENARIO(a_reference_keeps_a_loader_and_its_statics, BOTH_WAYS, ""),
         SCENARIO(an_instance_keeps_its_loader, BOTH_WAYS, ""),
         SCENARIO(an_instance_that_awaits_its_finalizer_keeps_its_loader, BOTH_WAYS, ""),
         SCENARIO(a_young_or_born_old_instance_keeps_its_loader, BY_HELD_CYCLE, ""),
+        SCENARIO(a_marking_of_the_old_shows_its_hook_no_young_slot, BY_HELD_CYCLE, ""),
         SCENARIO(a_dead_loader_is_not_handed_out, BY_HELD_CYCLE, ""),
         SCENARIO(a_revived_loader_is_hidden_until_finalizers_may_run, BY_HELD_CYCLE, ""),
         SCENARIO(metadata_is_bounded_without_requests, BY_FULL, "ignore-requests"),
