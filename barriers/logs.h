@@ -29,8 +29,10 @@ LULL_INLINE void leave_slow_path(lull_thread **thread) {
 }
 
 /* Declares `thread`, and shows the `time-barriers` option that it is here until the block ends. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration.
 #define IN_SLOW_PATH(thread, m)                                                                    \
-    __attribute__((cleanup(leave_slow_path))) lull_thread *(thread) = enter_slow_path(m)
+    __attribute__((cleanup(leave_slow_path))) lull_thread *thread = enter_slow_path(m)
+// NOLINTEND(bugprone-macro-parentheses)
 
 LULL_INLINE void remember(lull_thread *thread, lull_slot *slot) {
     lull_mutator *m = &thread->mutator;

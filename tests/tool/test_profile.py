@@ -44,7 +44,8 @@ class Contention(unittest.TestCase):
         locks = {lock["name"]: lock for lock in found["locks"]}
         self.assertLessEqual({"world", "block pool", "eden.c: young->lock"}, set(locks))
         self.assertGreater(locks["packets.c: shelf->lock"]["locks"], 1)
-        self.assertIn(("young", "copy"), [(each["kind"], each["phase"]) for each in found["phases"]])
+        self.assertIn(("young", "copy"),
+                      [(each["kind"], each["phase"]) for each in found["phases"]])
         for each in found["phases"]:
             self.assertLessEqual(max(each["serial_ms"], each["critical_path_ms"]),
                                  each["work_ms"] + 1e-6)
@@ -62,13 +63,15 @@ class Contention(unittest.TestCase):
 
 class Counters(unittest.TestCase):
     def test_software_events_are_counted_by_phase(self) -> None:
-        events = cache("--collector=semispace", "--counters=task-clock,page-faults")["perf_counters"]
+        result = cache("--collector=semispace", "--counters=task-clock,page-faults")
+        events = result["perf_counters"]
         self.assertEqual(list(events), ["task-clock", "page-faults"])
         if events["task-clock"] is None:
             self.assertIn("no such counter", lull("run", "ring", "--ops=1", "--warmup=0",
                                                   "--size=10", "--counters=task-clock").stdout)
         else:
-            self.assertGreater(min(events["task-clock"][key] for key in ("mutator", "full: copy")), 0)
+            self.assertGreater(events["task-clock"]["mutator"], 0)
+            self.assertGreater(events["task-clock"]["full: copy"], 0)
 
     def test_a_program_is_profiled_too(self) -> None:
         result = json.loads(lull("run", "--json", "--counters=page-faults+task-clock",
