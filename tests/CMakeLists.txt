@@ -89,6 +89,10 @@ endforeach()
 add_test(NAME check.closing COMMAND lull check onthefly --seed=3925436483 --rounds=1
                                     --mode=scheduled --ops=10821 --threads=4 --nursery=0)
 
+# In this one a cycle that breaks chains begins just before a request for a full collection.
+add_test(NAME check.stand_in COMMAND lull check cms --seed=2979098257 --rounds=1 --mode=scheduled
+                                     --ops=4748 --threads=4 --without=0x204290)
+
 foreach(name epsilon refcount marksweep semispace markcompact incremental serial parnew parallel)
   if(LULL_SANITIZE)
     set(rounds 1)

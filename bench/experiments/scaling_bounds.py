@@ -67,7 +67,7 @@ def print_speed_ups() -> None:
             words = f"{workload} --size=500k --warmup=0 --ops={ops} --collector={collector}"
             times = [[run(f"{words} --workers={workers}")["pause_phases"][phase]["p50"]
                       for workers in (1, 2)] for _ in range(RUNS)]
-            one, two = map(median, zip(*times))
+            one, two = (float(median(each)) for each in zip(*times))
             print(f"| {phase} | `{workload}` | {one / two:.2f} |")
 
 

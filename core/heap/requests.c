@@ -7,6 +7,12 @@ static void stall_for_cycle(lull_thread *thread, const char *kind) {
     lull_stall_end(thread, stall, kind);
 }
 
+/* Another thread may start such a cycle just before a request. It clears no reference, so it cannot
+ * stand in for a full collection. */
+static uint64_t chain_breakings(const lull_heap *heap) {
+    return heap->young ? LULL_GET(heap->young->nepotism.markings) : 0;
+}
+
 void lull_collect(lull_mutator *m, lull_collection collection) {
     lull_thread *thread = lull_thread_of(m);
     const lull_heap *heap = thread->heap;
@@ -17,10 +23,14 @@ void lull_collect(lull_mutator *m, lull_collection collection) {
     /* A cycle that is under way may keep what has died since it began. */
     bool stands_in = collection == LULL_COLLECT_FULL && heap->settings.concurrent_requests;
     if (stands_in) collection = LULL_COLLECT_CONCURRENT;
-    /* An aborted cycle that has yet to unwind must not pass for a running one. */
-    if (stands_in || (collection == LULL_COLLECT_CONCURRENT && lull_cycle_was_aborted(heap)))
-        stall_for_cycle(thread, "waiting");
-    lull_collect_because(thread, collection, "request");
+    uint64_t breakings;
+    do {
+        breakings = chain_breakings(heap);
+        /* An aborted cycle that has yet to unwind must not pass for a running one. */
+        if (stands_in || (collection == LULL_COLLECT_CONCURRENT && lull_cycle_was_aborted(heap)))
+            stall_for_cycle(thread, "waiting");
+        lull_collect_because(thread, collection, "request");
+    } while (stands_in && chain_breakings(heap) != breakings);
     if (stands_in) stall_for_cycle(thread, "waiting");
     lull_unload_dead_loaders(thread);
     while (lull_heap_release_some(thread)) lull_poll(m);
