@@ -34,7 +34,7 @@ SCRIPTS = {
     "peers-two-mutators": f"{COMPARE} --mode latency --threads 2 --seconds 3 {BUSY}",
     "peers-one-core-rate": f"{COMPARE} --mode maxrate --cpus 1 --bounds 10 --workloads ring,cache"
                            f" --scale 0.3 --rate-factor 0.25 --runs 2 {BUSY}",
-    "neighbours": f"{COMPARE} --mode neighbours --scale 0.3 --workloads ring,cache,splay,graph"
+    "neighbours": f"{COMPARE} --mode neighbours --scale 0.3 --workloads ring,cache,splay"
                   " lull:serial lull:cms lull:g1 lull:onthefly lull:zgc lull:shenandoah lull:lxr",
     "scaling-bounds": "bench/experiments/scaling_bounds.py",
     "overview-chart": "bench/peers/overview.py chart --out overview.svg",
