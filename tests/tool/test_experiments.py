@@ -14,7 +14,7 @@ PROGRAMS = ("ocamlopt", "coqc", "why3", "frama-c", "js_of_ocaml", "service")
 
 
 def experiments(*words: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([sys.executable, "-B", FOLDER / "run.py", *words], capture_output=True,
+    return subprocess.run([sys.executable, "-B", FOLDER / "remake.py", *words], capture_output=True,
                           text=True, check=False)
 
 
