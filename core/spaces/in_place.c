@@ -45,8 +45,12 @@ bool lull_may_promote_in_place(const lull_young *young, const lull_young_request
     bool needs_holes = holes > (heap->sizes_itself ? young->eden_budget
                                 : free < size / 5  ? free / 16
                                                    : size / 32);
-    return young->in_place_left && !needs_holes && !young->evacuator.survivor_blocks && !tracks &&
-           !cannot_shade && !unparsable;
+    /* Cycles start by the whole heap, so the dead could fill one node's range and make it spill. */
+    bool crowds_a_node = young->in_place_left && heap->blocks.numa &&
+                         !young->settings.stress_in_place &&
+                         lull_numa_has_crowded_node(heap->blocks.numa);
+    return young->in_place_left && !crowds_a_node && !needs_holes &&
+           !young->evacuator.survivor_blocks && !tracks && !cannot_shade && !unparsable;
 }
 
 typedef struct shading {

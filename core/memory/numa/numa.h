@@ -123,6 +123,7 @@ void lull_numa_touch_blocks(lull_numa *numa, uint32_t first, uint32_t run);
 void lull_numa_forget_blocks(lull_numa *numa, uint32_t first, uint32_t end);
 void lull_numa_count_spill(lull_numa *numa, unsigned home, size_t bytes);
 size_t lull_numa_free_blocks(lull_numa *numa, unsigned node, size_t wanted); /* It may widen. */
+bool lull_numa_has_crowded_node(const lull_numa *numa); /* Over half full. In a pause. */
 void lull_numa_await_run(lull_numa *numa, size_t bytes);
 unsigned lull_numa_spill_to(lull_numa *numa, unsigned home, uint64_t offering);
 bool lull_numa_compacts_each_node(const lull_numa *numa, const size_t *live_by_node);

@@ -94,6 +94,14 @@ size_t lull_numa_free_blocks(lull_numa *numa, unsigned node, size_t wanted) {
     return lull_min(LULL_GET(blocks->pools[node].listed), LULL_GET(blocks->free_count));
 }
 
+bool lull_numa_has_crowded_node(const lull_numa *numa) {
+    const lull_blocks *blocks = &numa->heap->blocks;
+    for (unsigned node = 0; blocks->pool_count > 1 && node < blocks->pool_count; node++)
+        if (blocks->pools[node].listed < (numa->ranges[node].end - numa->ranges[node].first) / 2)
+            return true;
+    return false;
+}
+
 /* The nearest of the nodes that have something to offer, once `home` has no free block either; or
  * else `home`. */
 unsigned lull_numa_spill_to(lull_numa *numa, unsigned home, uint64_t offering) {
