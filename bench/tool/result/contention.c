@@ -46,14 +46,16 @@ static limit predict_limit(const run_result *result) {
 
 static bool was_measured(const run_result *result) { return result->profile.lock_count; }
 
-static double ms(uint64_t ns) { return (double)ns / 1e6; }
+static double share_of_mutators(const run_result *result, const lull_lock_account *lock) {
+    return (double)lock->busiest_held_ns / fmax(mutator_ns(result), 1);
+}
 
 static json_t *of_lock(const run_result *result, const lull_lock_account *lock) {
     return json_pack("{ss sI sI sI sf sf sf}", "name", lock->name, "locks", (json_int_t)lock->locks,
                      "acquisitions", (json_int_t)lock->acquisitions, "waits",
                      (json_int_t)lock->waits, "held_ms", ms(lock->held_ns), "busiest_held_ms",
                      ms(lock->busiest_held_ns), "share_of_mutators",
-                     (double)lock->busiest_held_ns / fmax(mutator_ns(result), 1));
+                     share_of_mutators(result, lock));
 }
 
 json_t *json_of_contention(const run_result *result) {
@@ -71,8 +73,7 @@ json_t *json_of_contention(const run_result *result) {
                                                     "critical_path_ms", ms(each->critical_ns)));
     limit model = predict_limit(result);
     return json_pack("{so so s{so ss}}", "locks", locks, "phases", phases, "model", "thread_limit",
-                     isfinite(model.threads) ? json_real(model.threads) : json_null(), "bound_by",
-                     model.cause);
+                     of_number(model.threads), "bound_by", model.cause);
 }
 
 static int by_time_held(const void *a, const void *b) {
@@ -90,8 +91,7 @@ static void print_locks(const run_result *result) {
     for (const lull_lock_account *lock = locks; lock < locks + count; lock++)
         printf("  %-42.42s%6" PRIu64 "%11" PRIu64 "%8" PRIu64 "%10s%10s%12.3f%%\n", lock->name,
                lock->locks, lock->acquisitions, lock->waits, TIME(lock->held_ns),
-               TIME(lock->busiest_held_ns),
-               100 * (double)lock->busiest_held_ns / fmax(mutator_ns(result), 1));
+               TIME(lock->busiest_held_ns), 100 * share_of_mutators(result, lock));
 }
 
 void print_contention(const run_result *result) {

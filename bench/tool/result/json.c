@@ -11,9 +11,6 @@ enum { FORMAT_VERSION = 1 };
 
 #define INTEGER(value) ((json_int_t)(value))
 
-static double ms(uint64_t ns) { return (double)ns / 1e6; }
-
-static json_t *of_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 static json_t *of_share(uint64_t part, uint64_t whole) {
     return of_number((double)part / (double)whole);
 }

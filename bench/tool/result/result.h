@@ -5,6 +5,7 @@
 #include "tool/measure/timeline.h"
 #include "tool/run/runner.h"
 #include <jansson.h>
+#include <math.h>
 
 /* What only a run of a program has. */
 typedef struct program_facts {
@@ -74,6 +75,13 @@ json_t *json_of_contention(const run_result *result);
 void print_contention(const run_result *result);
 json_t *json_of_perf_counters(const run_result *result);
 void print_perf_counters(const run_result *result);
+
+LULL_INLINE double ms(uint64_t ns) { return (double)ns / 1e6; }
+
+/* JSON has no infinity and no NaN. */
+LULL_INLINE json_t *of_number(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
 
 void print_summary(const run_result *result);
 json_t *json_of_timeline(const run_result *result);
